@@ -1,0 +1,40 @@
+package levee.proxy.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A request to the admin port, read whole. */
+public final class AdminRequest {
+  private final Map<String, String> parameters;
+  private final byte[] body;
+
+  AdminRequest(Map<String, String> parameters, byte[] body) {
+    this.parameters = parameters;
+    this.body = body;
+  }
+
+  /** A parameter of the URL. The body is never read as a form, whatever its content type. */
+  public Optional<String> parameter(String name) {
+    return Optional.ofNullable(parameters.get(name));
+  }
+
+  /** A parsed parameter. The parser's {@link IllegalArgumentException} becomes a 400. */
+  public <T> Optional<T> parameter(String name, Function<String, T> parser) {
+    try {
+      return parameter(name).map(parser);
+    } catch (IllegalArgumentException e) {
+      throw new AdminException(400, "bad " + name + ": " + e.getMessage());
+    }
+  }
+
+  public byte[] body() {
+    return body.clone();
+  }
+
+  public String text() {
+    return new String(body, UTF_8);
+  }
+}
