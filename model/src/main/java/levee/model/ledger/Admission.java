@@ -1,0 +1,267 @@
+package levee.model.ledger;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import levee.model.cost.Price;
+
+/**
+ * Checks and reserves in one step, for a cluster of nodes numbered from 0. Safe for any thread.
+ *
+ * <p>Nodes start available, with unknown headroom. Futures are completed outside the lock, on
+ * whichever thread made room, so their callbacks must not block.
+ */
+public final class Admission {
+  /** A query that will never reply, and that the node is taken to work on until a given time. */
+  private record Hold(Reservation reservation, long untilNanos) {}
+
+  private final Object lock = new Object();
+  private final AdmissionLimits limits;
+  private final LongSupplier clock;
+  private final List<NodeLedger> nodes;
+  private final Router router;
+  private final Denials denials;
+  private final Dispatcher small;
+  private final Dispatcher large;
+  private final List<Hold> holds = new ArrayList<>();
+  private final Outbox outbox = new Outbox();
+
+  public Admission(int nodeCount, AdmissionLimits limits, LongSupplier nanoClock) {
+    if (nodeCount < 1) {
+      throw new IllegalArgumentException("admission needs at least one node");
+    }
+    this.limits = limits;
+    this.clock = nanoClock;
+    this.nodes = IntStream.range(0, nodeCount).mapToObj(i -> new NodeLedger(i, limits)).toList();
+    this.router = new Router(nodes, limits);
+    this.denials = new Denials(limits);
+    this.small = dispatcher(Lane.SMALL);
+    this.large = dispatcher(Lane.LARGE);
+  }
+
+  private Dispatcher dispatcher(Lane lane) {
+    return new Dispatcher(
+        lane, limits, router, (claim, node) -> reserve(claim.price(), lane, node), outbox::post);
+  }
+
+  /**
+   * Asks to run a query. The future is already complete unless the claim has to wait, and never
+   * fails. Cancelling it drops a waiting claim; if cancelling returns false, the answer stands.
+   */
+  public CompletableFuture<Grant> request(Claim claim) {
+    Lane lane = Lane.of(claim.price(), limits.small());
+    Dispatcher dispatcher = lane == Lane.SMALL ? small : large;
+    Waiter waiter;
+    synchronized (lock) {
+      Placement placement = router.place(claim, lane);
+      Reason obstacle = placement.obstacle();
+      if (obstacle == null && dispatcher.waiting() == 0 && !yields(claim)) {
+        return CompletableFuture.completedFuture(
+            new Grant.Granted(reserve(claim.price(), lane, placement.node())));
+      }
+      long now = clock.getAsLong();
+      if (obstacle != null && !obstacle.temporary()) {
+        return CompletableFuture.completedFuture(denials.of(claim, obstacle, placement, now));
+      }
+      waiter = dispatcher.enqueue(claim, !foregroundWaits(), now);
+    }
+    outbox.deliver();
+    var unused =
+        waiter
+            .answer()
+            .whenComplete(
+                (grant, cancelled) -> {
+                  if (cancelled != null) {
+                    withdraw(dispatcher, waiter);
+                  }
+                });
+    return waiter.answer();
+  }
+
+  private void withdraw(Dispatcher dispatcher, Waiter waiter) {
+    synchronized (lock) {
+      if (dispatcher.remove(waiter)) {
+        dispatch(clock.getAsLong());
+      }
+    }
+    outbox.deliver();
+  }
+
+  /** What {@link #request} would meet now. Reserves nothing. */
+  public Preview preview(Claim claim) {
+    Lane lane = Lane.of(claim.price(), limits.small());
+    synchronized (lock) {
+      Placement placement = router.place(claim, lane);
+      Reason obstacle = placement.obstacle();
+      if (obstacle == null
+          && (yields(claim) || (lane == Lane.SMALL ? small : large).blocks(claim))) {
+        obstacle = Reason.QUEUED_BEHIND;
+      }
+      return new Preview(
+          placement.node().index,
+          placement.node().memory.availableBytes(),
+          obstacle == null ? null : denials.of(claim, obstacle, placement, clock.getAsLong()));
+    }
+  }
+
+  /** Charges a query that is sent to a node whether it fits or not, as in observe mode. */
+  public Reservation charge(Price price, int node) {
+    synchronized (lock) {
+      return reserve(price, Lane.of(price, limits.small()), nodes.get(node));
+    }
+  }
+
+  public void onHeadroom(int node, Headroom headroom) {
+    synchronized (lock) {
+      long now = clock.getAsLong();
+      nodes.get(node).memory.onHeadroom(headroom);
+      nodes.get(node).memory.refresh(now);
+      dispatch(now);
+    }
+    outbox.deliver();
+  }
+
+  /** An unavailable node is sent nothing, and its memory holds no query back. */
+  public void setAvailable(int node, boolean available) {
+    synchronized (lock) {
+      nodes.get(node).available = available;
+      dispatch(clock.getAsLong());
+    }
+    outbox.deliver();
+  }
+
+  /** Lets time act: charges fade, holds end and deadlines pass. Call it every 20 ms or so. */
+  public void tick() {
+    synchronized (lock) {
+      long now = clock.getAsLong();
+      for (var each = holds.iterator(); each.hasNext(); ) {
+        Hold hold = each.next();
+        if (now - hold.untilNanos() >= 0) {
+          each.remove();
+          Price price = hold.reservation().price();
+          free(hold.reservation(), price.bytes(), price.otherNodeBytes(), now);
+        }
+      }
+      nodes.forEach(node -> node.memory.refresh(now));
+      dispatch(now);
+      small.expire(now);
+      large.expire(now);
+      dispatch(now);
+    }
+    outbox.deliver();
+  }
+
+  /** The highest price that could ever be admitted; above it, a claim is refused at once. */
+  public long ceilingBytes(double threshold) {
+    return mostOfAnyNode(memory -> memory.ceilingBytes(threshold));
+  }
+
+  /** The highest price of a large query that some node's memory would admit now. */
+  public long admissibleBytes(double threshold) {
+    return mostOfAnyNode(memory -> memory.roomBytes(Lane.LARGE, threshold));
+  }
+
+  /** Headroom less charges, on the node that has most; empty if no node's headroom is known. */
+  public OptionalLong availableBytes() {
+    synchronized (lock) {
+      return candidates().stream()
+          .flatMapToLong(node -> node.memory.availableBytes().stream())
+          .max();
+    }
+  }
+
+  public LedgerSnapshot snapshot() {
+    synchronized (lock) {
+      return new LedgerSnapshot(
+          nodes.stream().map(NodeLedger::snapshot).toList(), small.waiting(), large.waiting());
+    }
+  }
+
+  private long mostOfAnyNode(ToLongFunction<NodeMemory> figure) {
+    synchronized (lock) {
+      long most = 0;
+      for (NodeLedger node : candidates()) {
+        most = Math.max(most, figure.applyAsLong(node.memory));
+      }
+      return most;
+    }
+  }
+
+  /** In an outage every node counts, or it would make each query look too large. */
+  private List<NodeLedger> candidates() {
+    List<NodeLedger> available = new ArrayList<>(nodes);
+    available.removeIf(node -> !node.available);
+    return available.isEmpty() ? nodes : available;
+  }
+
+  void release(Reservation reservation, Ending ending, Price used) {
+    synchronized (lock) {
+      if (reservation.released) {
+        return;
+      }
+      reservation.released = true;
+      long now = clock.getAsLong();
+      switch (ending) {
+        case REPLIED -> free(reservation, used.bytes(), used.otherNodeBytes(), now);
+        case UNSENT -> free(reservation, 0, 0, now);
+        case ABANDONED, NODE_LOST -> {
+          long busyNanos = Math.max(used.workNanos(), used.stallNanos());
+          long holdNanos = Math.min(busyNanos, limits.workers().maxHold().toNanos());
+          holds.add(new Hold(reservation, now + holdNanos));
+        }
+      }
+      // A small query's end seldom makes room for a large one. The next tick looks.
+      if (reservation.lane == Lane.LARGE) {
+        dispatch(now);
+      } else if (small.waiting() > 0) {
+        small.dispatch(!foregroundWaits(), now);
+      }
+    }
+    outbox.deliver();
+  }
+
+  private Reservation reserve(Price price, Lane lane, NodeLedger coordinator) {
+    coordinator.workers.take(price, lane);
+    if (lane == Lane.SMALL) {
+      coordinator.memory.chargeSmall(price.bytes());
+      return new Reservation(this, coordinator.index, price, lane, List.of());
+    }
+    long now = clock.getAsLong();
+    List<NodeMemory.Charge> charges = new ArrayList<>(nodes.size());
+    for (NodeLedger node : nodes) {
+      long bytes = node.index == coordinator.index ? price.bytes() : price.otherNodeBytes();
+      charges.add(node.memory.chargeLarge(bytes, price.workNanos(), now));
+    }
+    return new Reservation(this, coordinator.index, price, lane, charges);
+  }
+
+  private void free(Reservation reservation, long usedBytes, long usedOnOthersBytes, long now) {
+    NodeLedger coordinator = nodes.get(reservation.node());
+    coordinator.workers.free(reservation.price(), reservation.lane);
+    if (reservation.lane == Lane.SMALL) {
+      coordinator.memory.releaseSmall(reservation.price().bytes(), usedBytes, now);
+      return;
+    }
+    for (NodeLedger node : nodes) {
+      long used = node.index == coordinator.index ? usedBytes : usedOnOthersBytes;
+      node.memory.releaseLarge(reservation.charges.get(node.index), used, now);
+    }
+  }
+
+  private void dispatch(long now) {
+    small.dispatch(!foregroundWaits(), now);
+    large.dispatch(!foregroundWaits(), now);
+  }
+
+  private boolean yields(Claim claim) {
+    return claim.priority() == Priority.BACKGROUND && foregroundWaits();
+  }
+
+  private boolean foregroundWaits() {
+    return small.hasForegroundWaiting() || large.hasForegroundWaiting();
+  }
+}

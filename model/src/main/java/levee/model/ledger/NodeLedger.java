@@ -1,0 +1,27 @@
+package levee.model.ledger;
+
+/** All that admission knows of one node. */
+final class NodeLedger {
+  final int index;
+  final NodeMemory memory;
+  final NodeWorkers workers;
+  boolean available = true;
+
+  NodeLedger(int index, AdmissionLimits limits) {
+    this.index = index;
+    this.memory = new NodeMemory(limits);
+    this.workers = new NodeWorkers(limits.workers());
+  }
+
+  LedgerSnapshot.Node snapshot() {
+    return new LedgerSnapshot.Node(
+        available,
+        memory.reported(),
+        memory.atRestBytes(),
+        memory.availableBytes(),
+        memory.reservedBytes(),
+        memory.lingeringBytes(),
+        workers.running(Lane.SMALL),
+        workers.running(Lane.LARGE));
+  }
+}

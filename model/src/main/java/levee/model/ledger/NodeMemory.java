@@ -1,0 +1,243 @@
+package levee.model.ledger;
+
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's memory: the latest sample, less whatever that sample cannot have seen.
+ *
+ * <p>No more is ever taken to be free than the sample shows. Memory that a sample caught in use
+ * comes back only with the next sample, since the node may have kept it.
+ */
+final class NodeMemory {
+  /**
+   * A fixed budget stands for a sample of this age, so that what is retained is not owed for ever.
+   */
+  private static final long BUDGET_AGE_NANOS = Duration.ofSeconds(30).toNanos();
+
+  /** Observe mode charges any price. Capping each keeps their sum from overflowing. */
+  private static final long MAX_CHARGE_BYTES = 1L << 44;
+
+  /** A large query's memory on this node. */
+  static final class Charge {
+    private final long bytes;
+    private final long startedNanos;
+    private final long workNanos;
+
+    /** What was to be left, had every earlier query taken its whole price. */
+    private final long leftBeforeBytes;
+
+    private long seenBytes;
+
+    private Charge(long bytes, long startedNanos, long workNanos, long leftBeforeBytes) {
+      this.bytes = bytes;
+      this.startedNanos = startedNanos;
+      this.workNanos = workNanos;
+      this.leftBeforeBytes = leftBeforeBytes;
+    }
+
+    /**
+     * A sample holds the part of its fall that earlier queries do not explain, but no more than
+     * this query had time to take.
+     */
+    private long seenIn(Headroom.Known sample) {
+      double progress =
+          (double) (sample.sampledAtNanos() - startedNanos) / (double) Math.max(1, workNanos);
+      long taken = (long) ((double) bytes * Math.min(1, progress));
+      return Math.max(0, Math.min(taken, leftBeforeBytes - sample.bytes()));
+    }
+  }
+
+  private final AdmissionLimits limits;
+  private final Set<Charge> charges = new LinkedHashSet<>();
+
+  // Kept apart, or one large query would lift the level at which thousands of small ones stop.
+  private final Lingering smallLingering;
+  private final Lingering largeLingering;
+
+  private Headroom reported = new Headroom.Unknown("no sample yet");
+  private Headroom.@Nullable Known lastSample;
+  private long sampleIntervalNanos;
+  private boolean known;
+  private long headroomBytes;
+  private long atRestBytes;
+  private long smallBytes;
+  private long largeBytes;
+  private long fadingBytes;
+  private long retainedBytes;
+
+  NodeMemory(AdmissionLimits limits) {
+    this.limits = limits;
+    this.smallLingering = new Lingering(limits.linger());
+    this.largeLingering = new Lingering(limits.linger());
+    onHeadroom(reported);
+  }
+
+  void onHeadroom(Headroom headroom) {
+    reported = headroom;
+    known = true;
+    if (headroom instanceof Headroom.Known sample) {
+      onSample(sample);
+    } else if (headroom instanceof Headroom.Fixed budget) {
+      onBudget(budget.bytes());
+    } else if (limits.whenUnknown() instanceof UnknownHeadroom.Assume budget) {
+      onBudget(budget.bytes());
+    } else {
+      known = false;
+    }
+  }
+
+  private void onBudget(long bytes) {
+    headroomBytes = Math.max(0, bytes);
+    atRestBytes = headroomBytes;
+    lastSample = null;
+    for (Charge charge : charges) {
+      see(charge, 0);
+    }
+  }
+
+  private void onSample(Headroom.Known sample) {
+    if (lastSample != null && sample.sampledAtNanos() - lastSample.sampledAtNanos() > 1e8) {
+      sampleIntervalNanos = sample.sampledAtNanos() - lastSample.sampledAtNanos();
+    }
+    headroomBytes = Math.max(0, sample.bytes());
+    long mostHeld = largeLingering.mostHeldAt(sample.sampledAtNanos());
+    for (Charge charge : charges) {
+      see(charge, charge.seenIn(sample));
+      if (sample.sampledAtNanos() - charge.startedNanos > 0) {
+        mostHeld += charge.bytes;
+      }
+    }
+    // Headroom at rest falls only as far as Levee's own large queries cannot explain the sample. So
+    // a storm does not lower it, and one sample of a quiet node sets it exactly.
+    atRestBytes = headroomBytes + Math.max(0, Math.min(atRestBytes - headroomBytes, mostHeld));
+    lastSample = sample;
+  }
+
+  private void see(Charge charge, long seenBytes) {
+    largeBytes += charge.seenBytes - seenBytes;
+    charge.seenBytes = seenBytes;
+  }
+
+  /** Brings the charge for finished queries up to date. */
+  void refresh(long nowNanos) {
+    long since = lastSample == null ? nowNanos - BUDGET_AGE_NANOS : lastSample.sampledAtNanos();
+    smallLingering.forgetBefore(since);
+    largeLingering.forgetBefore(since);
+    fadingBytes =
+        smallLingering.fadingBytes(since, nowNanos) + largeLingering.fadingBytes(since, nowNanos);
+    retainedBytes = smallLingering.retainedBytes(since) + largeLingering.retainedBytes(since);
+  }
+
+  void chargeSmall(long bytes) {
+    smallBytes += bytes;
+  }
+
+  void releaseSmall(long bytes, long usedBytes, long nowNanos) {
+    smallBytes -= bytes;
+    linger(usedBytes, nowNanos);
+  }
+
+  Charge chargeLarge(long bytes, long workNanos, long nowNanos) {
+    long left = known ? headroomBytes - reservedBytes() - lingeringBytes() : 0;
+    Charge charge = new Charge(Math.min(bytes, MAX_CHARGE_BYTES), nowNanos, workNanos, left);
+    charges.add(charge);
+    largeBytes += charge.bytes;
+    return charge;
+  }
+
+  void releaseLarge(Charge charge, long usedBytes, long nowNanos) {
+    charges.remove(charge);
+    largeBytes -= charge.bytes - charge.seenBytes;
+    linger(usedBytes - charge.seenBytes, nowNanos);
+  }
+
+  private void linger(long bytes, long nowNanos) {
+    if (bytes > limits.small().maxBytes()) {
+      largeLingering.add(Math.min(bytes, MAX_CHARGE_BYTES), nowNanos);
+      refresh(nowNanos);
+    } else if (bytes > 0) {
+      smallLingering.add(bytes, nowNanos);
+    }
+  }
+
+  /** The highest price that this node could ever admit. */
+  long ceilingBytes(double threshold) {
+    if (known) {
+      return (long) (threshold * (double) atRestBytes);
+    }
+    if (limits.whenUnknown() instanceof UnknownHeadroom.AdmitAll) {
+      return Long.MAX_VALUE;
+    }
+    return limits.whenUnknown() instanceof UnknownHeadroom.SmallOnly
+        ? limits.small().maxBytes()
+        : -1;
+  }
+
+  /** The highest price that this node's memory admits now. */
+  long roomBytes(Lane lane, double threshold) {
+    return room(lane, threshold, unchargedBytes(), smallBytes);
+  }
+
+  /** The highest price that it will admit, with no new sample, once it is left alone. */
+  long roomWhenDrainedBytes(Lane lane, double threshold) {
+    return room(lane, threshold, Math.max(0, headroomBytes - retainedBytes), 0);
+  }
+
+  private long room(Lane lane, double threshold, long freeBytes, long smallInUseBytes) {
+    long allowance = limits.small().allowanceBytes();
+    if (!known) {
+      boolean rationed =
+          lane == Lane.SMALL && limits.whenUnknown() instanceof UnknownHeadroom.SmallOnly;
+      return rationed ? allowance - smallInUseBytes : ceilingBytes(threshold);
+    }
+    long room = (long) (threshold * (double) freeBytes);
+    if (lane == Lane.LARGE) {
+      return room;
+    }
+    long aboveFloor = headroomBytes - limits.small().floorBytes();
+    return Math.max(room, Math.min(allowance, aboveFloor) - smallInUseBytes);
+  }
+
+  /** Beside a large query the whole allowance is set aside, as small ones may take it unasked. */
+  private long unchargedBytes() {
+    long small =
+        charges.isEmpty() ? smallBytes : Math.max(smallBytes, limits.small().allowanceBytes());
+    return Math.max(0, headroomBytes - small - largeBytes - lingeringBytes());
+  }
+
+  /** How long until the next sample is due, if their rhythm is known. */
+  Duration untilNextSample(long nowNanos) {
+    return lastSample == null
+        ? Duration.ZERO
+        : Duration.ofNanos(
+            Math.max(0, lastSample.sampledAtNanos() - nowNanos + sampleIntervalNanos));
+  }
+
+  Headroom reported() {
+    return reported;
+  }
+
+  boolean known() {
+    return known;
+  }
+
+  OptionalLong availableBytes() {
+    return known ? OptionalLong.of(unchargedBytes()) : OptionalLong.empty();
+  }
+
+  OptionalLong atRestBytes() {
+    return known ? OptionalLong.of(atRestBytes) : OptionalLong.empty();
+  }
+
+  long reservedBytes() {
+    return smallBytes + largeBytes;
+  }
+
+  long lingeringBytes() {
+    return fadingBytes + retainedBytes;
+  }
+}

@@ -1,0 +1,71 @@
+package levee.model.ledger;
+
+import levee.model.cost.Price;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's query workers, its waiting places and its query buffer.
+ *
+ * <p>Large queries may take every worker but one, so whatever waits inside the node soon reaches a
+ * worker that only small ones use.
+ */
+final class NodeWorkers {
+  private final int places;
+  private final int largePlaces;
+  private final int smallPlaces;
+  private final long maxStallNanos;
+
+  private int small;
+  private int large;
+  private int largeStalling;
+  private long smallStallNanos;
+
+  NodeWorkers(AdmissionLimits.Workers limits) {
+    places = limits.count() + limits.waitingPlaces();
+    largePlaces = Math.max(1, limits.count() - 1);
+    smallPlaces = Math.max(1, places - largePlaces);
+    maxStallNanos = limits.maxStall().toNanos();
+  }
+
+  @Nullable Reason obstacle(Claim claim, Lane lane) {
+    if (small + large >= places) {
+      return Reason.WORKERS_BUSY;
+    }
+    long stallNanos = claim.price().stallNanos();
+    if (lane == Lane.SMALL) {
+      if (small >= smallPlaces) {
+        return Reason.WORKERS_BUSY;
+      }
+      boolean stallsAddUp = stallNanos > 0 && smallStallNanos > 0;
+      return stallsAddUp && smallStallNanos + stallNanos > maxStallNanos / 2
+          ? Reason.BUFFER_BUSY
+          : null;
+    }
+    if (large >= (claim.priority() == Priority.BACKGROUND ? 1 : largePlaces)) {
+      return Reason.WORKERS_BUSY;
+    }
+    return stallNanos > 0 && largeStalling > 0 ? Reason.BUFFER_BUSY : null;
+  }
+
+  void take(Price price, Lane lane) {
+    add(price, lane, 1);
+  }
+
+  void free(Price price, Lane lane) {
+    add(price, lane, -1);
+  }
+
+  private void add(Price price, Lane lane, int sign) {
+    if (lane == Lane.SMALL) {
+      small += sign;
+      smallStallNanos += sign * price.stallNanos();
+    } else {
+      large += sign;
+      largeStalling += price.stallNanos() > 0 ? sign : 0;
+    }
+  }
+
+  int running(Lane lane) {
+    return lane == Lane.SMALL ? small : large;
+  }
+}

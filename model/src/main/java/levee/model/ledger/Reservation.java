@@ -1,0 +1,47 @@
+package levee.model.ledger;
+
+import java.util.List;
+import levee.model.cost.Price;
+
+/** A worker and memory held for one query. Only its first release counts, from any thread. */
+public final class Reservation {
+  private final Admission admission;
+  private final int node;
+  private final Price price;
+  final Lane lane;
+
+  /** A large query's entry in each node's memory, in node order. Small ones are only summed. */
+  final List<NodeMemory.Charge> charges;
+
+  boolean released;
+
+  Reservation(
+      Admission admission, int node, Price price, Lane lane, List<NodeMemory.Charge> charges) {
+    this.admission = admission;
+    this.node = node;
+    this.price = price;
+    this.lane = lane;
+    this.charges = charges;
+  }
+
+  /** The node to send the query to. */
+  public int node() {
+    return node;
+  }
+
+  public Price price() {
+    return price;
+  }
+
+  public void release(Ending ending) {
+    admission.release(this, ending, price);
+  }
+
+  /**
+   * Releases as {@link Ending#REPLIED}, at the price that the reply showed to be the true one. A
+   * count is reserved at the highest plausible density, but only the rows it found linger.
+   */
+  public void settle(Price actual) {
+    admission.release(this, Ending.REPLIED, actual);
+  }
+}
