@@ -1,0 +1,119 @@
+package levee.protocol.result;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayList;
+import java.util.List;
+import levee.protocol.pb.Riak;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.Value;
+import levee.protocol.ttb.TermException;
+import levee.protocol.ttb.TermReader;
+import levee.protocol.ttb.TermWriter;
+import levee.protocol.wire.Cells;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.MalformedFrameException;
+import levee.protocol.wire.MessageCode;
+
+/** Whole reply frames to and from {@link Result}. */
+public final class Results {
+  static final String QUERY_RECORD = "tsqueryresp";
+  private static final String GET_RECORD = "tsgetresp";
+
+  private Results() {}
+
+  /**
+   * Reads the reply to a query or a get, in either encoding.
+   *
+   * @throws MalformedFrameException if the frame is anything else, an error included
+   */
+  public static Result read(ByteBuf frame) {
+    int code = Frames.code(frame);
+    try {
+      return switch (code) {
+        // Riak never compresses a reply.
+        case MessageCode.TTB -> read(Frames.terms(frame, 0));
+        case MessageCode.TS_QUERY_REPLY, MessageCode.TS_GET_REPLY ->
+            read(Riak.TsRowsResp.parseFrom(Frames.body(frame)));
+        default -> throw new MalformedFrameException("unexpected reply code " + code);
+      };
+    } catch (TermException | InvalidProtocolBufferException e) {
+      throw new MalformedFrameException(e);
+    }
+  }
+
+  private static Result read(Riak.TsRowsResp reply) {
+    return new Result(
+        reply.getColumnsList().stream().map(Columns::fromProtobuf).toList(),
+        reply.getRowsList().stream()
+            .map(row -> row.getCellsList().stream().map(Cells::fromProtobuf).toList())
+            .toList());
+  }
+
+  private static Result read(TermReader terms) {
+    if (terms.takeAtom(QUERY_RECORD)) {
+      return Result.EMPTY;
+    }
+    if (terms.tuple() != 2
+        || !(terms.takeAtom(QUERY_RECORD) || terms.takeAtom(GET_RECORD))
+        || terms.tuple() != 3) {
+      throw new TermException("the reply is not a result");
+    }
+    List<Column> columns = Columns.read(terms);
+    List<List<Value>> rows = new ArrayList<>();
+    for (int left = terms.list(); left > 0; left--) {
+      rows.add(readRow(terms));
+    }
+    return new Result(columns, rows);
+  }
+
+  static List<Value> readRow(TermReader terms) {
+    List<Value> row = new ArrayList<>();
+    for (int left = terms.tuple(); left > 0; left--) {
+      row.add(Cells.fromTerm(terms.term()));
+    }
+    return row;
+  }
+
+  /** The reply to a query. */
+  public static ByteBuf write(ByteBufAllocator allocator, Encoding encoding, Result result) {
+    return write(allocator, encoding, result, QUERY_RECORD, MessageCode.TS_QUERY_REPLY);
+  }
+
+  /** The reply to a get. */
+  public static ByteBuf writeGet(ByteBufAllocator allocator, Encoding encoding, Result result) {
+    return write(allocator, encoding, result, GET_RECORD, MessageCode.TS_GET_REPLY);
+  }
+
+  private static ByteBuf write(
+      ByteBufAllocator allocator, Encoding encoding, Result result, String record, int code) {
+    List<Column> columns = result.rows().isEmpty() ? List.of() : result.columns();
+    if (encoding == Encoding.TTB) {
+      return Frames.ttb(
+          allocator,
+          terms -> {
+            Columns.write(terms.tuple(2).atom(record).tuple(3), columns);
+            terms.list(result.rows().size());
+            result.rows().forEach(row -> writeRow(terms, row));
+            terms.nil();
+          });
+    }
+    Riak.TsRowsResp.Builder reply = Riak.TsRowsResp.newBuilder();
+    columns.forEach(column -> reply.addColumns(Columns.toProtobuf(column)));
+    for (List<Value> row : result.rows()) {
+      Riak.TsRow.Builder cells = Riak.TsRow.newBuilder();
+      for (int i = 0; i < row.size(); i++) {
+        cells.addCells(Cells.toProtobuf(row.get(i), columns.get(i).type()));
+      }
+      reply.addRows(cells);
+    }
+    return Frames.protobuf(allocator, code, reply.build());
+  }
+
+  static void writeRow(TermWriter terms, List<Value> row) {
+    terms.tuple(row.size());
+    row.forEach(cell -> terms.term(Cells.toTerm(cell)));
+  }
+}

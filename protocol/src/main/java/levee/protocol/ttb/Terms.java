@@ -1,0 +1,22 @@
+package levee.protocol.ttb;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+
+/** Erlang's {@code term_to_binary} and {@code binary_to_term}. */
+public final class Terms {
+  private Terms() {}
+
+  public static ByteString toBinary(Term term) {
+    ByteBuf out = Unpooled.buffer();
+    new TermWriter(out).version().term(term);
+    return ByteString.copyFrom(out.nioBuffer());
+  }
+
+  /** Like Erlang, ignores bytes after the term. */
+  public static Term fromBinary(ByteString bytes, int maxInflatedBytes) {
+    ByteBuf in = Unpooled.wrappedBuffer(bytes.toByteArray());
+    return TermReader.open(in, 0, bytes.size(), maxInflatedBytes).term();
+  }
+}

@@ -1,0 +1,111 @@
+package levee.protocol.wire;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import com.google.protobuf.WireFormat;
+import io.netty.buffer.ByteBuf;
+
+/**
+ * Walks over a protobuf message's fields as Riak's decoder does. The library's parser would not do:
+ * it merges a repeated message where Riak keeps the last, and skips the fields inside a group where
+ * Riak reads them, so the two could see different queries in one frame.
+ */
+final class FieldReader {
+  private final ByteBuf bytes;
+  private final int end;
+  private int at;
+  private long tag;
+
+  /** The number that the field holds, or the length of its bytes, which end at {@link #at}. */
+  private long value;
+
+  FieldReader(ByteBuf bytes, int from, int end) {
+    this.bytes = bytes;
+    this.at = from;
+    this.end = end;
+  }
+
+  /** Moves to the next field, if there is one. */
+  boolean next() {
+    if (at == end) {
+      return false;
+    }
+    tag = varint();
+    switch (wireType()) {
+      case WireFormat.WIRETYPE_VARINT -> value = varint();
+      case WireFormat.WIRETYPE_FIXED64 -> value = bytes.getLongLE(take(Long.BYTES));
+      case WireFormat.WIRETYPE_FIXED32 -> value = bytes.getIntLE(take(Integer.BYTES));
+      case WireFormat.WIRETYPE_LENGTH_DELIMITED -> {
+        value = varint();
+        take(value);
+      }
+      case WireFormat.WIRETYPE_START_GROUP, WireFormat.WIRETYPE_END_GROUP -> value = 0;
+      default -> throw new MalformedFrameException("a protobuf field has an unknown wire type");
+    }
+    return true;
+  }
+
+  boolean is(int fieldNumber) {
+    return tag >>> 3 == fieldNumber;
+  }
+
+  /** To Riak only 1 is true. */
+  boolean flag() {
+    return wireType() == WireFormat.WIRETYPE_VARINT && value == 1;
+  }
+
+  long number() {
+    return value;
+  }
+
+  int length() {
+    if (wireType() != WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+      throw new MalformedFrameException("protobuf field " + (tag >>> 3) + " has the wrong type");
+    }
+    return (int) value;
+  }
+
+  /** Where the field ends. */
+  int position() {
+    return at;
+  }
+
+  ByteString bytes() {
+    byte[] copy = new byte[length()];
+    bytes.getBytes(at - copy.length, copy);
+    return UnsafeByteOperations.unsafeWrap(copy);
+  }
+
+  FieldReader message() {
+    return new FieldReader(bytes, at - length(), at);
+  }
+
+  private int wireType() {
+    return (int) tag & 7;
+  }
+
+  /** Riak takes any amount of zero padding. */
+  private long varint() {
+    long result = 0;
+    for (int shift = 0; ; shift = Math.min(shift + 7, Long.SIZE)) {
+      byte next = bytes.getByte(take(1));
+      long bits = next & 0x7f;
+      if (Long.numberOfLeadingZeros(bits) < shift) {
+        throw new MalformedFrameException("a protobuf number does not fit in 64 bits");
+      }
+      result |= bits << shift;
+      if (next >= 0) {
+        return result;
+      }
+    }
+  }
+
+  private int take(long count) {
+    if (count < 0 || count > end - at) {
+      throw new MalformedFrameException("the protobuf message is cut short");
+    }
+    int start = at;
+    at += (int) count;
+    return start;
+  }
+}

@@ -1,0 +1,72 @@
+package levee.protocol.wire;
+
+import com.google.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/** What a client's frame asks for. It holds no reference to the frame. */
+public sealed interface Request {
+  /** The frame's {@link MessageCode}. */
+  int code();
+
+  Encoding encoding();
+
+  default ReplyKind replyKind() {
+    return ReplyKind.SINGLE;
+  }
+
+  /** Any SQL statement. This is the only request that makes Riak run one. */
+  record Query(Encoding encoding, ByteString sql, @Nullable Cover cover) implements Request {
+    @Override
+    public int code() {
+      return encoding == Encoding.TTB ? MessageCode.TTB : MessageCode.TS_QUERY;
+    }
+
+    @Override
+    public ReplyKind replyKind() {
+      return ReplyKind.QUERY;
+    }
+  }
+
+  /** Rows for a table, not yet looked at: see {@link Writes}. */
+  record Put(Encoding encoding) implements Request {
+    @Override
+    public int code() {
+      return encoding == Encoding.TTB ? MessageCode.TTB : MessageCode.TS_PUT;
+    }
+  }
+
+  /** The deletion of one row by its key, which Riak takes in protobuf only. */
+  record Delete() implements Request {
+    @Override
+    public int code() {
+      return MessageCode.TS_DELETE;
+    }
+
+    @Override
+    public Encoding encoding() {
+      return Encoding.PROTOBUF;
+    }
+  }
+
+  /** A frame that might be a query but cannot be read. It is answered, and never relayed. */
+  record Malformed(Encoding encoding, RiakError error) implements Request {
+    @Override
+    public int code() {
+      return encoding == Encoding.TTB ? MessageCode.TTB : MessageCode.TS_QUERY;
+    }
+  }
+
+  /**
+   * Anything else, known to Riak or not.
+   *
+   * @param unpricedScan whether it makes Riak walk keys or objects, at a cost Levee cannot predict
+   */
+  record Other(int code, Encoding encoding, ReplyKind replyKind, boolean unpricedScan)
+      implements Request {
+    /** Whether it reads one row of a table by its key. */
+    public boolean tsGet() {
+      // Besides queries and puts, a get is all that Riak takes in TTB.
+      return code == MessageCode.TS_GET || code == MessageCode.TTB;
+    }
+  }
+}

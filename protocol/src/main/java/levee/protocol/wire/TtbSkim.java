@@ -1,0 +1,141 @@
+package levee.protocol.wire;
+
+import io.netty.buffer.ByteBuf;
+import levee.protocol.ttb.Tag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the head of {@code {rpberrorresp, Text, Code}} or {@code {tsqueryresp, {Names, Types,
+ * Rows}}}. A list starts with its length, so the rows themselves are never looked at.
+ */
+final class TtbSkim extends BodySkim {
+  private enum Step {
+    VERSION,
+    RECORD,
+    NAME,
+    ERROR_TEXT,
+    ERROR_CODE,
+    RESULT,
+    COLUMNS,
+    ROWS,
+    DONE
+  }
+
+  private static final int NO_TAG = -1;
+
+  private Step step = Step.VERSION;
+
+  // The term being read: its tag, then a big-endian size, then for some that many bytes.
+  private int tag = NO_TAG;
+  private int sizeBytesLeft;
+  private long size;
+  private long bytesLeft;
+
+  /** Terms still to pass before the rows: at first the list of names and that of types. */
+  private long columnTermsLeft = 2;
+
+  private long rows;
+  private @Nullable RiakError error;
+
+  @Override
+  void accept(ByteBuf chunk, int at, int end) {
+    while (at < end && step != Step.DONE) {
+      if (tag == NO_TAG) {
+        tag = chunk.getUnsignedByte(at++);
+        sizeBytesLeft = sizeBytes(tag);
+        size = 0;
+      } else if (sizeBytesLeft > 0) {
+        size = size << 8 | chunk.getUnsignedByte(at++);
+        if (--sizeBytesLeft == 0 && (tag == Tag.ATOM || tag == Tag.BINARY)) {
+          bytesLeft = size;
+        }
+      } else {
+        int passed = (int) Math.min(bytesLeft, end - at);
+        if (step != Step.COLUMNS) {
+          keepText(chunk, at, passed);
+        }
+        at += passed;
+        bytesLeft -= passed;
+      }
+      if (sizeBytesLeft == 0 && bytesLeft == 0) {
+        step = afterTerm();
+        tag = NO_TAG;
+      }
+    }
+  }
+
+  private static int sizeBytes(int tag) {
+    return switch (tag) {
+      case Tag.VERSION, Tag.NIL -> 0;
+      case Tag.SMALL_TUPLE, Tag.SMALL_INTEGER -> 1;
+      case Tag.ATOM -> 2;
+      case Tag.LIST, Tag.BINARY, Tag.INTEGER -> 4;
+      default -> throw unexpected(tag);
+    };
+  }
+
+  private Step afterTerm() {
+    return switch (step) {
+      case VERSION -> expect(tag == Tag.VERSION, Step.RECORD);
+      // CREATE TABLE is answered with a bare atom.
+      case RECORD -> tag == Tag.ATOM ? Step.DONE : expect(tag == Tag.SMALL_TUPLE, Step.NAME);
+      case NAME -> expect(tag == Tag.ATOM, afterName());
+      case ERROR_TEXT -> expect(tag == Tag.BINARY, Step.ERROR_CODE);
+      case ERROR_CODE -> {
+        error = new RiakError((int) size, text());
+        yield expect(tag == Tag.INTEGER || tag == Tag.SMALL_INTEGER, Step.DONE);
+      }
+      case RESULT -> expect(tag == Tag.SMALL_TUPLE, Step.COLUMNS);
+      case COLUMNS -> {
+        columnTermsLeft += tag == Tag.LIST ? size : -1;
+        yield columnTermsLeft == 0 ? Step.ROWS : Step.COLUMNS;
+      }
+      case ROWS -> {
+        rows = size;
+        yield expect(tag == Tag.LIST || tag == Tag.NIL, Step.DONE);
+      }
+      case DONE -> Step.DONE;
+    };
+  }
+
+  private Step afterName() {
+    String name = text();
+    dropText();
+    return switch (name) {
+      case RiakError.TTB_RECORD -> Step.ERROR_TEXT;
+      case "tsqueryresp" -> Step.RESULT;
+      default -> Step.DONE;
+    };
+  }
+
+  private Step expect(boolean met, Step next) {
+    if (!met) {
+      throw unexpected(tag);
+    }
+    return next;
+  }
+
+  private static MalformedFrameException unexpected(int tag) {
+    return new MalformedFrameException("unexpected tag " + tag + " in a TTB reply");
+  }
+
+  @Override
+  boolean whole() {
+    return step == Step.DONE;
+  }
+
+  @Override
+  long rows() {
+    return rows;
+  }
+
+  @Override
+  @Nullable RiakError error() {
+    return error;
+  }
+
+  @Override
+  boolean endsStream() {
+    return true;
+  }
+}
