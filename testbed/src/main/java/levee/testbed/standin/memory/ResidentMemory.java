@@ -89,7 +89,8 @@ public final class ResidentMemory {
    */
   public synchronized void end(Running query, Work work, Object connection) {
     peakBytes = Math.max(peakBytes, residentBytes());
-    long inUseBytes = (long) liveBytes(nanoClock.getAsLong()) + heldBytes;
+    long liveBytes = (long) liveBytes(nanoClock.getAsLong());
+    long heldBeforeBytes = heldBytes;
     running.remove(query);
     long peak = query.cost.peakBytes();
     long heapBytes = Math.min(MAX_WORKER_BYTES, work.rowsPerQuantum() * WORKER_BYTES_PER_ROW);
@@ -108,7 +109,9 @@ public final class ResidentMemory {
       connectionBytes.put(connection, keeps);
       heldBytes += keeps - kept;
     }
-    linger(inUseBytes - heldBytes);
+    linger(liveBytes);
+    long keptBytes = heldBytes - heldBeforeBytes;
+    freed.replaceAll(amount -> new Freed(amount.bytes() - keptBytes, amount.atNanos()));
   }
 
   public synchronized void connect(Object connection) {

@@ -23,10 +23,9 @@ class MeasuredRunsTest {
         errors.addValue(Math.abs(ratio - 1));
       }
     }
-    System.out.println("LOO " + errors.getPercentile(50) + " " + errors.getPercentile(95));
     assertThat(errors.getN()).isEqualTo(156);
     assertThat(errors.getPercentile(50)).isLessThan(0.12);
-    assertThat(errors.getPercentile(95)).isLessThan(0.45);
+    assertThat(errors.getPercentile(95)).isLessThan(0.35);
   }
 
   @Test

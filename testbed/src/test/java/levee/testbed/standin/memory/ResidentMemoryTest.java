@@ -28,10 +28,10 @@ class ResidentMemoryTest {
   @Test
   void oneConnectionReusesMostOfIt() {
     Object connection = connect();
-    for (int i = 0; i < 5; i++) {
-      run(HEAVY, HEAVY_COST, connection);
+    for (long megabytes : new long[] {943, 1025, 1113, 1226, 1265}) {
+      run(HEAVY, new Cost(943_000_000, 3 * SECOND), connection);
+      assertThat(aboveRest(memory.takePeakBytes())).isCloseTo(megabytes, withinPercentage(10));
     }
-    assertThat(aboveRest(memory.takePeakBytes())).isCloseTo(1265 - 130, withinPercentage(15));
   }
 
   @Test
