@@ -22,7 +22,11 @@ class CsvReadingsTest {
       "station,time_ms,flow,note\n007,1489449600000,3.5,\"A,e\"\n007,1489453200000,,P\n";
   private static final List<List<Value>> ROWS =
       List.of(
-          List.of(Value.text("007"), new Value.Int(1489449600000L), new Value.Real(3.5), Value.text("A,e")),
+          List.of(
+              Value.text("007"),
+              new Value.Int(1489449600000L),
+              new Value.Real(3.5),
+              Value.text("A,e")),
           List.of(Value.text("007"), new Value.Int(1489453200000L), Value.NULL, Value.text("P")));
 
   @TempDir Path folder;
@@ -38,7 +42,8 @@ class CsvReadingsTest {
   void readsTheSameRowsHoweverTheFileWasSaved(String text) throws IOException {
     Readings readings = read(text);
     assertThat(readings.rows()).isEqualTo(ROWS);
-    assertThat(readings.createTable("t", 7)).contains("NOT NULL, flow DOUBLE, note VARCHAR, PRIMARY");
+    assertThat(readings.createTable("t", 7))
+        .contains("NOT NULL, flow DOUBLE, note VARCHAR, PRIMARY");
     assertThat(readings.stations())
         .containsExactly(new Station("007", 2, new TimeRange(1489449600000L, 1489453200000L)));
   }

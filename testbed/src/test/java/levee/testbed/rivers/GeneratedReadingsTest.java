@@ -30,7 +30,8 @@ class GeneratedReadingsTest {
             .mapToLong(row -> ((Value.Int) row.get(1)).value())
             .filter(timeMs -> flood.fromMs() <= timeMs && timeMs <= flood.toMs())
             .count();
-    assertThat(floodRows / 3.0 / ((readings.rows().count() - floodRows) / 25.0)).isBetween(4.0, 6.0);
+    assertThat(floodRows / 3.0 / ((readings.rows().count() - floodRows) / 25.0))
+        .isBetween(4.0, 6.0);
   }
 
   @Test

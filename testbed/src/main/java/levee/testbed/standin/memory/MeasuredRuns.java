@@ -50,7 +50,8 @@ public final class MeasuredRuns {
   public Cost draw(Work work, RandomGenerator random) {
     Cost typical = typical(work);
     return new Cost(
-        (long) (typical.peakBytes() * Math.exp(NOISE * random.nextGaussian())), typical.workNanos());
+        (long) (typical.peakBytes() * Math.exp(NOISE * random.nextGaussian())),
+        typical.workNanos());
   }
 
   /** The geometric mean of the neighbours' scaled costs, weighted by nearness. */
@@ -92,8 +93,8 @@ public final class MeasuredRuns {
   }
 
   private static double distance(Work a, Work b) {
-    return 0.5 * logRatio(a.rowsMatched(), b.rowsMatched())
-        + 0.5 * logRatio(a.rowsPerQuantum(), b.rowsPerQuantum())
+    return 0.5 * logRatio((double) a.rowsMatched(), (double) b.rowsMatched())
+        + 0.5 * logRatio((double) a.rowsPerQuantum(), (double) b.rowsPerQuantum())
         + logRatio(a.tableColumns(), b.tableColumns())
         + 0.5 * logRatio(50 + a.rowBytes(), 50 + b.rowBytes())
         + 3 * logRatio(1 + protobufCellsPerRow(a), 1 + protobufCellsPerRow(b))

@@ -38,18 +38,11 @@ public final class ResidentMemory {
   private static final long WORKER_BYTES_PER_ROW = 700;
   private static final long MAX_WORKER_BYTES = 6_000_000;
 
-  /** A query under way, whose memory rises evenly to its peak. */
-  public static final class Running {
-    private final Cost cost;
-    private final long startNanos;
-
-    private Running(Cost cost, long startNanos) {
-      this.cost = cost;
-      this.startNanos = startNanos;
-    }
-
+  /** A query under way, whose memory rises evenly. Its connection's heap is used again. */
+  public record Running(Work work, Cost cost, Object connection, long reusedBytes, long startNanos) {
     private double bytes(long nowNanos) {
-      return cost.peakBytes() * Math.min(1, (nowNanos - startNanos + 1.0) / (cost.workNanos() + 1.0));
+      double progress = (nowNanos - startNanos + 1.0) / (cost.workNanos() + 1.0);
+      return (cost.peakBytes() - reusedBytes) * Math.min(1, progress);
     }
   }
 
@@ -77,8 +70,10 @@ public final class ResidentMemory {
     this.nanoClock = nanoClock;
   }
 
-  public synchronized Running begin(Cost cost) {
-    var query = new Running(cost, nanoClock.getAsLong());
+  public synchronized Running begin(Work work, Cost cost, Object connection) {
+    long reusedBytes =
+        Math.min(connectionBytes.getOrDefault(connection, 0L), connectionHeapBytes(work, cost));
+    var query = new Running(work, cost, connection, reusedBytes, nanoClock.getAsLong());
     running.add(query);
     return query;
   }
@@ -87,12 +82,13 @@ public final class ResidentMemory {
    * Ends a query. Part of its memory stays with the workers that read its quanta and with its
    * connection, if that is open, and the rest is freed.
    */
-  public synchronized void end(Running query, Work work, Object connection) {
+  public synchronized void end(Running query) {
+    Work work = query.work();
     peakBytes = Math.max(peakBytes, residentBytes());
     long liveBytes = (long) liveBytes(nanoClock.getAsLong());
     long heldBeforeBytes = heldBytes;
     running.remove(query);
-    long peak = query.cost.peakBytes();
+    long peak = query.cost().peakBytes();
     long heapBytes = Math.min(MAX_WORKER_BYTES, work.rowsPerQuantum() * WORKER_BYTES_PER_ROW);
     long quanta = work.rowsMatched() / Math.max(1, work.rowsPerQuantum());
     for (long i = 0; i < Math.min(quanta, VNODE_WORKERS); i++) {
@@ -101,17 +97,21 @@ public final class ResidentMemory {
       workerBytes[worker] += growth;
       heldBytes += growth;
     }
-    Long kept = connectionBytes.get(connection);
+    Long kept = connectionBytes.get(query.connection());
     if (kept != null) {
-      long share = (long) (peak * CONNECTION_SHARE);
-      boolean encodedRows = work.protobuf() && work.rowsReturned() * 2 > work.rowsMatched();
-      long keeps = Math.max(kept, encodedRows ? share : Math.min(share, TTB_CONNECTION_BYTES));
-      connectionBytes.put(connection, keeps);
+      long keeps = Math.max(kept, connectionHeapBytes(work, query.cost()));
+      connectionBytes.put(query.connection(), keeps);
       heldBytes += keeps - kept;
     }
     linger(liveBytes);
     long keptBytes = heldBytes - heldBeforeBytes;
     freed.replaceAll(amount -> new Freed(amount.bytes() - keptBytes, amount.atNanos()));
+  }
+
+  private static long connectionHeapBytes(Work work, Cost cost) {
+    long shareBytes = (long) (cost.peakBytes() * CONNECTION_SHARE);
+    boolean encodesRows = work.protobuf() && work.rowsReturned() * 2 > work.rowsMatched();
+    return encodesRows ? shareBytes : Math.min(shareBytes, TTB_CONNECTION_BYTES);
   }
 
   public synchronized void connect(Object connection) {

@@ -56,10 +56,10 @@ class ResidentMemoryTest {
     for (int round = 0; round < clients / 3; round++) {
       var queries = new ArrayList<ResidentMemory.Running>();
       for (int worker = 0; worker < 3; worker++) {
-        queries.add(memory.begin(cost));
+        queries.add(memory.begin(narrow(protobuf, 17_280), cost, connect()));
       }
       nowNanos += cost.workNanos();
-      queries.forEach(query -> memory.end(query, narrow(protobuf, 17_280), connect()));
+      queries.forEach(memory::end);
     }
     assertThat(aboveRest(memory.takePeakBytes())).isCloseTo(megabytes, withinPercentage(20));
   }
@@ -82,9 +82,9 @@ class ResidentMemoryTest {
   }
 
   private void run(Work work, Cost cost, Object connection) {
-    ResidentMemory.Running query = memory.begin(cost);
+    ResidentMemory.Running query = memory.begin(work, cost, connection);
     nowNanos += cost.workNanos();
-    memory.end(query, work, connection);
+    memory.end(query);
   }
 
   private static Work narrow(boolean protobuf, long rows) {
