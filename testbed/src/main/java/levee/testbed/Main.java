@@ -2,6 +2,7 @@ package levee.testbed;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import levee.testbed.rivers.LoadCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -11,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "levee testbed",
     description = "Tools that try Levee on a simulated or a real node.",
-    subcommands = {})
+    subcommands = {LoadCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -39,7 +39,8 @@ public final class ResidentMemory {
   private static final long MAX_WORKER_BYTES = 6_000_000;
 
   /** A query under way, whose memory rises evenly. Its connection's heap is used again. */
-  public record Running(Work work, Cost cost, Object connection, long reusedBytes, long startNanos) {
+  public record Running(
+      Work work, Cost cost, Object connection, long reusedBytes, long startNanos) {
     private double bytes(long nowNanos) {
       double progress = (nowNanos - startNanos + 1.0) / (cost.workNanos() + 1.0);
       return (cost.peakBytes() - reusedBytes) * Math.min(1, progress);

@@ -1,0 +1,86 @@
+package levee.testbed.client;
+
+import static levee.testbed.client.FrameSocket.HEAP;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import levee.protocol.schema.Value;
+import levee.protocol.wire.Cells;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.QueryFrames;
+
+/** One connection to a node or to Levee. Riak's errors are replies; only I/O failures throw. */
+public final class RiakConnection implements AutoCloseable {
+  /** Longer than a node with raised limits works on a query. */
+  private static final Duration READ_TIMEOUT = Duration.ofMinutes(3);
+
+  private final FrameSocket socket;
+
+  public RiakConnection(InetSocketAddress address) throws IOException {
+    this(address, READ_TIMEOUT);
+  }
+
+  public RiakConnection(InetSocketAddress address, Duration readTimeout) throws IOException {
+    var raw = new Socket();
+    try {
+      raw.setSoTimeout(Math.toIntExact(readTimeout.toMillis()));
+      raw.connect(address, raw.getSoTimeout());
+      socket = new FrameSocket(raw);
+    } catch (IOException e) {
+      raw.close();
+      throw new IOException("cannot connect to " + address + ": " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Sends bytes, without releasing them. {@link FrameSocket#HEAP} makes ones that need no release.
+   */
+  public void send(ByteBuf frames) throws IOException {
+    socket.write(frames);
+  }
+
+  public Reply receive() throws IOException {
+    return new Reply(socket.read());
+  }
+
+  public Reply exchange(ByteBuf frame) throws IOException {
+    send(frame);
+    return receive();
+  }
+
+  public Reply ping() throws IOException {
+    return exchange(Frames.empty(HEAP, MessageCode.PING));
+  }
+
+  public Reply query(Encoding encoding, String sql) throws IOException {
+    return exchange(QueryFrames.query(HEAP, encoding, ByteString.copyFromUtf8(sql)));
+  }
+
+  /** Writes rows in one TTB put. */
+  public Reply put(String table, List<List<Value>> rows) throws IOException {
+    return exchange(
+        Frames.ttb(
+            HEAP,
+            terms -> {
+              terms.tuple(4).atom("tsputreq").binary(ByteString.copyFromUtf8(table)).nil();
+              terms.list(rows.size());
+              for (List<Value> row : rows) {
+                terms.tuple(row.size());
+                row.forEach(cell -> terms.term(Cells.toTerm(cell)));
+              }
+              terms.nil();
+            }));
+  }
+
+  @Override
+  public void close() throws IOException {
+    socket.close();
+  }
+}
