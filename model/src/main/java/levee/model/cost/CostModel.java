@@ -1,68 +1,59 @@
 package levee.model.cost;
 
 import java.util.List;
-import java.util.function.ToDoubleFunction;
-import org.apache.commons.math3.stat.StatUtils;
 
 /** Prices workloads. Immutable; a price is never negative and never falls as a workload grows. */
 public final class CostModel {
-  private static final double NOISE_BYTES = 30e6;
-  private static final double NOISE_NANOS = 0.3e9;
+  /**
+   * The share of measured peaks that lie under their price. The threshold of 0.9 covers most of the
+   * rest; each further percent would refuse several safe queries for each dangerous one.
+   */
+  static final double COVERAGE = 0.9;
+
   private static final double ROUND_TRIP_NANOS = 2e6;
 
-  private final double[] memory;
-  private final double[] time;
+  private final Prior prior;
+  private final Polynomial memory;
   private final double margin;
 
-  private CostModel(List<Peak> peaks) {
-    memory = fit(peaks, peak -> (double) peak.bytes(), NOISE_BYTES);
-    time = fit(peaks, peak -> (double) peak.elapsedNanos(), NOISE_NANOS);
-    margin =
-        StatUtils.percentile(
-            peaks.stream()
-                .filter(peak -> peak.bytes() > NOISE_BYTES)
-                .mapToDouble(
-                    peak -> peak.bytes() / dot(memory, Terms.of(peak.workload()), Terms.COUNT))
-                .toArray(),
-            90);
+  CostModel(Prior prior, Polynomial memory, double margin) {
+    this.prior = prior;
+    this.memory = memory;
+    this.margin = margin;
   }
 
   /** Fits the peaks that ship with Levee. Takes some tens of milliseconds: call it once. */
   public static CostModel prior() {
-    return new CostModel(ShippedPeaks.read());
+    return fit(ShippedPeaks.read());
+  }
+
+  static CostModel fit(List<Peak> peaks) {
+    Prior prior = Prior.fit(peaks);
+    double margin = new Residuals().add(prior.memory(), prior.points()).margin(COVERAGE);
+    return new CostModel(prior, prior.memory(), margin);
   }
 
   public Price price(Workload workload) {
-    double[] terms = Terms.of(workload);
-    int buffer = Terms.COUNT - 1;
+    double[] values = Polynomial.expand(workload);
     return new Price(
-        bounded(margin * dot(memory, terms, Terms.COUNT)),
-        bounded(margin * dot(memory, terms, Terms.VNODE_TERMS)),
-        bounded(ROUND_TRIP_NANOS + dot(time, terms, Terms.COUNT)),
-        bounded(time[buffer] * terms[buffer]));
+        bounded(margin * memory.at(values)),
+        bounded(margin * memory.partAt(values, 0, Terms.VNODE_TERMS)),
+        bounded(ROUND_TRIP_NANOS + prior.time().at(values)),
+        bounded(prior.time().partAt(values, Terms.BUFFERED, Terms.BUFFERED + 1)));
   }
 
-  private static double[] fit(List<Peak> peaks, ToDoubleFunction<Peak> observed, double noise) {
-    double[] coefficients = new double[Terms.COUNT];
-    for (int pass = 0; pass < 3; pass++) {
-      var squares = new NonNegativeLeastSquares(Terms.COUNT);
-      for (Peak peak : peaks) {
-        double[] terms = Terms.of(peak.workload());
-        double value = observed.applyAsDouble(peak);
-        double scale = noise + (pass == 0 ? value : dot(coefficients, terms, Terms.COUNT));
-        squares.add(terms, value, 1 / (scale * scale));
-      }
-      coefficients = squares.solve();
-    }
-    return coefficients;
+  /** The most likely peak: the price without its margin. */
+  public long expectedBytes(Workload workload) {
+    return bounded(memory.at(Polynomial.expand(workload)));
   }
 
-  private static double dot(double[] coefficients, double[] terms, int count) {
-    double sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += coefficients[i] * terms[i];
-    }
-    return sum;
+  /** The ratio of a price to the expected peak. */
+  public double margin() {
+    return margin;
+  }
+
+  Prior evidence() {
+    return prior;
   }
 
   private static long bounded(double value) {

@@ -36,6 +36,16 @@ final class NonNegativeLeastSquares {
     }
   }
 
+  /** Adds another problem's observations. It may have more terms, which are left out. */
+  void addAll(NonNegativeLeastSquares other) {
+    for (int i = 0; i < size; i++) {
+      moments[i] += other.moments[i];
+      for (int j = 0; j < size; j++) {
+        gram[i][j] += other.gram[i][j];
+      }
+    }
+  }
+
   double[] solve() {
     var solution = new double[size];
     var free = new boolean[size];
@@ -65,7 +75,7 @@ final class NonNegativeLeastSquares {
       for (int j = 0; j < size; j++) {
         slope -= gram[i][j] * solution[j];
       }
-      if (slope > 1e-7 * moments[i] && slope / norm(i) > bestSlope) {
+      if (slope > 1e-7 * Math.abs(moments[i]) && slope / norm(i) > bestSlope) {
         best = i;
         bestSlope = slope / norm(i);
       }

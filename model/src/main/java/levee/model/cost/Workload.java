@@ -28,6 +28,9 @@ public record Workload(
     boolean protobuf,
     boolean buffered) {
 
+  /** Wider than any frame, and small enough that no product with a count is infinite. */
+  private static final double MAX_WIDTH_BYTES = 1e10;
+
   /** What the node makes of the matched rows. */
   public enum Kind {
     ROWS,
@@ -44,6 +47,8 @@ public record Workload(
       throw new IllegalArgumentException("a workload's widths must be finite and not negative");
     }
     rowsPerQuantum = Math.min(rowsPerQuantum, rowsMatched);
+    rowBytes = Math.min(rowBytes, MAX_WIDTH_BYTES);
+    returnedRowBytes = Math.min(returnedRowBytes, MAX_WIDTH_BYTES);
   }
 
   private static boolean isWidth(double bytes) {

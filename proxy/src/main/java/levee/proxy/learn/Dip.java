@@ -1,0 +1,54 @@
+package levee.proxy.learn;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import levee.model.ledger.Headroom.Known;
+
+/**
+ * How one node's headroom moved around a query.
+ *
+ * <p>Riak's memory peaks as it replies, and nine tenths is still resident two seconds later. A
+ * sample from those two seconds has therefore caught the peak; any other shows only a part of it.
+ *
+ * @param steadySinceNanos when the first of the two samples before the query was taken
+ * @param driftBytes how far those two differ
+ * @param depthBytes the fall from the second to the lowest sample
+ * @param caught whether the depth is the whole peak
+ * @param unreturnedBytes how much of it was still gone in the first sample after the memory should
+ *     have come back; negative if there was more headroom than before
+ */
+record Dip(
+    long steadySinceNanos, long driftBytes, long depthBytes, boolean caught, long unreturnedBytes) {
+  static final Duration CATCH_WINDOW = Duration.ofSeconds(2);
+
+  /** By then the allocator has given back all that it will. */
+  static final Duration LINGER = Duration.ofSeconds(12);
+
+  private static final double DECAY_PER_SECOND = 0.05;
+
+  /** Empty until there are two samples before the query, and one after its memory has lingered. */
+  static Optional<Dip> of(Samples samples, long startNanos, long endNanos) {
+    List<Known> before = samples.lastBefore(startNanos, 2);
+    Optional<Known> after = samples.firstAfter(endNanos + LINGER.toNanos());
+    if (before.size() < 2 || after.isEmpty()) {
+      return Optional.empty();
+    }
+    long restBytes = before.get(1).bytes();
+    long depthBytes = 0;
+    boolean caught = false;
+    for (Known sample : samples.between(startNanos, endNanos + CATCH_WINDOW.toNanos())) {
+      long lateNanos = sample.sampledAtNanos() - endNanos;
+      double remaining = 1 - DECAY_PER_SECOND * Math.max(0, lateNanos) / 1e9;
+      depthBytes = Math.max(depthBytes, (long) ((restBytes - sample.bytes()) / remaining));
+      caught |= lateNanos >= 0;
+    }
+    return Optional.of(
+        new Dip(
+            before.get(0).sampledAtNanos(),
+            Math.abs(before.get(0).bytes() - restBytes),
+            depthBytes,
+            caught,
+            restBytes - after.get().bytes()));
+  }
+}
