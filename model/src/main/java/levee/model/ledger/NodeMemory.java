@@ -58,6 +58,11 @@ final class NodeMemory {
   private final Lingering smallLingering;
   private final Lingering largeLingering;
 
+  /**
+   * Finished large queries at their whole price, seen or not: what a low sample can be put down to.
+   */
+  private final Lingering largeFinished;
+
   private Headroom reported = new Headroom.Unknown("no sample yet");
   private Headroom.@Nullable Known lastSample;
   private long sampleIntervalNanos;
@@ -73,6 +78,7 @@ final class NodeMemory {
     this.limits = limits;
     this.smallLingering = new Lingering(limits.linger());
     this.largeLingering = new Lingering(limits.linger());
+    this.largeFinished = new Lingering(limits.linger());
     onHeadroom(reported);
   }
 
@@ -104,7 +110,7 @@ final class NodeMemory {
       sampleIntervalNanos = sample.sampledAtNanos() - lastSample.sampledAtNanos();
     }
     headroomBytes = Math.max(0, sample.bytes());
-    long mostHeld = largeLingering.mostHeldAt(sample.sampledAtNanos());
+    long mostHeld = largeFinished.mostHeldAt(sample.sampledAtNanos());
     for (Charge charge : charges) {
       see(charge, charge.seenIn(sample));
       if (sample.sampledAtNanos() - charge.startedNanos > 0) {
@@ -127,6 +133,7 @@ final class NodeMemory {
     long since = lastSample == null ? nowNanos - BUDGET_AGE_NANOS : lastSample.sampledAtNanos();
     smallLingering.forgetBefore(since);
     largeLingering.forgetBefore(since);
+    largeFinished.forgetBefore(since);
     fadingBytes =
         smallLingering.fadingBytes(since, nowNanos) + largeLingering.fadingBytes(since, nowNanos);
     retainedBytes = smallLingering.retainedBytes(since) + largeLingering.retainedBytes(since);
@@ -138,7 +145,7 @@ final class NodeMemory {
 
   void releaseSmall(long bytes, long usedBytes, long nowNanos) {
     smallBytes -= bytes;
-    linger(usedBytes, nowNanos);
+    linger(usedBytes, 0, nowNanos);
   }
 
   Charge chargeLarge(long bytes, long workNanos, long nowNanos) {
@@ -152,15 +159,18 @@ final class NodeMemory {
   void releaseLarge(Charge charge, long usedBytes, long nowNanos) {
     charges.remove(charge);
     largeBytes -= charge.bytes - charge.seenBytes;
-    linger(usedBytes - charge.seenBytes, nowNanos);
+    linger(usedBytes, charge.seenBytes, nowNanos);
   }
 
-  private void linger(long bytes, long nowNanos) {
+  private void linger(long usedBytes, long seenBytes, long nowNanos) {
+    long bytes = Math.min(usedBytes, MAX_CHARGE_BYTES);
+    long unseenBytes = Math.max(0, bytes - seenBytes);
     if (bytes > limits.small().maxBytes()) {
-      largeLingering.add(Math.min(bytes, MAX_CHARGE_BYTES), nowNanos);
+      largeFinished.add(bytes, nowNanos);
+      largeLingering.add(unseenBytes, nowNanos);
       refresh(nowNanos);
-    } else if (bytes > 0) {
-      smallLingering.add(bytes, nowNanos);
+    } else {
+      smallLingering.add(unseenBytes, nowNanos);
     }
   }
 
