@@ -1,0 +1,11 @@
+package levee.proxy.cluster;
+
+/** What Levee knows of a node. Only a healthy one is sent work. */
+public enum NodeState {
+  /** Its last ping was answered, and no connection has broken since. */
+  HEALTHY,
+  /** Not pinged yet, or a connection broke and the ping that will settle it is under way. */
+  UNKNOWN,
+  /** Its last ping failed. */
+  DOWN
+}

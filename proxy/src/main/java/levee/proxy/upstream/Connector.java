@@ -1,0 +1,139 @@
+package levee.proxy.upstream;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import levee.proxy.cluster.NodeState;
+import levee.proxy.cluster.Topology;
+import levee.proxy.config.HostPort;
+
+/** Opens connections to the nodes, and tells the topology when one fails. */
+public final class Connector {
+  private static final long OUTAGE_POLL_MS = 20;
+
+  private final Bootstrap template;
+  private final List<HostPort> nodes;
+  private final AtomicReferenceArray<InetSocketAddress> resolved;
+  private final Topology topology;
+  private final UpstreamSettings settings;
+
+  public Connector(
+      Transport transport, List<HostPort> nodes, Topology topology, UpstreamSettings settings) {
+    this.nodes = List.copyOf(nodes);
+    this.topology = topology;
+    this.settings = settings;
+    this.resolved =
+        new AtomicReferenceArray<>(
+            nodes.stream()
+                .map(node -> InetSocketAddress.createUnresolved(node.host(), node.port()))
+                .toArray(InetSocketAddress[]::new));
+    this.template =
+        new Bootstrap()
+            .channel(transport.channel())
+            .disableResolver()
+            .option(ChannelOption.SO_KEEPALIVE, true)
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(256, 2048, 1 << 18))
+            .option(
+                ChannelOption.CONNECT_TIMEOUT_MILLIS,
+                (int) Math.min(Integer.MAX_VALUE, settings.connectTimeout().toMillis()));
+  }
+
+  public Topology topology() {
+    return topology;
+  }
+
+  public HostPort address(int node) {
+    return nodes.get(node);
+  }
+
+  /** Looks the node's name up again. This blocks, so it is never called on an event loop. */
+  void resolve(int node) {
+    resolved.set(node, nodes.get(node).resolve());
+  }
+
+  /**
+   * Picks a node as {@link Topology#pick} does, waiting a bounded time for one to be healthy.
+   * Completes on the given loop, or fails with a {@link LinkException}.
+   */
+  CompletableFuture<Integer> awaitNode(EventLoop loop, int preferred, int avoided) {
+    CompletableFuture<Integer> node = new CompletableFuture<>();
+    poll(loop, preferred, avoided, settings.outageWait().toMillis(), node);
+    return node;
+  }
+
+  private void poll(
+      EventLoop loop, int preferred, int avoided, long leftMs, CompletableFuture<Integer> result) {
+    int node = topology.pick(preferred, avoided);
+    if (node != Topology.NONE) {
+      result.complete(node);
+    } else if (leftMs <= 0) {
+      result.completeExceptionally(LinkException.unsent("no node is available", null));
+    } else {
+      var unused =
+          loop.schedule(
+              () -> poll(loop, preferred, avoided, leftMs - OUTAGE_POLL_MS, result),
+              OUTAGE_POLL_MS,
+              TimeUnit.MILLISECONDS);
+    }
+  }
+
+  /** A connection for requests. Those on a node that also fails its pings are soon given up. */
+  CompletableFuture<NodeConnection> open(EventLoop loop, int node) {
+    return open(
+        loop,
+        node,
+        () ->
+            (topology.state(node) == NodeState.DOWN
+                    ? settings.pingTimeout()
+                    : settings.replyTimeout())
+                .toNanos());
+  }
+
+  CompletableFuture<NodeConnection> open(EventLoop loop, int node, Silence.Patience patience) {
+    long generation = topology.generation(node);
+    Runnable onNetworkError = () -> topology.onNetworkError(node, generation);
+    InetSocketAddress address = resolved.get(node);
+    if (address.isUnresolved()) {
+      return CompletableFuture.failedFuture(
+          LinkException.unsent(
+              "the node's name is not found", new UnknownHostException(address.getHostString())));
+    }
+    CompletableFuture<NodeConnection> opened = new CompletableFuture<>();
+    ChannelFuture connecting =
+        template
+            .clone(loop)
+            .handler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    channel
+                        .pipeline()
+                        .addLast(new NodeConnection(channel, patience, onNetworkError));
+                  }
+                })
+            .connect(address);
+    connecting.addListener(
+        done -> {
+          if (done.isSuccess()) {
+            opened.complete(connecting.channel().pipeline().get(NodeConnection.class));
+          } else {
+            onNetworkError.run();
+            opened.completeExceptionally(
+                LinkException.unsent("the node cannot be reached", done.cause()));
+          }
+        });
+    return opened;
+  }
+}

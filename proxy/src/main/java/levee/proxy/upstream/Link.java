@@ -1,0 +1,149 @@
+package levee.proxy.upstream;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.EventLoop;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.ReplyKind;
+import levee.proxy.cluster.Topology;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's way to the cluster: at most one connection to each node, opened when first needed
+ * and replaced when spoiled, without the client seeing either. It carries one request at a time,
+ * and is used only on its event loop.
+ */
+public final class Link {
+  private final Connector connector;
+  private final EventLoop loop;
+  private final @Nullable NodeConnection[] connections;
+
+  /** Requests that set a connection's state, by message code, to repeat on each new connection. */
+  private final Map<Integer, byte[]> greeting = new LinkedHashMap<>();
+
+  private int home = Topology.NONE;
+  private @Nullable NodeConnection latest;
+  private boolean closed;
+
+  public Link(Connector connector, EventLoop loop) {
+    this.connector = connector;
+    this.loop = loop;
+    this.connections = new NodeConnection[connector.topology().size()];
+  }
+
+  public EventLoop loop() {
+    return loop;
+  }
+
+  public ByteBufAllocator allocator() {
+    return ByteBufAllocator.DEFAULT;
+  }
+
+  /**
+   * The node that this client's requests go to while it stays healthy, or {@link Topology#NONE} if
+   * no node is. The avoided node is used only if there is no other.
+   */
+  public int home(int avoided) {
+    home = connector.topology().pick(home, avoided);
+    return home;
+  }
+
+  /** As {@link #home}, but waits a bounded time for a node; then a {@link LinkException}. */
+  public CompletableFuture<Integer> awaitHome(int avoided) {
+    return connector.awaitNode(loop, home, avoided).thenApply(node -> home = node);
+  }
+
+  /** Takes over the request, and releases it. The receiver may be called before this returns. */
+  public void send(int node, ByteBuf request, ReplyKind kind, ReplyReceiver receiver) {
+    latest = connections[node];
+    if (latest != null && latest.channel().isActive()) {
+      latest.send(request, kind, receiver);
+      return;
+    }
+    var unused =
+        open(node)
+            .whenComplete(
+                (connection, failure) -> {
+                  if (failure == null) {
+                    latest = connection;
+                    connection.send(request, kind, receiver);
+                  } else {
+                    request.release();
+                    Throwable cause = Failures.unwrap(failure);
+                    receiver.onFailure(LinkException.unsent(Failures.describe(cause), cause));
+                  }
+                });
+  }
+
+  private CompletableFuture<NodeConnection> open(int node) {
+    return connector
+        .open(loop, node)
+        .thenCompose(
+            connection -> {
+              connections[node] = connection;
+              if (closed) {
+                connection.close();
+              }
+              return greet(connection);
+            });
+  }
+
+  private CompletableFuture<NodeConnection> greet(NodeConnection connection) {
+    CompletableFuture<?> greeted = CompletableFuture.completedFuture(null);
+    for (byte[] frame : greeting.values()) {
+      greeted = greeted.thenCompose(previous -> connection.ask(Unpooled.wrappedBuffer(frame)));
+    }
+    return greeted
+        .whenComplete(
+            (reply, failure) -> {
+              if (failure != null) {
+                connection.close();
+              }
+            })
+        .thenApply(reply -> connection);
+  }
+
+  /** Stops reading the present reply, so that the node's socket fills and not Levee's memory. */
+  public void pause() {
+    if (latest != null) {
+      latest.setPaused(true);
+    }
+  }
+
+  public void resume() {
+    if (latest != null) {
+      latest.setPaused(false);
+    }
+  }
+
+  /** Notes a request that has set the state of the latest connection, which the others now lack. */
+  public void remember(ByteBuf request) {
+    greeting.put(Frames.code(request), ByteBufUtil.getBytes(request));
+    for (NodeConnection connection : connections) {
+      if (connection != null && connection != latest) {
+        connection.close();
+      }
+    }
+  }
+
+  /** Closes the connection that was used last. A request still on it fails as abandoned. */
+  public void hangUp() {
+    if (latest != null) {
+      latest.close();
+    }
+  }
+
+  public void close() {
+    closed = true;
+    for (NodeConnection connection : connections) {
+      if (connection != null) {
+        connection.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package levee.proxy.upstream;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.EventLoop;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.MessageCode;
+import levee.proxy.cluster.NodeState;
+import levee.proxy.cluster.Topology;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one node's state up to date, by pings on a connection of its own. */
+public final class Pinger {
+  private static final Logger LOG = LoggerFactory.getLogger(Pinger.class);
+  private static final Duration INTERVAL_WHILE_UNHEALTHY = Duration.ofMillis(500);
+
+  private final Connector connector;
+  private final Topology topology;
+  private final int node;
+  private final EventLoop loop;
+  private final Executor resolver;
+  private final UpstreamSettings settings;
+  private @Nullable NodeConnection connection;
+
+  /** Null while a ping is under way. */
+  private @Nullable Future<?> next;
+
+  private @Nullable String reported;
+
+  /** The resolver runs name lookups, which block. Pings go on until the loop is shut down. */
+  public Pinger(
+      Connector connector, int node, EventLoop loop, Executor resolver, UpstreamSettings settings) {
+    this.connector = connector;
+    this.topology = connector.topology();
+    this.node = node;
+    this.loop = loop;
+    this.resolver = resolver;
+    this.settings = settings;
+  }
+
+  public void start() {
+    topology.addListener(
+        (changed, from, to) -> {
+          if (changed == node && to == NodeState.UNKNOWN && !loop.isShuttingDown()) {
+            loop.execute(this::pingNow);
+          }
+        });
+    loop.execute(this::ping);
+  }
+
+  private void pingNow() {
+    if (next != null && next.cancel(false)) {
+      ping();
+    }
+  }
+
+  private void ping() {
+    next = null;
+    if (loop.isShuttingDown()) {
+      return;
+    }
+    NodeConnection open = connection;
+    boolean reused = open != null && open.channel().isActive();
+    var unused =
+        (open != null && reused ? CompletableFuture.completedFuture(open) : connect())
+            .thenCompose(to -> to.ask(Frames.empty(ByteBufAllocator.DEFAULT, MessageCode.PING)))
+            .whenCompleteAsync((pong, failure) -> onResult(failure, reused), loop);
+  }
+
+  private CompletableFuture<NodeConnection> connect() {
+    return CompletableFuture.runAsync(() -> connector.resolve(node), resolver)
+        .thenComposeAsync(
+            resolved -> connector.open(loop, node, settings.pingTimeout()::toNanos), loop)
+        .thenApply(
+            opened -> {
+              connection = opened;
+              // A node that dies closes this connection, so there is no need to wait for a ping.
+              opened.channel().closeFuture().addListener(closed -> onClosed());
+              return opened;
+            });
+  }
+
+  private void onClosed() {
+    if (topology.state(node) == NodeState.HEALTHY) {
+      pingNow();
+    }
+  }
+
+  private void onResult(@Nullable Throwable failure, boolean reused) {
+    Throwable cause = failure == null ? null : Failures.unwrap(failure);
+    if (reused && cause instanceof LinkException lost && lost.kind() == LinkException.Kind.BROKEN) {
+      // The fault may be the old connection's alone; a new one decides.
+      ping();
+      return;
+    }
+    // An error is an answer too: a secured node gives one to a ping.
+    boolean answered = cause == null || cause instanceof RiakException;
+    if (loop.isShuttingDown()) {
+      return;
+    }
+    report(cause == null || answered ? "is up" : "is down: " + reason(cause));
+    topology.onPing(node, answered);
+    Duration interval = answered ? settings.pingInterval() : INTERVAL_WHILE_UNHEALTHY;
+    next = loop.schedule(this::ping, interval.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  private static String reason(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure.getMessage() + (cause == null ? "" : " (" + cause.getMessage() + ")");
+  }
+
+  private void report(String state) {
+    if (!state.equals(reported)) {
+      reported = state;
+      LOG.info("node {} {}", connector.address(node), state);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package levee.proxy.upstream;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.EventLoop;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import levee.protocol.result.Result;
+import levee.protocol.result.Results;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.QueryFrames;
+import levee.protocol.wire.ReplyKind;
+import levee.protocol.wire.ReplySummary;
+import levee.proxy.cluster.Topology;
+
+/**
+ * Sends Levee's own statements, over a bounded pool of links. Any thread may ask; futures complete
+ * on one event loop, and fail with a {@link RiakException} or an IOException. Nothing here is
+ * priced: a SELECT goes through {@link GatedQueries}.
+ */
+public final class Sender {
+  private static final int MAX_LINKS = 32;
+
+  private final Connector connector;
+  private final EventLoop loop;
+  private final Deque<Link> idle = new ArrayDeque<>();
+
+  /** Each client and each count waits for one statement at most, which bounds this. */
+  private final Deque<CompletableFuture<Link>> waiting = new ArrayDeque<>();
+
+  private int links;
+
+  public Sender(Connector connector, EventLoop loop) {
+    this.connector = connector;
+    this.loop = loop;
+  }
+
+  /** Asks one node, in TTB, for a small result. */
+  public CompletableFuture<Result> ask(int node, ByteString sql) {
+    return withLink(
+        link -> {
+          WholeReply reply = new WholeReply();
+          link.send(node, query(link, Encoding.TTB, sql), ReplyKind.QUERY, reply);
+          return reply.frame().thenApply(Results::read);
+        });
+  }
+
+  /** As {@link #ask}, of any healthy node, and of one more if the connection fails. */
+  public CompletableFuture<Result> askAnyNode(int preferred, ByteString sql) {
+    return connector
+        .awaitNode(loop, preferred, Topology.NONE)
+        .thenCompose(
+            first ->
+                ask(first, sql)
+                    .exceptionallyCompose(
+                        failure ->
+                            Failures.unwrap(failure) instanceof LinkException
+                                ? connector
+                                    .awaitNode(loop, Topology.NONE, first)
+                                    .thenCompose(second -> ask(second, sql))
+                                : CompletableFuture.failedFuture(failure)));
+  }
+
+  /** Runs a query and discards its rows, then hangs up, so that the node keeps none of them. */
+  public CompletableFuture<ReplySummary> drain(int node, ByteString sql, Encoding encoding) {
+    return withLink(
+        link -> {
+          CompletableFuture<ReplySummary> drained = new CompletableFuture<>();
+          link.send(
+              node,
+              query(link, encoding, sql),
+              ReplyKind.QUERY,
+              new ReplyReceiver() {
+                @Override
+                public void onChunk(ByteBuf chunk) {
+                  chunk.release();
+                }
+
+                @Override
+                public void onEnd(ReplySummary summary) {
+                  link.hangUp();
+                  drained.complete(summary);
+                }
+
+                @Override
+                public void onFailure(LinkException failure) {
+                  drained.completeExceptionally(failure);
+                }
+              });
+          return drained;
+        });
+  }
+
+  private static ByteBuf query(Link link, Encoding encoding, ByteString sql) {
+    return QueryFrames.query(link.allocator(), encoding, sql);
+  }
+
+  private <T> CompletableFuture<T> withLink(Function<Link, CompletableFuture<T>> use) {
+    CompletableFuture<Link> lent = new CompletableFuture<>();
+    CompletableFuture<T> result =
+        lent.thenCompose(link -> use.apply(link).whenComplete((value, failure) -> takeBack(link)));
+    loop.execute(() -> lend(lent));
+    return result;
+  }
+
+  private void lend(CompletableFuture<Link> borrower) {
+    if (!idle.isEmpty()) {
+      borrower.complete(idle.pop());
+    } else if (links < MAX_LINKS) {
+      links++;
+      borrower.complete(new Link(connector, loop));
+    } else {
+      waiting.add(borrower);
+    }
+  }
+
+  private void takeBack(Link link) {
+    idle.push(link);
+    CompletableFuture<Link> borrower = waiting.poll();
+    if (borrower != null) {
+      loop.execute(() -> lend(borrower));
+    }
+  }
+}
