@@ -1,0 +1,190 @@
+package levee.protocol.sql;
+
+import static levee.protocol.sql.DateText.ABSENT;
+
+import com.google.protobuf.ByteString;
+import java.time.LocalDate;
+import java.time.Month;
+import java.time.Year;
+import java.time.ZoneOffset;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Condition.Operator;
+
+/** Turns date strings into the milliseconds that Riak makes of them, its mistakes included. */
+final class DateStrings {
+  private static final long MINUTE_S = 60;
+  private static final long HOUR_S = 3_600;
+  private static final long DAY_S = 86_400;
+  private static final long MAX_ZONE_S = 15 * HOUR_S;
+  private static final long YEAR_ZERO_S = LocalDate.of(0, 1, 1).toEpochDay() * DAY_S;
+
+  private DateStrings() {}
+
+  /** The condition with each string that is compared with a timestamp column made an integer. */
+  static Condition resolve(Condition condition, TableSchema schema, ZoneOffset zone)
+      throws SqlException {
+    return hasDate(condition, schema) ? resolveAll(condition, schema, zone) : condition;
+  }
+
+  private static boolean hasDate(Condition condition, TableSchema schema) {
+    if (condition instanceof Condition.And and) {
+      return hasDate(and.left(), schema) || hasDate(and.right(), schema);
+    }
+    if (condition instanceof Condition.Or or) {
+      return hasDate(or.left(), schema) || hasDate(or.right(), schema);
+    }
+    if (condition instanceof Condition.Comparison c && c.value() instanceof Value.Bytes) {
+      Column column = schema.column(c.column());
+      return column != null && column.type() == ColumnType.TIMESTAMP;
+    }
+    return false;
+  }
+
+  private static Condition resolveAll(Condition condition, TableSchema schema, ZoneOffset zone)
+      throws SqlException {
+    if (condition instanceof Condition.And and) {
+      return new Condition.And(
+          resolveAll(and.left(), schema, zone), resolveAll(and.right(), schema, zone));
+    }
+    if (condition instanceof Condition.Or or) {
+      return new Condition.Or(
+          resolveAll(or.left(), schema, zone), resolveAll(or.right(), schema, zone));
+    }
+    if (condition instanceof Condition.Comparison c
+        && c.value() instanceof Value.Bytes text
+        && hasDate(c, schema)) {
+      boolean last = c.operator() == Operator.GREATER || c.operator() == Operator.LESS_OR_EQUAL;
+      long ms = toMs(text.value(), last, zone, SqlException.SYNTAX);
+      return new Condition.Comparison(c.column(), c.operator(), new Value.Int(ms));
+    }
+    return condition;
+  }
+
+  static boolean usesDefaultZone(Condition condition) {
+    if (condition instanceof Condition.And and) {
+      return usesDefaultZone(and.left()) || usesDefaultZone(and.right());
+    }
+    if (condition instanceof Condition.Or or) {
+      return usesDefaultZone(or.left()) || usesDefaultZone(or.right());
+    }
+    return condition instanceof Condition.Comparison c && usesDefaultZone(c.value());
+  }
+
+  static boolean usesDefaultZone(Value value) {
+    if (!(value instanceof Value.Bytes bytes)) {
+      return false;
+    }
+    DateText text = new DateText(bytes.value());
+    boolean dated = text.form == DateText.Form.CALENDAR || text.form == DateText.Form.ORDINAL;
+    return dated && text.hour != ABSENT && !text.zoned;
+  }
+
+  /**
+   * A string without seconds or a fraction names a period.
+   *
+   * @param last whether to give a period's last millisecond, rather than its first
+   * @param code Riak's code for a bad date in this kind of statement
+   */
+  static long toMs(ByteString string, boolean last, ZoneOffset defaultZone, int code)
+      throws SqlException {
+    DateText text = new DateText(string);
+    return switch (text.form) {
+      case CALENDAR, ORDINAL ->
+          text.hour == ABSENT ? date(text, last, code) : dateTime(text, last, defaultZone, code);
+      case WEEK -> throw SqlException.harmful(code, "Riak TS does not support week dates");
+      case TIME_ALONE -> throw SqlException.rejected(code, "missing_date");
+      case UNREADABLE -> throw invalid(code);
+    };
+  }
+
+  /** A date with no time is in UTC, whatever the cluster's zone. */
+  private static long date(DateText text, boolean last, int code) throws SqlException {
+    if (!hasMonth(text) || text.day == 0 || text.day > lastDay(text)) {
+      throw invalid(code);
+    }
+    LocalDate first = firstDay(text);
+    if (!last) {
+      return first.toEpochDay() * DAY_S * 1000;
+    }
+    LocalDate next;
+    if (text.day != ABSENT) {
+      next = first.plusDays(1);
+    } else if (text.month == ABSENT) {
+      next = first.plusYears(1);
+    } else {
+      // Riak carries a year on reaching month 12, so what follows November is next year's December.
+      next = first.plusMonths(text.month == 11 ? 13 : 1);
+    }
+    return next.toEpochDay() * DAY_S * 1000 - 1;
+  }
+
+  private static long dateTime(DateText text, boolean last, ZoneOffset defaultZone, int code)
+      throws SqlException {
+    int minute = text.minute;
+    int second = text.second;
+    double fraction = Math.max(0, text.fraction);
+    if (text.fraction != ABSENT && minute == ABSENT) {
+      minute = (int) (60 * fraction);
+      fraction = 60 * fraction - minute;
+    }
+    if (text.fraction != ABSENT && second == ABSENT) {
+      second = (int) (60 * fraction);
+      fraction = 60 * fraction - second;
+    }
+    long clockS = text.hour * HOUR_S + Math.max(0, minute) * MINUTE_S + Math.max(0, second);
+
+    // Riak carries hour 24 or second 60 before it checks anything. The latter carries every field,
+    // so 99:99:60 passes; and a carry into the date crashes on an impossible one, or mends day 0.
+    boolean carriesAll = text.hour != 24 && second == 60;
+    boolean carriesDay = text.hour == 24 || (carriesAll && clockS >= DAY_S);
+    if (!hasMonth(text) || text.day > lastDay(text)) {
+      throw carriesDay ? crashes(code) : invalid(code);
+    }
+    boolean clockIsValid = carriesAll || (text.hour <= 24 && minute < 60 && second <= 60);
+    if (!clockIsValid || (text.day == 0 && !carriesDay)) {
+      throw invalid(code);
+    }
+
+    long periodS = !last || second != ABSENT ? 0 : minute == ABSENT ? HOUR_S : MINUTE_S;
+    long zoneS = text.zoned ? zoneSeconds(text, code) : defaultZone.getTotalSeconds();
+    long epochS = firstDay(text).toEpochDay() * DAY_S + clockS + periodS - zoneS;
+    if (epochS < YEAR_ZERO_S) {
+      throw crashes(code);
+    }
+    return epochS * 1000 + (long) (fraction * 1000 + 0.5) - (periodS > 0 ? 1 : 0);
+  }
+
+  /** Riak takes the sign from the hours, so it reads +00:30 as -00:30. */
+  private static long zoneSeconds(DateText text, int code) throws SqlException {
+    long seconds = text.zoneHours * HOUR_S + text.zoneMinutes * MINUTE_S;
+    if (seconds > MAX_ZONE_S || text.zoneMinutes >= 60) {
+      throw invalid(code);
+    }
+    return text.zoneIsEast && text.zoneHours > 0 ? seconds : -seconds;
+  }
+
+  private static boolean hasMonth(DateText text) {
+    return text.month == ABSENT || (text.month >= 1 && text.month <= 12);
+  }
+
+  private static int lastDay(DateText text) {
+    boolean leap = Year.isLeap(text.year);
+    return text.month == ABSENT ? (leap ? 366 : 365) : Month.of(text.month).length(leap);
+  }
+
+  private static LocalDate firstDay(DateText text) {
+    return LocalDate.of(text.year, Math.max(1, text.month), 1)
+        .plusDays(text.day == ABSENT ? 0 : text.day - 1);
+  }
+
+  private static SqlException invalid(int code) {
+    return SqlException.rejected(code, "<<\"Invalid date/time string\">>");
+  }
+
+  private static SqlException crashes(int code) {
+    return SqlException.harmful(code, "Invalid date/time string");
+  }
+}

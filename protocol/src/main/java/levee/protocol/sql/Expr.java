@@ -1,0 +1,42 @@
+package levee.protocol.sql;
+
+import levee.protocol.schema.Value;
+
+/** An entry of a select list, or a part of one. */
+public sealed interface Expr {
+  /** The {@code *} of {@code SELECT *} and of {@code COUNT(*)}. */
+  Expr ALL = new AllColumns();
+
+  Expr COUNT_ALL = new Aggregate(Function.COUNT, ALL);
+
+  record AllColumns() implements Expr {}
+
+  record ColumnRef(String name) implements Expr {}
+
+  record Literal(Value value) implements Expr {}
+
+  record Negate(Expr operand) implements Expr {}
+
+  /**
+   * The operands are in the order in which Riak computes. It swaps them when only the right one is
+   * a column, so {@code 1 - level} is {@code level - 1}. Integers divide as integers.
+   *
+   * @param operator one of + - * /
+   */
+  record Arithmetic(char operator, Expr left, Expr right) implements Expr {}
+
+  record Aggregate(Function function, Expr argument) implements Expr {}
+
+  /** MEAN is AVG, and STDDEV is STDDEV_SAMP, but each gives its own name to its column. */
+  enum Function {
+    COUNT,
+    SUM,
+    AVG,
+    MEAN,
+    MIN,
+    MAX,
+    STDDEV,
+    STDDEV_SAMP,
+    STDDEV_POP
+  }
+}

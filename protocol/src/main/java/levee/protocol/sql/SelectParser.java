@@ -1,0 +1,96 @@
+package levee.protocol.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** Parses a SELECT, up to the end of the text. */
+final class SelectParser {
+  private SelectParser() {}
+
+  static Statement.Select parse(Tokens tokens) throws SqlException {
+    tokens.expect(Token.SELECT);
+    List<Expr> columns = list(tokens);
+    tokens.expect(Token.FROM);
+    String table = SqlParser.table(tokens);
+    Condition where = tokens.accept(Token.WHERE) ? WhereParser.parse(tokens) : null;
+    List<String> groupBy =
+        where != null && tokens.accept(Token.GROUP) ? groupBy(tokens) : List.of();
+    List<SortKey> orderBy = tokens.accept(Token.ORDER) ? orderBy(tokens) : List.of();
+    OptionalLong limit =
+        tokens.accept(Token.LIMIT) ? OptionalLong.of(count(tokens)) : OptionalLong.empty();
+    long offset = limit.isPresent() && tokens.accept(Token.OFFSET) ? count(tokens) : 0;
+    tokens.end();
+    if (!groupBy.isEmpty()) {
+      for (Expr column : columns) {
+        requireGrouped(column, groupBy);
+      }
+      if (!orderBy.isEmpty()) {
+        throw SqlException.rejected(
+            SqlException.SYNTAX,
+            "ORDER BY/LIMIT/OFFSET clauses are not supported for GROUP BY queries.");
+      }
+    }
+    return new Statement.Select(table, columns, where, groupBy, orderBy, limit, offset);
+  }
+
+  private static List<Expr> list(Tokens tokens) throws SqlException {
+    ExprParser values = new ExprParser(tokens);
+    List<Expr> list = new ArrayList<>(4);
+    do {
+      list.add(tokens.accept(Token.STAR) ? Expr.ALL : values.valueOrAll());
+    } while (tokens.acceptTerm(Token.COMMA));
+    return list.size() == 1 ? List.of(list.get(0)) : List.copyOf(list);
+  }
+
+  private static List<String> groupBy(Tokens tokens) throws SqlException {
+    tokens.expect(Token.BY);
+    List<String> names = new ArrayList<>();
+    for (Expr group : list(tokens)) {
+      if (!(group instanceof Expr.ColumnRef column)) {
+        throw SqlException.harmful(SqlException.SYNTAX, "GROUP BY can only contain table columns.");
+      }
+      names.add(column.name());
+    }
+    return List.copyOf(names);
+  }
+
+  private static List<SortKey> orderBy(Tokens tokens) throws SqlException {
+    tokens.expect(Token.BY);
+    List<SortKey> keys = new ArrayList<>();
+    do {
+      String column = tokens.name();
+      boolean descending = !tokens.accept(Token.ASC) && tokens.accept(Token.DESC);
+      boolean nullsFirst = descending;
+      if (tokens.accept(Token.NULLS)) {
+        nullsFirst = tokens.accept(Token.FIRST);
+        if (!nullsFirst) {
+          tokens.expect(Token.LAST, "FIRST or LAST");
+        }
+      }
+      keys.add(new SortKey(column, descending, nullsFirst));
+    } while (tokens.acceptTerm(Token.COMMA));
+    return List.copyOf(keys);
+  }
+
+  private static long count(Tokens tokens) throws SqlException {
+    return Integers.clamp(Integers.wide(tokens.integer()));
+  }
+
+  private static void requireGrouped(Expr expr, List<String> groupBy) throws SqlException {
+    if (expr instanceof Expr.Arithmetic arithmetic) {
+      requireGrouped(arithmetic.left(), groupBy);
+      requireGrouped(arithmetic.right(), groupBy);
+    } else if (expr instanceof Expr.Negate negate) {
+      // Riak does not look into negated arithmetic here, and crashes on it later.
+      if (!(negate.operand() instanceof Expr.Arithmetic)) {
+        requireGrouped(negate.operand(), groupBy);
+      }
+    } else if (expr instanceof Expr.AllColumns
+        || (expr instanceof Expr.ColumnRef column && !groupBy.contains(column.name()))) {
+      throw SqlException.rejected(
+          SqlException.SYNTAX,
+          "A field is specified in the select statement but not the GROUP BY.");
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package levee.protocol.sql;
+
+import java.util.List;
+import java.util.OptionalLong;
+import levee.protocol.schema.Column;
+
+/**
+ * What a SELECT makes of the rows that it scans.
+ *
+ * @param columns those of the result, with {@code *} expanded, named and typed as Riak does it
+ * @param limit with 0 or less no rows come back
+ */
+public record Shape(
+    Kind kind,
+    List<Column> columns,
+    List<String> groupBy,
+    List<SortKey> orderBy,
+    OptionalLong limit,
+    long offset) {
+
+  public enum Kind {
+    /** A row for each row that matches. */
+    ROWS,
+    /** One row, even if none matches. */
+    AGGREGATE,
+    /** A row for each group. */
+    GROUPS
+  }
+
+  /** Whether Riak first writes every matching row to a query buffer on disk. */
+  public boolean buffered() {
+    return limit.isPresent() || !orderBy.isEmpty();
+  }
+}

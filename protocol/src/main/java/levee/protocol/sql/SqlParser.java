@@ -1,0 +1,131 @@
+package levee.protocol.sql;
+
+import com.google.protobuf.ByteString;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import levee.protocol.schema.Value;
+
+/** Reads a statement's bytes as Riak's lexer and parser do. Needs no schema. */
+public final class SqlParser {
+  private SqlParser() {}
+
+  /** Parses within {@link SqlLimits#DEFAULT}. */
+  public static Statement parse(ByteString sql) throws SqlException {
+    return parse(sql, SqlLimits.DEFAULT);
+  }
+
+  /**
+   * Parses one statement.
+   *
+   * @throws SqlException for a SELECT that does not parse, and for any statement that is {@link
+   *     SqlException#harmful}. What else does not parse is returned as {@link Statement.Other}
+   */
+  public static Statement parse(ByteString sql, SqlLimits limits) throws SqlException {
+    Lexer lexer = new Lexer(sql.toByteArray());
+    Tokens tokens = new Tokens(lexer, limits);
+    Token first = Token.END;
+    try {
+      first = tokens.peek();
+      if (first != Token.INSERT) {
+        requireShort(sql, limits);
+      }
+      return statement(tokens);
+    } catch (SqlException e) {
+      if (e.harmful()) {
+        throw e;
+      }
+      lexer.refuseOddHexAhead();
+      if (first == Token.SELECT) {
+        throw e;
+      }
+      return new Statement.Other(e.riakCode(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static void requireShort(ByteString sql, SqlLimits limits) throws SqlException {
+    if (sql.size() > limits.maxBytes()) {
+      throw SqlException.harmful(
+          SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
+    }
+  }
+
+  private static Statement statement(Tokens tokens) throws SqlException {
+    if (tokens.peek() == Token.SELECT) {
+      return SelectParser.parse(tokens);
+    }
+    if (tokens.accept(Token.EXPLAIN)) {
+      return new Statement.Explain(SelectParser.parse(tokens));
+    }
+    Statement statement =
+        switch (tokens.take()) {
+          case INSERT -> insert(tokens);
+          case DELETE -> delete(tokens);
+          case CREATE -> TableParser.parse(tokens);
+          case DESCRIBE -> new Statement.Describe(table(tokens));
+          case SHOW -> show(tokens);
+          default ->
+              throw tokens.expected("SELECT, INSERT, DELETE, CREATE, DESCRIBE, SHOW or EXPLAIN");
+        };
+    tokens.end();
+    return statement;
+  }
+
+  static String table(Tokens tokens) throws SqlException {
+    String table = tokens.name();
+    if (table.isEmpty()) {
+      // Riak skips its check that the table exists, and then crashes for want of it.
+      throw SqlException.harmful(SqlException.NO_SUCH_TABLE, "the table's name is empty");
+    }
+    return table;
+  }
+
+  private static Statement show(Tokens tokens) throws SqlException {
+    if (tokens.accept(Token.TABLES)) {
+      return new Statement.ShowTables();
+    }
+    tokens.expect(Token.CREATE, "TABLES or CREATE");
+    tokens.expect(Token.TABLE);
+    return new Statement.ShowCreateTable(table(tokens));
+  }
+
+  private static Statement delete(Tokens tokens) throws SqlException {
+    tokens.expect(Token.FROM);
+    String table = table(tokens);
+    tokens.expect(Token.WHERE);
+    return new Statement.Delete(table, WhereParser.parse(tokens));
+  }
+
+  private static Statement insert(Tokens tokens) throws SqlException {
+    tokens.expect(Token.INTO);
+    String table = table(tokens);
+    List<String> columns = new ArrayList<>();
+    if (tokens.acceptOpen()) {
+      do {
+        columns.add(tokens.name());
+      } while (tokens.acceptTerm(Token.COMMA));
+      tokens.close();
+    }
+    tokens.expect(Token.VALUES);
+    List<List<Expr>> rows = new ArrayList<>();
+    do {
+      tokens.open();
+      // Only the first row may be empty.
+      rows.add(rows.isEmpty() && tokens.peek() == Token.CLOSE ? List.of() : row(tokens));
+      tokens.close();
+    } while (tokens.accept(Token.COMMA));
+    return new Statement.Insert(table, List.copyOf(columns), Collections.unmodifiableList(rows));
+  }
+
+  private static List<Expr> row(Tokens tokens) throws SqlException {
+    List<Expr> cells = new ArrayList<>();
+    do {
+      if (tokens.peek() == Token.NAME) {
+        cells.add(new Expr.ColumnRef(tokens.name()));
+      } else {
+        cells.add(new Expr.Literal(tokens.accept(Token.NULL) ? Value.NULL : tokens.literal()));
+      }
+    } while (tokens.accept(Token.COMMA));
+    return Collections.unmodifiableList(cells);
+  }
+}

@@ -1,0 +1,137 @@
+package levee.protocol.sql;
+
+import com.google.protobuf.ByteString;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Condition.Comparison;
+import levee.protocol.sql.Condition.Operator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes Levee's own statements. A range is given exactly when the table has a quantum. It is
+ * written from 0 at the earliest, since no row is older and Riak crashes on some ranges that are.
+ * The caller keeps its {@link Quantum#span} under the cluster's limit.
+ */
+public final class SqlWriter {
+  private SqlWriter() {}
+
+  public static ByteString describe(String table) {
+    return new SqlText().raw("DESCRIBE ").name(table).toBytes();
+  }
+
+  /** Counts every row of a series in a range. */
+  public static ByteString count(
+      TableSchema schema, List<Value> series, @Nullable TimeRange range) {
+    return select(List.of(Expr.COUNT_ALL), schema, series, range, List.of()).toBytes();
+  }
+
+  /** Fetches every row of a series in a range. */
+  public static ByteString rows(TableSchema schema, List<Value> series, @Nullable TimeRange range) {
+    return select(List.of(Expr.ALL), schema, series, range, List.of()).toBytes();
+  }
+
+  /** Counts the rows of a scan's series that pass its filters, in a range. */
+  public static ByteString count(Scan scan, @Nullable TimeRange range) {
+    return select(scan, range, List.of(Expr.COUNT_ALL), List.of());
+  }
+
+  /** A scan's own query over another range, without its ORDER BY, LIMIT and OFFSET. */
+  public static ByteString select(Scan scan, @Nullable TimeRange range) {
+    return select(scan, range, scan.select().columns(), scan.shape().groupBy());
+  }
+
+  /** A scan's series and filters, with another range, select list and grouping. */
+  public static ByteString select(
+      Scan scan, @Nullable TimeRange range, List<Expr> columns, List<String> groupBy) {
+    SqlText sql = select(columns, scan.schema(), scan.series(), range, scan.filters());
+    for (int i = 0; i < groupBy.size(); i++) {
+      sql.raw(i == 0 ? " GROUP BY " : ", ").name(groupBy.get(i));
+    }
+    return sql.toBytes();
+  }
+
+  static String filterKey(List<Condition> filters) {
+    return filters.stream()
+        .map(filter -> new SqlText().condition(filter).toString())
+        .sorted()
+        .distinct()
+        .collect(Collectors.joining(" AND "));
+  }
+
+  private static SqlText select(
+      List<Expr> columns,
+      TableSchema schema,
+      List<Value> series,
+      @Nullable TimeRange range,
+      List<Condition> filters) {
+    SqlText sql = new SqlText();
+    for (int i = 0; i < columns.size(); i++) {
+      sql.raw(i == 0 ? "SELECT " : ", ").expr(columns.get(i));
+    }
+    sql.raw(" FROM ").name(schema.name());
+    List<Condition> conjuncts = conjuncts(schema, keys(schema, series, range), filters);
+    for (int i = 0; i < conjuncts.size(); i++) {
+      sql.raw(i == 0 ? " WHERE " : " AND ").condition(conjuncts.get(i));
+    }
+    return sql;
+  }
+
+  private static List<Condition> keys(
+      TableSchema schema, List<Value> series, @Nullable TimeRange range) {
+    Quantum quantum = schema.quantum();
+    if (series.size() != schema.seriesColumns().size() || (quantum == null) != (range == null)) {
+      throw new IllegalArgumentException("the series and range do not fit the table's key");
+    }
+    List<Condition> keys = new ArrayList<>();
+    for (int i = 0; i < series.size(); i++) {
+      keys.add(new Comparison(schema.seriesColumns().get(i).name(), Operator.EQUAL, series.get(i)));
+    }
+    if (quantum != null && range != null) {
+      Value from = new Value.Int(Math.max(0, range.fromMs()));
+      Value to = new Value.Int(Math.max(0, range.toMs()));
+      keys.add(new Comparison(quantum.column(), Operator.GREATER_OR_EQUAL, from));
+      keys.add(new Comparison(quantum.column(), Operator.LESS_OR_EQUAL, to));
+    }
+    return keys;
+  }
+
+  /**
+   * Arranges the clause so that Riak's parser never sorts it (see {@link WhereOrder}): at most one
+   * OR, which comes first. That OR holds every filter that is an OR itself, or that Riak could take
+   * for a part of the key. Its other side is never true, as a key column is never NULL.
+   */
+  private static List<Condition> conjuncts(
+      TableSchema schema, List<Condition> keys, List<Condition> filters) {
+    List<Condition> conjuncts = new ArrayList<>(keys);
+    Condition sheltered = null;
+    for (Condition filter : filters) {
+      if (filter instanceof Condition.Or || looksLikeKey(filter, schema)) {
+        sheltered = sheltered == null ? filter : new Condition.And(sheltered, filter);
+      } else {
+        conjuncts.add(filter);
+      }
+    }
+    if (sheltered != null) {
+      Quantum quantum = schema.quantum();
+      String key = quantum != null ? quantum.column() : schema.seriesColumns().get(0).name();
+      conjuncts.add(0, new Condition.Or(sheltered, new Condition.NullTest(key, true)));
+    }
+    return conjuncts;
+  }
+
+  private static boolean looksLikeKey(Condition filter, TableSchema schema) {
+    if (!(filter instanceof Comparison c)) {
+      return false;
+    }
+    if (c.operator() == Operator.EQUAL) {
+      return schema.seriesColumns().stream().anyMatch(key -> key.name().equals(c.column()));
+    }
+    Quantum quantum = schema.quantum();
+    return c.operator().isBound() && quantum != null && quantum.column().equals(c.column());
+  }
+}

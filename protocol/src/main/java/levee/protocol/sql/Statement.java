@@ -1,0 +1,112 @@
+package levee.protocol.sql;
+
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.Value;
+import org.jspecify.annotations.Nullable;
+
+/** A parsed statement, not yet checked against its table. */
+public sealed interface Statement {
+  /**
+   * Whether it holds a string with a time of day and no zone, so that the cluster's zone counts.
+   */
+  default boolean usesDefaultZone() {
+    return false;
+  }
+
+  /** Whether Riak cannot write the answer in protobuf, and drops the connection. TTB is safe. */
+  default boolean crashesProtobuf() {
+    return false;
+  }
+
+  /**
+   * The only statement that scans rows: see {@link ScanReader#read}.
+   *
+   * @param where in the order into which Riak's parser puts it
+   * @param limit clamped to 64 bits, like the offset. With 0 or less no rows come back
+   */
+  record Select(
+      String table,
+      List<Expr> columns,
+      @Nullable Condition where,
+      List<String> groupBy,
+      List<SortKey> orderBy,
+      OptionalLong limit,
+      long offset)
+      implements Statement {
+    @Override
+    public boolean usesDefaultZone() {
+      return where != null && DateStrings.usesDefaultZone(where);
+    }
+
+    @Override
+    public boolean crashesProtobuf() {
+      for (int i = 0; i < columns.size(); i++) {
+        if (ShapeReader.yieldsWideInteger(columns.get(i))) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  /** Scans nothing, but can crash its connection: see {@link ScanReader#check}. */
+  record Explain(Select select) implements Statement {
+    @Override
+    public boolean usesDefaultZone() {
+      return select.usesDefaultZone();
+    }
+  }
+
+  /**
+   * See {@link WriteReader#rows}.
+   *
+   * @param columns empty if the statement names none
+   * @param rows literals, or the bare names that Riak parses and then rejects
+   */
+  record Insert(String table, List<String> columns, List<List<Expr>> rows) implements Statement {
+    @Override
+    public boolean usesDefaultZone() {
+      return rows.stream()
+          .flatMap(List::stream)
+          .anyMatch(
+              cell ->
+                  cell instanceof Expr.Literal literal
+                      && DateStrings.usesDefaultZone(literal.value()));
+    }
+  }
+
+  /** See {@link WriteReader#key}. */
+  record Delete(String table, Condition where) implements Statement {
+    @Override
+    public boolean usesDefaultZone() {
+      return DateStrings.usesDefaultZone(where);
+    }
+  }
+
+  /** A table's definition, with the properties of its WITH clause. */
+  record CreateTable(TableSchema schema, Map<String, Value> properties) implements Statement {
+    public String table() {
+      return schema.name();
+    }
+  }
+
+  record Describe(String table) implements Statement {}
+
+  record ShowTables() implements Statement {}
+
+  record ShowCreateTable(String table) implements Statement {
+    @Override
+    public boolean crashesProtobuf() {
+      return true;
+    }
+  }
+
+  /**
+   * Text that does not parse and does not start with SELECT. It cannot scan, so it is safe to leave
+   * the last word to Riak, which is expected to answer with this code.
+   */
+  record Other(int riakCode, String reason) implements Statement {}
+}

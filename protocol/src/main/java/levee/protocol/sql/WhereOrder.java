@@ -1,0 +1,195 @@
+package levee.protocol.sql;
+
+import com.google.protobuf.ByteString;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Condition.And;
+import levee.protocol.sql.Condition.Comparison;
+import levee.protocol.sql.Condition.Computed;
+import levee.protocol.sql.Condition.NullTest;
+import levee.protocol.sql.Condition.Or;
+
+/**
+ * Rearranges a WHERE clause as Riak's parser does. The outcome is more than cosmetic: it decides
+ * which duplicates merge, which of two key values is scanned, and whether a bound inside
+ * parentheses counts as one. Riak's procedure is not a true sort, so it is followed step by step,
+ * up to the clauses on which it crashes or never ends.
+ */
+final class WhereOrder {
+  /** A few milliseconds' worth: enough to sort a hundred conditions from their worst order. */
+  private static final int MAX_STEPS = 1_000_000;
+
+  private static final int STEP_BYTES = 16;
+
+  private int steps;
+
+  private WhereOrder() {}
+
+  static Condition of(Condition written) throws SqlException {
+    WhereOrder order = new WhereOrder();
+    Condition paired = order.pairs(written);
+    return paired instanceof Or or
+        ? new Or(order.chain(or.left()), order.chain(or.right()))
+        : order.chain(paired);
+  }
+
+  /** Puts the two sides of each AND and OR in order, and merges them if they are the same. */
+  private Condition pairs(Condition condition) throws SqlException {
+    if (!isPair(condition)) {
+      return condition;
+    }
+    Condition left = pairs(left(condition));
+    Condition right = pairs(right(condition));
+    if (compare(left, right) == 0) {
+      return left;
+    }
+    boolean keep = precedes(left, right);
+    Condition first = keep ? left : right;
+    Condition second = keep ? right : left;
+    return condition instanceof And ? new And(first, second) : new Or(first, second);
+  }
+
+  /** Turns an AND on the left of an AND into a chain to the right. Only then does Riak sort. */
+  private Condition chain(Condition condition) throws SqlException {
+    if (!(condition instanceof And and)) {
+      return condition;
+    }
+    spend(1);
+    if (and.left() instanceof And inner) {
+      return sort(inner.left(), chain(new And(inner.right(), and.right())));
+    }
+    return and.right() instanceof And ? new And(and.left(), chain(and.right())) : and;
+  }
+
+  private Condition sort(Condition first, Condition others) throws SqlException {
+    Condition head = first;
+    Condition tail = others;
+    while (tail instanceof And next) {
+      spend(1);
+      if (!precedes(head, next.left())) {
+        tail = sort(head, next.right());
+        head = next.left();
+      } else if (sort(next.left(), next.right()) instanceof And sorted) {
+        if (precedes(head, sorted.left())) {
+          return new And(head, sorted);
+        }
+        tail = new And(head, sorted.right());
+        head = sorted.left();
+      } else {
+        throw SqlException.harmful(
+            SqlException.SYNTAX,
+            "Riak crashes on this where clause: remove the repeated condition");
+      }
+    }
+    if (compare(head, tail) == 0) {
+      return head;
+    }
+    return precedes(head, tail) ? new And(head, tail) : new And(tail, head);
+  }
+
+  /** To Riak a null test comes neither before nor after anything, and two cannot be compared. */
+  private boolean precedes(Condition a, Condition b) throws SqlException {
+    if (a instanceof NullTest && b instanceof NullTest) {
+      throw SqlException.rejected(
+          SqlException.SYNTAX, "Riak cannot pair two null tests: put a comparison between them");
+    }
+    return !(a instanceof NullTest || b instanceof NullTest) && compare(a, b) <= 0;
+  }
+
+  /** Erlang's order of terms, on the tuples that Riak makes of conditions. */
+  private int compare(Condition a, Condition b) throws SqlException {
+    spend(1);
+    int order = tag(a).compareTo(tag(b));
+    if (a instanceof NullTest != b instanceof NullTest) {
+      return a instanceof NullTest ? -1 : 1; // The shorter tuple comes first.
+    }
+    if (order != 0) {
+      return order;
+    }
+    if (isPair(a)) {
+      order = compare(left(a), left(b));
+      return order != 0 ? order : compare(right(a), right(b));
+    }
+    spend(column(a).length() / STEP_BYTES);
+    order = column(a).compareTo(column(b));
+    if (order != 0 || a instanceof NullTest) {
+      return order;
+    }
+    if (a instanceof Comparison x && b instanceof Comparison y) {
+      return compare(x.value(), y.value());
+    }
+    // A computed operand fails the statement wherever it lands, so its place need not be exact.
+    return Boolean.compare(a instanceof Computed, b instanceof Computed);
+  }
+
+  private int compare(Value a, Value b) throws SqlException {
+    int order = tag(a).compareTo(tag(b));
+    if (order != 0 || a instanceof Value.Null) {
+      return order;
+    }
+    if (a instanceof Value.Bytes x && b instanceof Value.Bytes y) {
+      spend(x.value().size() / STEP_BYTES);
+      return ByteString.unsignedLexicographicalComparator().compare(x.value(), y.value());
+    }
+    if (a instanceof Value.Bool x && b instanceof Value.Bool y) {
+      return Boolean.compare(x.value(), y.value());
+    }
+    if (a instanceof Value.Real x && b instanceof Value.Real y) {
+      return x.value() == y.value() ? 0 : Double.compare(x.value(), y.value());
+    }
+    return Integers.compare(a, b);
+  }
+
+  private void spend(int cost) throws SqlException {
+    steps += cost;
+    if (steps > MAX_STEPS) {
+      throw SqlException.harmful(
+          SqlException.SYNTAX,
+          "Riak's parser would spin on this where clause: write its ORs first, its null tests last");
+    }
+  }
+
+  private static String tag(Condition condition) {
+    if (condition instanceof Comparison comparison) {
+      return comparison.operator().symbol();
+    }
+    if (condition instanceof Computed computed) {
+      return computed.operator().symbol();
+    }
+    if (condition instanceof NullTest test) {
+      return test.isNull() ? "is_null" : "is_not_null";
+    }
+    return condition instanceof And ? "and_" : "or_";
+  }
+
+  private static String tag(Value value) {
+    if (value instanceof Value.Bytes) {
+      return "binary";
+    }
+    if (value instanceof Value.Bool) {
+      return "boolean";
+    }
+    if (value instanceof Value.Real) {
+      return "float";
+    }
+    return value instanceof Value.Null ? "negate" : "integer";
+  }
+
+  private static String column(Condition leaf) {
+    if (leaf instanceof Comparison comparison) {
+      return comparison.column();
+    }
+    return leaf instanceof NullTest test ? test.column() : ((Computed) leaf).column();
+  }
+
+  private static boolean isPair(Condition condition) {
+    return condition instanceof And || condition instanceof Or;
+  }
+
+  private static Condition left(Condition pair) {
+    return pair instanceof And and ? and.left() : ((Or) pair).left();
+  }
+
+  private static Condition right(Condition pair) {
+    return pair instanceof And and ? and.right() : ((Or) pair).right();
+  }
+}
