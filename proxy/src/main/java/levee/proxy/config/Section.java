@@ -207,7 +207,10 @@ public final class Section {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException e) {
-      String shown = text.replaceAll("(?s)^(\\w+://)?.*@", "$1***@").replaceAll("\\?\\w+=.*", "?...").replaceAll("\\s+", " ");
+      String shown =
+          text.replaceAll("(?s)^(\\w+://)?.*@", "$1***@")
+              .replaceAll("\\?\\w+=.*", "?...")
+              .replaceAll("\\s+", " ");
       throw invalid(key, "cannot use '" + shown + "': " + e.getMessage());
     }
   }

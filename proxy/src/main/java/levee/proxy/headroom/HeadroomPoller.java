@@ -110,7 +110,7 @@ public final class HeadroomPoller implements AutoCloseable {
       publisher.publish(reader.poll());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException e) {
       // Anything thrown from here would end the schedule for good.
       if (!timer.isShutdown()) {
         LOG.debug("a poll failed", e);

@@ -58,7 +58,8 @@ final class NodeMatcher {
     result.forEach(series -> hosts.add(host(value(series))));
     names.lookUp(hosts);
     return result.stream()
-        .filter(s -> !Collections.disjoint(names.addresses(wanted), names.addresses(host(value(s)))))
+        .filter(
+            s -> !Collections.disjoint(names.addresses(wanted), names.addresses(host(value(s)))))
         .toList();
   }
 
@@ -82,6 +83,7 @@ final class NodeMatcher {
   /** The host of {@code host}, {@code host:9100}, {@code [::1]:9100} or a URL. */
   private static String host(String value) {
     String authority = value.replaceFirst("^\\w+://([^/]*).*", "$1");
-    return HostNames.canonical(hasPort(authority) ? authority.replaceFirst(":\\d+$", "") : authority);
+    return HostNames.canonical(
+        hasPort(authority) ? authority.replaceFirst(":\\d+$", "") : authority);
   }
 }
