@@ -1,0 +1,179 @@
+package levee.proxy.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import levee.proxy.config.Config;
+import levee.proxy.config.HostPort;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(30)
+class AdminServerTest {
+  private static final HostPort ANY_PORT = new HostPort("127.0.0.1", 0);
+
+  record Echo(String bodyText, int fromMs) {}
+
+  private AdminServer server;
+  private AdminClient client;
+
+  @BeforeEach
+  void start() throws IOException {
+    server = new AdminServer(ANY_PORT).start();
+    server.route("GET", "/ready", request -> AdminResponse.text(200, "ready\n"));
+    server.route(
+        "POST",
+        "/echo",
+        request ->
+            AdminResponse.json(
+                new Echo(request.text(), request.parameter("from", Integer::valueOf).orElse(0))));
+    client = new AdminClient(server.address());
+  }
+
+  @AfterEach
+  void stop() {
+    server.close();
+  }
+
+  private static Socket send(AdminServer to, String request) throws IOException {
+    Socket socket = new Socket(to.address().host(), to.address().port());
+    socket.setSoTimeout(20_000);
+    socket.getOutputStream().write(request.getBytes(UTF_8));
+    return socket;
+  }
+
+  private String exchange(String requestLine, String... headers) throws IOException {
+    String head = requestLine + " HTTP/1.0\r\n" + String.join("", headers) + "\r\n";
+    try (Socket socket = send(server, head)) {
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
+    }
+  }
+
+  @Test
+  void passesTheBodyUndecodedAndAnswersInSnakeCase() throws IOException {
+    assertThat(client.post("/echo", Map.of("from", "+7"), "a+b=%41 é".getBytes(UTF_8)))
+        .hasToString("{\"body_text\":\"a+b=%41 é\",\"from_ms\":7}");
+  }
+
+  @Test
+  void answersWrongRequestsWithJsonErrors() throws IOException {
+    assertThat(exchange("GET /nothing")).contains(" 404 ", "{\"error\":", "/echo, /ready");
+    assertThat(exchange("GET /echo")).contains(" 405 ", "Allow: POST");
+    assertThat(exchange("POST /echo?from=x")).contains(" 400 ", "bad from");
+    assertThat(exchange("POST /echo", "Sec-Fetch-Site: cross-site\r\n")).contains(" 403 ");
+  }
+
+  @Test
+  void answersHeadAndATrailingSlash() throws IOException {
+    assertThat(exchange("HEAD /ready")).contains(" 200 ").endsWith("\r\n\r\n");
+    assertThat(exchange("GET /ready/")).endsWith("ready\n");
+  }
+
+  @Test
+  void refusesABodyOverTheLimit() {
+    byte[] body = new byte[AdminServer.MAX_BODY_BYTES + 1];
+
+    assertThatThrownBy(() -> client.post("/echo", Map.of(), body))
+        .isInstanceOfSatisfying(AdminException.class, e -> assertThat(e.status()).isEqualTo(413));
+  }
+
+  @Test
+  void carriesAnErrorOutOfAFutureToTheClient() {
+    server.route(
+        "GET",
+        "/fail",
+        request ->
+            CompletableFuture.<AdminResponse>failedFuture(new AdminException(409, "busy")).get());
+
+    assertThatThrownBy(() -> client.get("/fail", Map.of()))
+        .isInstanceOfSatisfying(AdminException.class, e -> assertThat(e.status()).isEqualTo(409))
+        .hasMessage("busy");
+  }
+
+  @Test
+  void streamsEachLineAtOnceAndThenTheFailure() {
+    CountDownLatch received = new CountDownLatch(1);
+    AdminResponse.Progress work =
+        lines -> {
+          lines.accept("step 1");
+          received.await();
+          throw new AdminException(409, "step 2 failed");
+        };
+    server.route("POST", "/work", request -> AdminResponse.lines(work));
+    List<String> lines = new ArrayList<>();
+
+    assertThatThrownBy(
+            () ->
+                client.stream(
+                    "/work",
+                    Map.of(),
+                    line -> {
+                      lines.add(line);
+                      received.countDown();
+                    }))
+        .hasMessage("step 2 failed");
+    assertThat(lines).containsExactly("step 1");
+  }
+
+  @Test
+  void aSaturatedRouteLeavesTheOthersAnswering() throws Exception {
+    CountDownLatch entered = new CountDownLatch(AdminServer.MAX_CALLS_PER_ROUTE);
+    CountDownLatch finish = new CountDownLatch(1);
+    server.route(
+        "GET",
+        "/slow",
+        request -> {
+          entered.countDown();
+          finish.await();
+          return AdminResponse.text(200, "done");
+        });
+    List<Socket> waiting = new ArrayList<>();
+    for (int i = 0; i < AdminServer.MAX_CALLS_PER_ROUTE; i++) {
+      waiting.add(send(server, "GET /slow HTTP/1.0\r\n\r\n"));
+    }
+    entered.await();
+
+    assertThat(exchange("GET /slow")).contains(" 503 ");
+    assertThat(exchange("GET /ready")).contains(" 200 ");
+    finish.countDown();
+    for (Socket socket : waiting) {
+      try (socket) {
+        assertThat(socket.getInputStream()).asString(UTF_8).endsWith("done");
+      }
+    }
+  }
+
+  @Test
+  void hangsUpOnRequestsThatNeverEnd() throws IOException {
+    try (AdminServer impatient = new AdminServer(ANY_PORT, Duration.ofMillis(100)).start();
+        Socket head = send(impatient, "GET /ready HTT");
+        Socket body = send(impatient, "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nabc")) {
+      assertThat(head.getInputStream().read()).isEqualTo(-1);
+      assertThat(body.getInputStream().read()).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  void namesAPortThatIsTaken() {
+    assertThatThrownBy(() -> new AdminServer(server.address()))
+        .hasMessageContainingAll(server.address().toString(), "--admin");
+  }
+
+  @Test
+  void aBarePortStaysOnLoopback() {
+    var section = Config.of(Map.of("address", ":9000")).root();
+
+    assertThat(AdminSettings.from(section).address()).isEqualTo(new HostPort("127.0.0.1", 9000));
+  }
+}

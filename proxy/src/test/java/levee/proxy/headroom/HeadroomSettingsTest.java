@@ -1,0 +1,86 @@
+package levee.proxy.headroom;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.HashMap;
+import java.util.Map;
+import levee.proxy.config.Config;
+import levee.proxy.config.ConfigException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class HeadroomSettingsTest {
+  /** Reads {@code key=value;key=value} of the {@code prometheus} section. */
+  private static PrometheusSettings read(String pairs) {
+    Map<String, String> values = new HashMap<>(Map.of("prometheus.url", "prom:9090"));
+    for (String pair : pairs.split(";", -1)) {
+      String[] sides = pair.split("=", 2);
+      values.put("prometheus." + sides[0], sides[1]);
+    }
+    return HeadroomSettings.from(Config.of(values).root()).prometheus().orElseThrow();
+  }
+
+  @Test
+  void matchersGoIntoEverySelectorOfAPreset() {
+    assertThat(read("preset=free_and_cached;matchers={job=\"n\"}").query())
+        .isEqualTo(
+            new HeadroomQuery(
+                "node_memory_MemFree_bytes{job=\"n\"} + node_memory_Cached_bytes{job=\"n\"}",
+                "node_memory_MemFree_bytes{job=\"n\"}"));
+  }
+
+  @Test
+  void aPlainSelectorDatesItself() {
+    assertThat(read("query=free{a=~\"x{2}\"}").query().sampleTimes())
+        .isEqualTo("timestamp(free{a=~\"x{2}\"})");
+  }
+
+  @Test
+  void printsNoSecret() {
+    assertThat(read("url=https://me:hunter2@prom/x/").toString())
+        .contains("https://prom/x")
+        .doesNotContain("hunter2");
+    assertThat(read("bearer_token=hunter2").toString()).doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          query=a - b                         | set selector
+          query=a{x="1"} - b{x="1"}           | set selector
+          query=a - b;selector=sum(a)         | write a metric's name
+          query=a;preset=cadvisor             | replaces preset
+          selector=a                          | goes with query
+          preset=cadvisor                     | pick Riak's with matchers
+          matchers=job=node                   | such as job="node"
+          url=ftp://me:hunter2@prom           | such as http://prometheus:9090
+          url=http://prom?token=hunter2       | leave out the part from ?
+          url=http://my_prom:9090             | no _ in a URL's host
+          password=hunter2                    | needs both username and password
+          bearer_token_file=missing           | cannot read the file missing
+          username=a;password=b;bearer_token=c | not both
+          url=https://prom;ca_file=pom.xml    | holds no PEM certificate
+          url=https://prom;ca_file=missing    | cannot read the file missing
+          max_age=1s;poll_interval=5s         | at least poll_interval
+          """)
+  void namesTheFix(String pairs, String advice) {
+    assertThatThrownBy(() -> read(pairs))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining(advice)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void needsExactlyOneSource() {
+    var neither = Config.of(Map.of()).root();
+    var both = Config.of(Map.of("budget", "1GB", "prometheus.url", "prom")).root();
+
+    assertThatThrownBy(() -> HeadroomSettings.from(neither).requireSource())
+        .hasMessageContainingAll("--prometheus", "--budget");
+    assertThatThrownBy(() -> HeadroomSettings.from(both)).hasMessageContaining("only one");
+  }
+}

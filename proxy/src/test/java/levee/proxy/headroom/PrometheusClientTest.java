@@ -1,0 +1,193 @@
+package levee.proxy.headroom;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PrometheusClientTest {
+  @TempDir Path folder;
+  private FakePrometheus prometheus;
+
+  @BeforeEach
+  void start() throws IOException {
+    prometheus = new FakePrometheus();
+  }
+
+  @AfterEach
+  void stop() {
+    prometheus.close();
+  }
+
+  private PrometheusClient client(String... keysAndValues) {
+    return new PrometheusClient(prometheus.settings(keysAndValues).endpoint());
+  }
+
+  private static String reason(PrometheusClient client) {
+    var failure = catchThrowableOfType(PrometheusException.class, () -> client.query("up"));
+    assertThat(failure.reason()).doesNotContainIgnoringCase("timeout", "notfound", "127.0.0.1");
+    assertThat(failure).hasMessageNotContaining("hunter2");
+    return failure.reason();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          503 | Service Unavailable                                   | Prometheus is not ready
+          503 | {"status":"error","errorType":"timeout"}              | Prometheus could not run the query
+          400 | {"status":"error","errorType":"bad_data"}             | Prometheus rejects the query
+          401 | Unauthorized                                          | Prometheus denies access
+          404 | 404 page not found                                    | Prometheus's API is not at the configured URL
+          302 | ``                                                    | Prometheus redirects
+          502 | <html>                                                | Prometheus answered HTTP 502
+          200 | <html>                                                | Prometheus's answer is unreadable
+          200 | ``                                                    | Prometheus's answer is unreadable
+          200 | {"status":"success","warnings":["partial"]}           | Prometheus answered with warnings
+          200 | {"status":"success","data":{"resultType":"scalar"}}   | the query gives no series
+          200 | {"status":"success","data":{"resultType":"vector","result":[{"value":[1,"x"]}]}} | Prometheus's answer is unreadable
+          """)
+  void eachBadAnswerHasItsReason(int status, String body, String expected) {
+    prometheus.answer(status, body);
+
+    assertThat(reason(client())).isEqualTo(expected);
+  }
+
+  @Test
+  void givesUpOnAHangBeforeOrInsideTheBody() {
+    prometheus.handler = exchange -> {};
+    assertThat(reason(client("timeout", "100ms"))).isEqualTo("Prometheus is not answering");
+
+    prometheus.handler = exchange -> exchange.sendResponseHeaders(200, 0);
+    assertThat(reason(client("timeout", "100ms"))).isEqualTo("Prometheus is not answering");
+  }
+
+  @Test
+  void stopsReadingAnOversizeBody() {
+    prometheus.answer(200, " ".repeat(2 * PrometheusClient.MAX_BODY_BYTES));
+
+    assertThat(reason(client())).isEqualTo("Prometheus's answer is too large");
+  }
+
+  @Test
+  void reportsAServerThatIsDownWithoutItsPassword() {
+    PrometheusClient client = client("url", prometheus.url().replace("//", "//me:hunter2@"));
+    prometheus.close();
+
+    assertThat(reason(client)).isEqualTo("Prometheus is unreachable");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"/, ''", "/prom, /prom", "/a/b//, /a/b", "/prom/api/v1/query, /prom", "/graph, ''"})
+  void findsTheApiUnderTheUrl(String given, String prefix) throws Exception {
+    client("url", prometheus.url() + given).query("a + b");
+
+    assertThat(prometheus.calls.get(0).uri()).isEqualTo(prefix + "/api/v1/query?query=a+%2B+b");
+  }
+
+  @Test
+  void readsARangeToTheMillisecond() throws Exception {
+    prometheus.answer(
+        200,
+        """
+        {"status":"success","data":{"resultType":"matrix","result":[
+          {"metric":{"__name__":"x","job":"j"},"values":[[1700000000.123,"1"],[1700000001,"+Inf"]]}]}}
+        """);
+    Instant start = Instant.ofEpochMilli(1_700_000_000_123L);
+    Instant end = Instant.ofEpochSecond(1_700_000_001);
+
+    assertThat(client().queryRange("x", start, end, Duration.ofMillis(877)))
+        .containsExactly(
+            new Series(
+                Map.of("job", "j"),
+                List.of(
+                    new Series.Point(start, 1), new Series.Point(end, Double.POSITIVE_INFINITY))));
+    assertThat(prometheus.calls.get(0).uri())
+        .endsWith("query_range?query=x&start=1700000000.123&end=1700000001.000&step=0.877");
+  }
+
+  @Test
+  void sendsBasicAuthFromKeysOrTheUrl() throws Exception {
+    client("username", "me", "password", "p@ss").query("up");
+    client("url", prometheus.url().replace("//", "//me:p%40ss@")).query("up");
+
+    assertThat(prometheus.calls)
+        .extracting(FakePrometheus.Call::authorization)
+        .containsExactly("Basic bWU6cEBzcw==", "Basic bWU6cEBzcw==");
+  }
+
+  @Test
+  void followsATokenFileAsItIsRotated() throws Exception {
+    Path token = Files.writeString(folder.resolve("token"), "one\r\n");
+    PrometheusClient client = client("bearer_token_file", token.toString());
+    client.query("up");
+    Files.writeString(token, "two\n");
+    client.query("up");
+    Files.writeString(token, "hunter2\nhunter2");
+
+    assertThat(reason(client)).isEqualTo("the credentials for Prometheus are unusable");
+    assertThat(prometheus.calls)
+        .extracting(FakePrometheus.Call::authorization)
+        .containsExactly("Bearer one", "Bearer two");
+  }
+
+  @Test
+  void trustsOnlyTheGivenAuthorityForTheRightHost() throws Exception {
+    Path ca = folder.resolve("ca.pem");
+    prometheus.close();
+    prometheus = new FakePrometheus(selfSignedServer(ca));
+    prometheus.scrape("a", 0, "1");
+    String url = prometheus.url().replace("http:", "https:");
+    String otherName = url.replace("127.0.0.1", "localhost");
+
+    assertThat(client("url", url, "ca_file", ca.toString()).query("up")).hasSize(1);
+    assertThat(reason(client("url", url))).isEqualTo("TLS with Prometheus failed");
+    assertThat(reason(client("url", otherName, "ca_file", ca.toString())))
+        .isEqualTo("TLS with Prometheus failed");
+  }
+
+  private HttpsServer selfSignedServer(Path pem) throws Exception {
+    Path store = folder.resolve("server.p12");
+    List<String> keytool = new ArrayList<>();
+    keytool.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+    keytool.addAll(List.of("-genkeypair", "-keyalg", "EC", "-alias", "a", "-dname", "CN=test"));
+    keytool.addAll(List.of("-ext", "san=ip:127.0.0.1", "-storepass", "secret"));
+    keytool.addAll(List.of("-keystore", store.toString()));
+    assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
+
+    KeyStore keys = KeyStore.getInstance(store.toFile(), "secret".toCharArray());
+    Files.writeString(
+        pem,
+        "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
+            .formatted(
+                Base64.getMimeEncoder().encodeToString(keys.getCertificate("a").getEncoded())));
+    KeyManagerFactory managers = KeyManagerFactory.getInstance("PKIX");
+    managers.init(keys, "secret".toCharArray());
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(managers.getKeyManagers(), null, null);
+    HttpsServer server = HttpsServer.create(FakePrometheus.ANY_PORT, 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(tls));
+    return server;
+  }
+}
