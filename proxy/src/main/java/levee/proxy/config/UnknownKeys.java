@@ -59,7 +59,7 @@ final class UnknownKeys {
   private String fix(String path) {
     String parent = path.substring(0, Math.max(0, path.lastIndexOf('.')));
     return firstKeyUnder(path)
-        .map(key -> "; it is a section, with keys such as " + key)
+        .map(key -> "; it is a section: write indented 'key: value' lines, as for " + key)
         .or(() -> Spelling.closest(path, known).map(key -> "; did you mean " + key + "?"))
         .or(() -> misplaced(path).map(key -> "; did you mean " + key + "? Check the indentation"))
         .orElseGet(() -> choices(parent));
@@ -72,7 +72,7 @@ final class UnknownKeys {
 
   private String choices(String section) {
     if (known.contains(section.replaceFirst("\\[\\d+]$", "")) && firstKeyUnder(section).isEmpty()) {
-      return "; " + section + " takes a value, not keys";
+      return "; " + section + " takes a value, not keys (quote one that has { or ': ' in it)";
     }
     String prefix = section.isEmpty() ? "" : section + ".";
     List<String> names =

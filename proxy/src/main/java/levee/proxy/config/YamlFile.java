@@ -76,6 +76,9 @@ final class YamlFile {
       if (path.length() > MAX_PATH_LENGTH) {
         throw error(key, "nested too deeply");
       }
+      if (path.contains("\u00a0")) {
+        throw error(key, "a no-break space, as web pages have; use plain spaces");
+      }
       Node first = keys.putIfAbsent(path, key);
       if (first != null) {
         throw error(
@@ -130,10 +133,15 @@ final class YamlFile {
     String fix;
     if (problem.contains("TAB")) {
       fix = "YAML does not allow a tab here; use spaces";
+    } else if (problem.contains("undefined alias")) {
+      fix = "a value that starts with * needs quotes"; // the parser would quote it: a password?
     } else if (mark.get_snippet().matches("(?s).*\\[[\\p{XDigit}.]*:[\\p{XDigit}:.]*].*")) {
       fix = "an IPv6 address needs quotes, as in \"[::1]:8087\"";
     } else {
-      fix = "not valid YAML (" + problem + "); check indentation, quotes and a space after ':'";
+      fix =
+          "not valid YAML ("
+              + problem
+              + "); check indentation, quotes, and a plain space after each ':' and '-'";
       if (e.getContextMark() != null && e.getContext() != null && e.getContext().contains("scan")) {
         mark = e.getContextMark(); // an unclosed quote is only noticed at the end of the file
       }

@@ -154,7 +154,7 @@ class ConfigTest {
           node: riak1                        | :1: unknown key node; did you mean nodes?
           prometheus:;  maxAge: 2s           | :2: unknown key prometheus.maxAge; did you mean prometheus.max_age?
           prometheus:;max_age: 2s            | :2: unknown key max_age; did you mean prometheus.max_age? Check the indentation
-          prometheus: http://prom            | :1: unknown key prometheus; it is a section, with keys such as prometheus.url
+          prometheus: http://prom            | :1: unknown key prometheus; it is a section: write indented 'key: value' lines, as for prometheus.url
           prometheus:;  colour: red          | :2: unknown key prometheus.colour; the keys of prometheus are url, max_age, instances
           nodes:;- host: a                   | :2: unknown key nodes[0].host; nodes[0] takes a value, not keys
           rules:;- tabel: a                  | :2: unknown key rules[0].tabel; did you mean rules[0].table?
@@ -171,6 +171,8 @@ class ConfigTest {
           nodes:;- [::1]:8087                | :2: an IPv6 address needs quotes
           prometheus:;\turl: x               | :2: YAML does not allow a tab here
           mode: "observe;threshold: 1;       | :1: not valid YAML
+          mode: *secret                      | :1: a value that starts with * needs quotes
+          prometheus:;\u00a0\u00a0url: x               | :2: a no-break space
           mode=observe                       | :1: expected lines of the form 'key: value'
           a: &a {b: *a}                      | :1: nested too deeply
           """)
