@@ -46,7 +46,7 @@ public final class Results {
 
   private static Result read(Riak.TsRowsResp reply) {
     return new Result(
-        reply.getColumnsList().stream().map(Columns::fromProtobuf).toList(),
+        Heading.fromProtobuf(reply.getColumnsList()).columns(),
         reply.getRowsList().stream()
             .map(row -> row.getCellsList().stream().map(Cells::fromProtobuf).toList())
             .toList());
@@ -61,7 +61,7 @@ public final class Results {
         || terms.tuple() != 3) {
       throw new TermException("the reply is not a result");
     }
-    List<Column> columns = Columns.read(terms);
+    List<Column> columns = Heading.read(terms).columns();
     List<List<Value>> rows = new ArrayList<>();
     for (int left = terms.list(); left > 0; left--) {
       rows.add(readRow(terms));
@@ -69,7 +69,7 @@ public final class Results {
     return new Result(columns, rows);
   }
 
-  static List<Value> readRow(TermReader terms) {
+  private static List<Value> readRow(TermReader terms) {
     List<Value> row = new ArrayList<>();
     for (int left = terms.tuple(); left > 0; left--) {
       row.add(Cells.fromTerm(terms.term()));
@@ -94,14 +94,13 @@ public final class Results {
       return Frames.ttb(
           allocator,
           terms -> {
-            Columns.write(terms.tuple(2).atom(record).tuple(3), columns);
+            Heading.of(columns).write(terms.tuple(2).atom(record).tuple(3));
             terms.list(result.rows().size());
             result.rows().forEach(row -> writeRow(terms, row));
             terms.nil();
           });
     }
-    Riak.TsRowsResp.Builder reply = Riak.TsRowsResp.newBuilder();
-    columns.forEach(column -> reply.addColumns(Columns.toProtobuf(column)));
+    Riak.TsRowsResp.Builder reply = Heading.of(columns).toProtobuf();
     for (List<Value> row : result.rows()) {
       Riak.TsRow.Builder cells = Riak.TsRow.newBuilder();
       for (int i = 0; i < row.size(); i++) {
@@ -112,7 +111,7 @@ public final class Results {
     return Frames.protobuf(allocator, code, reply.build());
   }
 
-  static void writeRow(TermWriter terms, List<Value> row) {
+  private static void writeRow(TermWriter terms, List<Value> row) {
     terms.tuple(row.size());
     row.forEach(cell -> terms.term(Cells.toTerm(cell)));
   }

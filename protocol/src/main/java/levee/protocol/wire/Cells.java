@@ -14,6 +14,8 @@ public final class Cells {
   public static Term toTerm(Value value) {
     if (value instanceof Value.Int integer) {
       return new Term.Int(integer.value());
+    } else if (value instanceof Value.BigInt big) {
+      return new Term.BigInt(big.value());
     } else if (value instanceof Value.Real real) {
       return new Term.Real(real.value());
     } else if (value instanceof Value.Bool bool) {
@@ -28,6 +30,8 @@ public final class Cells {
   public static Value fromTerm(Term term) {
     if (term instanceof Term.Int integer) {
       return new Value.Int(integer.value());
+    } else if (term instanceof Term.BigInt big) {
+      return new Value.BigInt(big.value());
     } else if (term instanceof Term.Real real) {
       return new Value.Real(real.value());
     } else if (term instanceof Term.Binary binary) {
@@ -39,10 +43,7 @@ public final class Cells {
     } else if (term instanceof Term.Seq characters) {
       return new Value.Bytes(text(characters));
     }
-    throw new MalformedFrameException(
-        term instanceof Term.BigInt
-            ? "an integer does not fit in 64 bits"
-            : "a cell holds no value of a column's type");
+    throw new MalformedFrameException("a cell holds no value of a column's type");
   }
 
   /** SHOW CREATE TABLE gives its text as a list of bytes. */
@@ -70,6 +71,8 @@ public final class Cells {
       cell.setBooleanValue(bool.value());
     } else if (value instanceof Value.Bytes bytes) {
       cell.setVarcharValue(bytes.value());
+    } else if (value instanceof Value.BigInt) {
+      throw new IllegalArgumentException("protobuf cannot carry an integer beyond 64 bits");
     }
     return cell.build();
   }

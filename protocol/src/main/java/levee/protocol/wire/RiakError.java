@@ -28,7 +28,8 @@ public record RiakError(int code, String message) {
   public static final int RESULT_TOO_BIG = 1022;
   public static final int TOO_MANY_QUANTA = 1025;
 
-  static final String TTB_RECORD = "rpberrorresp";
+  /** The name of an error's tuple in TTB. */
+  public static final String TTB_RECORD = "rpberrorresp";
 
   /** The error that a whole reply frame holds, in either encoding, or null if it is no error. */
   public static @Nullable RiakError read(ByteBuf frame) {

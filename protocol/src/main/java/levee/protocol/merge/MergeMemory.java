@@ -1,0 +1,49 @@
+package levee.protocol.merge;
+
+import java.util.List;
+import levee.protocol.ttb.Term;
+import levee.protocol.wire.RiakError;
+
+/** An estimate of the heap that one merge holds, and its bound. */
+final class MergeMemory {
+  /** A row's list and its entry in a map or heap. */
+  private static final int ROW_BYTES = 128;
+
+  private static final int CELL_BYTES = 32;
+  private static final int TEXT_HEADER_BYTES = 48;
+
+  private final long maxBytes;
+  private final String what;
+  private long heldBytes;
+
+  MergeMemory(long maxBytes, String what) {
+    this.maxBytes = maxBytes;
+    this.what = what;
+  }
+
+  /** The least that a row of so many cells is counted as. */
+  static long leastBytes(int cells) {
+    return ROW_BYTES + (long) CELL_BYTES * cells;
+  }
+
+  void hold(List<Term> row) {
+    heldBytes += bytes(row);
+    if (heldBytes > maxBytes) {
+      throw new MergeException(
+          RiakError.RESULT_TOO_BIG,
+          "levee: the " + what + " of this sliced query need more than slicing.merge_memory");
+    }
+  }
+
+  void drop(List<Term> row) {
+    heldBytes -= bytes(row);
+  }
+
+  private static long bytes(List<Term> row) {
+    long bytes = leastBytes(row.size());
+    for (Term cell : row) {
+      bytes += cell instanceof Term.Binary text ? TEXT_HEADER_BYTES + text.value().size() : 0;
+    }
+    return bytes;
+  }
+}

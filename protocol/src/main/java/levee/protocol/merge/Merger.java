@@ -1,0 +1,21 @@
+package levee.protocol.merge;
+
+import levee.protocol.result.ReplyWriter;
+import levee.protocol.result.RowSink;
+
+/**
+ * Takes the rows of each slice in turn, and writes the rows of the whole answer. Its methods throw
+ * {@link MergeException} if there can be no such answer.
+ */
+public interface Merger extends RowSink {
+  /** Passes every row on as it comes. */
+  static Merger allRows(ReplyWriter out) {
+    return new FirstRows(Long.MAX_VALUE, out);
+  }
+
+  /** Whether later slices can no longer change the answer. Asked between slices. */
+  boolean satisfied();
+
+  /** Writes whatever had to wait for the last slice. */
+  void finish();
+}

@@ -1,0 +1,167 @@
+package levee.protocol.merge;
+
+import java.util.ArrayList;
+import java.util.List;
+import levee.protocol.sql.Expr;
+import levee.protocol.sql.Expr.Function;
+import levee.protocol.ttb.Term;
+import levee.protocol.wire.Cells;
+
+/**
+ * Splits a select list of aggregates into the columns that each slice is asked for, and knows how
+ * to fold two slices' rows into one and to compute the client's columns from the last.
+ */
+final class Partials {
+  /** A slice's row starts with its group's columns. */
+  private final List<Expr> columns = new ArrayList<>();
+
+  private final List<Expr> wanted;
+
+  Partials(List<Expr> wanted, List<String> groupBy) {
+    this.wanted = wanted;
+    groupBy.forEach(name -> columns.add(new Expr.ColumnRef(name)));
+    for (Expr expr : wanted) {
+      if (aggregates(expr)) {
+        askForParts(expr);
+      } else {
+        ask(expr);
+      }
+    }
+  }
+
+  static boolean aggregates(Expr expr) {
+    if (expr instanceof Expr.Arithmetic arithmetic) {
+      return aggregates(arithmetic.left()) || aggregates(arithmetic.right());
+    }
+    return expr instanceof Expr.Negate negate
+        ? aggregates(negate.operand())
+        : expr instanceof Expr.Aggregate;
+  }
+
+  private void askForParts(Expr expr) {
+    if (expr instanceof Expr.Arithmetic arithmetic) {
+      askForParts(arithmetic.left());
+      askForParts(arithmetic.right());
+    } else if (expr instanceof Expr.Negate negate) {
+      askForParts(negate.operand());
+    } else if (expr instanceof Expr.Aggregate aggregate) {
+      parts(aggregate.function())
+          .forEach(part -> ask(new Expr.Aggregate(part, aggregate.argument())));
+    }
+  }
+
+  private static List<Function> parts(Function function) {
+    return switch (function) {
+      case COUNT, SUM, MIN, MAX -> List.of(function);
+      case AVG, MEAN -> List.of(Function.COUNT, Function.SUM);
+      case STDDEV, STDDEV_SAMP, STDDEV_POP ->
+          List.of(Function.COUNT, Function.SUM, Function.STDDEV_POP);
+    };
+  }
+
+  private void ask(Expr column) {
+    if (!columns.contains(column)) {
+      columns.add(column);
+    }
+  }
+
+  List<Expr> columns() {
+    return List.copyOf(columns);
+  }
+
+  /** The row that one slice covering both would have given. */
+  List<Term> fold(List<Term> a, List<Term> b) {
+    List<Term> row = new ArrayList<>(a);
+    for (int i = 0; i < columns.size(); i++) {
+      if (columns.get(i) instanceof Expr.Aggregate part) {
+        row.set(
+            i,
+            part.function() == Function.STDDEV_POP
+                ? foldDeviation(part.argument(), a, b)
+                : fold(part.function(), a.get(i), b.get(i)));
+      }
+    }
+    return row;
+  }
+
+  private static Term fold(Function function, Term a, Term b) {
+    if (a.equals(Term.NIL) || b.equals(Term.NIL)) {
+      return a.equals(Term.NIL) ? b : a;
+    }
+    return switch (function) {
+      case MIN -> Numbers.compare(b, a) < 0 ? b : a;
+      case MAX -> Numbers.compare(b, a) > 0 ? b : a;
+      default -> Numbers.apply('+', a, b);
+    };
+  }
+
+  /**
+   * Chan's formula: the squares about each mean, plus those of the gap between the means. A sum of
+   * plain squares would cancel away all precision where values are large and close, as times are.
+   */
+  private Term foldDeviation(Expr argument, List<Term> a, List<Term> b) {
+    double countA = count(argument, a);
+    double countB = count(argument, b);
+    if (countA == 0 || countB == 0) {
+      return part(Function.STDDEV_POP, argument, countA == 0 ? b : a);
+    }
+    double count = countA + countB;
+    double gap = mean(argument, a) - mean(argument, b);
+    double squares = squares(argument, a) + squares(argument, b);
+    return Numbers.finite(Math.sqrt((squares + gap * gap * countA * countB / count) / count));
+  }
+
+  /** The client's row. */
+  List<Term> answer(List<Term> row) {
+    return wanted.stream()
+        .map(expr -> aggregates(expr) ? evaluate(expr, row) : row.get(columns.indexOf(expr)))
+        .toList();
+  }
+
+  private Term evaluate(Expr expr, List<Term> row) {
+    if (expr instanceof Expr.Arithmetic arithmetic) {
+      Term left = evaluate(arithmetic.left(), row);
+      return Numbers.apply(arithmetic.operator(), left, evaluate(arithmetic.right(), row));
+    }
+    if (expr instanceof Expr.Negate negate) {
+      return Numbers.apply('-', new Term.Int(0), evaluate(negate.operand(), row));
+    }
+    if (expr instanceof Expr.Aggregate aggregate) {
+      return evaluate(aggregate.function(), aggregate.argument(), row);
+    }
+    return Cells.toTerm(((Expr.Literal) expr).value());
+  }
+
+  private Term evaluate(Function function, Expr argument, List<Term> row) {
+    return switch (function) {
+      case COUNT, SUM, MIN, MAX -> part(function, argument, row);
+      case AVG, MEAN -> count(argument, row) == 0 ? Term.NIL : Numbers.finite(mean(argument, row));
+      case STDDEV_POP -> part(function, argument, row);
+      case STDDEV, STDDEV_SAMP -> {
+        double count = count(argument, row);
+        yield count < 2
+            ? Term.NIL
+            : Numbers.finite(Math.sqrt(squares(argument, row) / (count - 1)));
+      }
+    };
+  }
+
+  private double count(Expr argument, List<Term> row) {
+    return Numbers.real(part(Function.COUNT, argument, row));
+  }
+
+  private double mean(Expr argument, List<Term> row) {
+    return Numbers.real(part(Function.SUM, argument, row)) / count(argument, row);
+  }
+
+  /** The sum of squared distances from the mean. Riak gives a single value's deviation as NULL. */
+  private double squares(Expr argument, List<Term> row) {
+    return part(Function.STDDEV_POP, argument, row) instanceof Term.Real deviation
+        ? deviation.value() * deviation.value() * count(argument, row)
+        : 0;
+  }
+
+  private Term part(Function function, Expr argument, List<Term> row) {
+    return row.get(columns.indexOf(new Expr.Aggregate(function, argument)));
+  }
+}

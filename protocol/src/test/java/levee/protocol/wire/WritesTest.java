@@ -1,0 +1,107 @@
+package levee.protocol.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import levee.protocol.pb.Riak;
+import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.Value;
+import levee.protocol.ttb.Term;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WritesTest {
+  private static final ByteBufAllocator HEAP = new UnpooledByteBufAllocator(false, true);
+  private static final Value WEIR = Value.text("weir");
+  private static final Value SEVEN = new Value.Int(7);
+
+  private record Row(List<Value> series, long timeMs, int valueBytes) {}
+
+  @ParameterizedTest
+  @ValueSource(strings = {"java-rows", "node-rows", "erlang-pb-rows", "erlang-ttb-rows"})
+  void findsTheKeysInEachClientsPutsAndDeletes(String name) throws IOException {
+    List<Row> puts = new ArrayList<>();
+    List<Row> deletes = new ArrayList<>();
+    for (Recording.Line line : Recording.named(name).requests()) {
+      Request request = new RequestReader().read(line.frame());
+      if (request instanceof Request.Put || request instanceof Request.Delete) {
+        (request instanceof Request.Put ? puts : deletes).addAll(rows(line.frame(), 1, 0));
+      }
+    }
+    assertThat(puts.get(0)).isEqualTo(new Row(List.of(WEIR), 1489449600000L, 34));
+    assertThat(deletes.get(0)).isEqualTo(new Row(List.of(WEIR), 1489449602000L, 12));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void sharesOneSeriesBetweenRowsUntilItChanges(Encoding encoding) {
+    ByteBuf frame =
+        put(
+            encoding,
+            List.of(
+                List.of(new Value.Int(1), WEIR, SEVEN, new Value.Real(1)),
+                List.of(new Value.Int(2), WEIR, SEVEN, Value.NULL),
+                List.of(new Value.Int(3), Value.text("lock"), SEVEN, new Value.Bool(true))));
+    List<Row> rows = rows(frame, 0, 2, 1);
+    assertThat(Writes.read(frame).table()).isEqualTo("rivers");
+    assertThat(rows)
+        .containsExactly(
+            new Row(List.of(SEVEN, WEIR), 1, 28),
+            new Row(List.of(SEVEN, WEIR), 2, 20),
+            new Row(List.of(SEVEN, Value.text("lock")), 3, 21));
+    assertThat(rows.get(1).series()).isSameAs(rows.get(0).series());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void throwsAtARowWithNoKey(Encoding encoding) {
+    assertThatThrownBy(() -> rows(put(encoding, List.of(List.of(WEIR))), 1, 0))
+        .isInstanceOf(MalformedFrameException.class)
+        .hasMessageContaining("too few cells");
+    assertThatThrownBy(() -> rows(put(encoding, List.of(List.of(WEIR, WEIR))), 1, 0))
+        .isInstanceOf(MalformedFrameException.class)
+        .hasMessageContaining("integer");
+  }
+
+  @Test
+  void givesNoTimeForATableWithNoQuantum() {
+    assertThat(rows(put(Encoding.TTB, List.of(List.of(WEIR, SEVEN))), -1, 0))
+        .containsExactly(new Row(List.of(WEIR), 0, 12));
+  }
+
+  private static List<Row> rows(ByteBuf frame, int timeCell, int... seriesCells) {
+    List<Row> rows = new ArrayList<>();
+    Writes.read(frame)
+        .forEachRow(
+            seriesCells, timeCell, (series, ms, bytes) -> rows.add(new Row(series, ms, bytes)));
+    return rows;
+  }
+
+  private static ByteBuf put(Encoding encoding, List<List<Value>> rows) {
+    ByteString table = ByteString.copyFromUtf8("rivers");
+    if (encoding == Encoding.TTB) {
+      List<Term> tuples =
+          rows.stream()
+              .<Term>map(row -> new Term.Tuple(row.stream().map(Cells::toTerm).toList()))
+              .toList();
+      return Frames.ttb(
+          HEAP, t -> t.tuple(4).atom("tsputreq").binary(table).nil().term(new Term.Seq(tuples)));
+    }
+    Riak.TsPutReq.Builder put = Riak.TsPutReq.newBuilder().setTable(table);
+    for (List<Value> row : rows) {
+      Riak.TsRow.Builder cells = Riak.TsRow.newBuilder();
+      row.forEach(cell -> cells.addCells(Cells.toProtobuf(cell, ColumnType.TIMESTAMP)));
+      put.addRows(cells);
+    }
+    return Frames.protobuf(HEAP, MessageCode.TS_PUT, put.build());
+  }
+}
