@@ -1,0 +1,89 @@
+package levee.model.density;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Consumer;
+
+/** All series of all tables, within a memory cap. An evicted series is unknown again. */
+public final class DensityIndex {
+  private final DensityLimits limits;
+  private final ConcurrentMap<String, TableDensity> tables = new ConcurrentHashMap<>();
+  private final Cache<SeriesId, Series> cache;
+  private final Consumer<Series> weigh = this::weigh;
+
+  public DensityIndex(DensityLimits limits) {
+    this.limits = limits;
+    cache =
+        Caffeine.newBuilder()
+            .maximumWeight(limits.memoryBytes())
+            .<SeriesId, Series>weigher((id, series) -> series.heapBytes())
+            .executor(Runnable::run)
+            .build();
+  }
+
+  /**
+   * A table. If it was known under another definition, all that was known of it is forgotten.
+   *
+   * @param definition any text that changes when the table's columns or keys do
+   * @param quantumMs {@link Long#MAX_VALUE} if it has no quantum
+   */
+  public TableDensity table(String name, String definition, long quantumMs) {
+    return tables.compute(
+        name,
+        (unused, known) -> {
+          if (known != null && known.definition().equals(definition)) {
+            return known;
+          }
+          if (known != null) {
+            cache.asMap().keySet().removeIf(id -> id.table.equals(known));
+          }
+          long widthMs = Math.min(quantumMs, Window.ALL.endMs());
+          return new TableDensity(name, definition, widthMs, limits);
+        });
+  }
+
+  /** A series, new and unknown if need be. The key's bytes must not be changed afterwards. */
+  public Series series(TableDensity table, byte[] key) {
+    SeriesId id = new SeriesId(table, key);
+    Series known = cache.getIfPresent(id);
+    return known != null ? known : add(id, Timeline.UNKNOWN);
+  }
+
+  Series add(SeriesId id, Timeline timeline) {
+    return cache.get(id, unused -> new Series(id, timeline, weigh, null));
+  }
+
+  /** One that was evicted while it was being counted comes back, unless it has been replaced. */
+  private void weigh(Series series) {
+    cache.asMap().compute(series.id(), (id, present) -> present == null ? series : present);
+  }
+
+  /** The keys of a table's series that have been queried or written to. */
+  public List<byte[]> keys(TableDensity table) {
+    return cache.asMap().keySet().stream()
+        .filter(id -> id.table.equals(table))
+        .map(id -> id.key.clone())
+        .toList();
+  }
+
+  public long seriesCount() {
+    return cache.estimatedSize();
+  }
+
+  /** The heap that the series are reckoned to take. */
+  public long heapBytes() {
+    return cache.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+  }
+
+  Collection<TableDensity> tables() {
+    return tables.values();
+  }
+
+  Collection<Series> allSeries() {
+    return cache.asMap().values();
+  }
+}

@@ -1,0 +1,82 @@
+package levee.model.density;
+
+/**
+ * What is known of one stretch of a series: an exact count, or nothing (a gap).
+ *
+ * @param expiresAtMs when the count goes stale, in whole seconds; 0 for a gap
+ * @param checks how often prorating inside it has been found right
+ * @param ahead whether it lay in the future when counted, so that it means nothing once stale
+ * @param written rows put since the count: each may be new, an overwrite, or in another span
+ * @param deleted rows deleted since the count, each of which may not have existed
+ */
+record Span(
+    long fromMs,
+    long endMs,
+    long rows,
+    long expiresAtMs,
+    int checks,
+    boolean ahead,
+    int written,
+    int deleted) {
+  /** With this many checks, a span's rows are taken to be evenly spread. */
+  static final int EVEN = 2;
+
+  static final int MAX_CHANGES = (1 << 14) - 1;
+
+  static Span gap(long fromMs, long endMs) {
+    return new Span(fromMs, endMs, 0, 0, 0, false, 0, 0);
+  }
+
+  long widthMs() {
+    return endMs - fromMs;
+  }
+
+  boolean isGap() {
+    return expiresAtMs == 0;
+  }
+
+  boolean isFresh(long nowMs) {
+    return expiresAtMs > nowMs;
+  }
+
+  /** Whether its count says anything at all, fresh or not. */
+  boolean isKnown(long nowMs) {
+    return ahead ? isFresh(nowMs) : !isGap();
+  }
+
+  boolean isChanged() {
+    return written + deleted > 0;
+  }
+
+  boolean isEven() {
+    return rows == 0 || checks >= EVEN;
+  }
+
+  /** One row alone shows no rate. */
+  double rowsPerMs() {
+    return rows < 2 ? 0 : (double) rows / (double) widthMs();
+  }
+
+  double prorated(long overlapMs) {
+    return (double) rows * ((double) overlapMs / (double) widthMs());
+  }
+
+  Span resized(long newFromMs, long newEndMs, long newRows, int newChecks) {
+    return new Span(newFromMs, newEndMs, newRows, expiresAtMs, newChecks, ahead, written, deleted);
+  }
+
+  Span expiring(long atMs) {
+    return new Span(fromMs, endMs, rows, atMs / 1000 * 1000, checks, ahead, written, deleted);
+  }
+
+  /** After very many changes the old count is of no more use. */
+  Span changed(long moreWritten, long moreDeleted) {
+    long allWritten = written + moreWritten;
+    long allDeleted = deleted + moreDeleted;
+    if (isGap() || Math.max(allWritten, allDeleted) > MAX_CHANGES) {
+      return gap(fromMs, endMs);
+    }
+    return new Span(
+        fromMs, endMs, rows, expiresAtMs, checks, ahead, (int) allWritten, (int) allDeleted);
+  }
+}

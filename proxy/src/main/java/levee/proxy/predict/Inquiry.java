@@ -1,0 +1,117 @@
+package levee.proxy.predict;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import levee.protocol.wire.RiakError;
+import levee.proxy.predict.Appraiser.Question;
+import levee.proxy.predict.Prediction.Basis;
+import levee.proxy.upstream.DeniedException;
+import levee.proxy.upstream.RiakException;
+import org.jspecify.annotations.Nullable;
+
+/** One question that needs counting, from when it is asked until its counting ends. */
+final class Inquiry {
+  /** Those still awaited, then by priority, then the shortest range. */
+  static final Comparator<Inquiry> URGENCY =
+      Comparator.<Inquiry, Boolean>comparing(inquiry -> inquiry.answer.isDone())
+          .thenComparing(inquiry -> inquiry.question.asker().priority(), Comparator.reverseOrder())
+          .thenComparingLong(inquiry -> inquiry.subject.window().widthMs());
+
+  /** How long counting goes on after the deadline, for the client's next try. */
+  private static final long LINGER_NANOS = Duration.ofSeconds(30).toNanos();
+
+  private static final int MAX_FAILURES_IN_A_ROW = 2;
+
+  final Question question;
+  final Subject subject;
+  final CompletableFuture<Prediction> answer = new CompletableFuture<>();
+  private final Counter counter;
+  private final Appraiser appraiser;
+  private final Gate gate;
+  private int failures;
+  private boolean over;
+
+  Inquiry(Question question, Subject subject, Counter counter, Appraiser appraiser, Gate gate) {
+    this.question = question;
+    this.subject = subject;
+    this.counter = counter;
+    this.appraiser = appraiser;
+    this.gate = gate;
+  }
+
+  /** Answers if it can, and says whether no more counting is needed. */
+  boolean settle() {
+    if (!over && !counter.isBusy()) {
+      Prediction known = appraiser.settled(question, subject, counter.isScouted(), gate.nowMs());
+      boolean rough = known != null && question.closely() && known.basis() == Basis.AT_LEAST;
+      if (known != null && !(rough && counter.refinesEstimate())) {
+        end(known);
+      }
+    }
+    if (!over && gate.nanos() - question.asker().deadlineNanos() > LINGER_NANOS) {
+      end(last());
+    }
+    return over;
+  }
+
+  /** Starts the next query. If there is none, it answers, and returns null. */
+  @Nullable CompletableFuture<?> step() {
+    CompletableFuture<?> next = counter.next();
+    if (next != null) {
+      return next.thenRun(() -> failures = 0);
+    }
+    OptionalLong bound =
+        counter instanceof PartitionCounter partition
+            ? partition.uncountableRows()
+            : OptionalLong.empty();
+    Prediction last = last();
+    end(
+        bound.isPresent() && last.basis() == Basis.COUNTING
+            ? appraiser.uncountable(subject, question.encoding(), bound.getAsLong())
+            : last);
+    return null;
+  }
+
+  void onDeadline() {
+    if (!answer.isDone()) {
+      Prediction known = appraiser.settled(question, subject, counter.isScouted(), gate.nowMs());
+      answer.complete(known != null ? known : last());
+    }
+  }
+
+  /** Gives up, unless the cause may pass. */
+  void onFailure(Throwable cause) {
+    boolean busy =
+        (cause instanceof DeniedException denial && denial.denied().reason().temporary())
+            || (cause instanceof RiakException riak && isOverload(riak));
+    if (!busy && ++failures >= MAX_FAILURES_IN_A_ROW) {
+      abandon(cause);
+    }
+  }
+
+  void abandon(Throwable cause) {
+    Prediction last = last();
+    end(last.basis() == Basis.COUNTING ? last.failed(cause) : last);
+  }
+
+  static boolean isOverload(RiakException riak) {
+    return riak.error().code() == RiakError.SUBMIT && riak.error().message().contains("overload");
+  }
+
+  /** Whether counting for the other would do this one's work too. */
+  boolean isCoveredBy(Inquiry other) {
+    return subject.series().equals(other.subject.series())
+        && subject.window().equals(other.subject.window());
+  }
+
+  private Prediction last() {
+    return appraiser.last(question, subject, gate.nowMs());
+  }
+
+  private void end(Prediction prediction) {
+    over = true;
+    answer.complete(prediction);
+  }
+}

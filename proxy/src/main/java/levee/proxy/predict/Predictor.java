@@ -1,0 +1,197 @@
+package levee.proxy.predict;
+
+import io.netty.buffer.ByteBuf;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import levee.model.cost.CostModel;
+import levee.model.cost.Price;
+import levee.model.density.DensityIndex;
+import levee.model.density.Window;
+import levee.model.ledger.Admission;
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Scan;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.MalformedFrameException;
+import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.ReplySummary;
+import levee.protocol.wire.Writes;
+import levee.proxy.metrics.Metrics;
+import levee.proxy.predict.Appraiser.Question;
+import org.jspecify.annotations.Nullable;
+
+/** Predicts the rows and the price of scans. Safe for any thread, and never blocks. */
+public final class Predictor {
+  private final DensitySettings settings;
+  private final DensityIndex index;
+  private final Tables tables;
+  private final Appraiser appraiser;
+  private final Gate gate;
+  private final Inquiries inquiries;
+  private final Observer observer;
+
+  /**
+   * Starts knowing nothing.
+   *
+   * @param thread a single thread, on which all counting is done
+   * @param nanos the clock of {@code admission} and of deadlines
+   */
+  public Predictor(
+      DensitySettings settings,
+      Supplier<CostModel> model,
+      Admission admission,
+      CountQueries queries,
+      ScheduledExecutorService thread,
+      LongSupplier nanos,
+      InstantSource wall) {
+    this.settings = settings;
+    index = new DensityIndex(settings.limits());
+    tables = new Tables(index);
+    appraiser = new Appraiser(model, admission);
+    gate = new Gate(appraiser, admission, queries, thread, nanos, wall);
+    inquiries = new Inquiries(thread, gate);
+    observer = new Observer(tables, wall);
+  }
+
+  /**
+   * Predicts a scan, counting first if the verdict needs it. The future never fails. It is already
+   * complete unless there is counting, and then completes on the counting thread by the deadline.
+   *
+   * @param encoding the one in which the node will be asked
+   */
+  public CompletableFuture<Prediction> predict(Scan scan, Encoding encoding, Asker asker) {
+    return ask(new Question(tables.subject(scan), encoding, asker, false));
+  }
+
+  /** As {@link #predict}, but also counts where only the figures would gain. */
+  public CompletableFuture<Prediction> predictClosely(Scan scan, Encoding encoding, Asker asker) {
+    return ask(new Question(tables.subject(scan), encoding, asker, true));
+  }
+
+  private CompletableFuture<Prediction> ask(Question question) {
+    Prediction known = appraiser.atOnce(question, gate.nowMs());
+    boolean rough =
+        known != null && question.closely() && known.basis() == Prediction.Basis.AT_LEAST;
+    if (known != null && !rough) {
+      return CompletableFuture.completedFuture(known);
+    }
+    Subject subject = question.whole().matched();
+    Counter counter = counter(subject, question.asker(), Long.MAX_VALUE);
+    Inquiry inquiry = new Inquiry(question, subject, counter, appraiser, gate);
+    inquiries.submit(inquiry);
+    return inquiry.answer;
+  }
+
+  private Counter counter(Subject subject, Asker asker, long maxWidthMs) {
+    Quantum quantum = subject.scan().schema().quantum();
+    return quantum == null
+        ? new PartitionCounter(gate, subject, asker, settings.scanRowsPerSecond())
+        : new RangeCounter(gate, subject, asker, quantum.column(), maxWidthMs);
+  }
+
+  /** Predicts from what is known now, and starts no count. */
+  public Prediction guess(Scan scan, Encoding encoding) {
+    return appraiser.guess(bestKnown(scan), encoding, gate.nowMs());
+  }
+
+  /** The price of the same work when the node is asked in another encoding. */
+  public Price reprice(Prediction prediction, Encoding encoding) {
+    return appraiser.price(Workloads.encoded(prediction.workload(), encoding));
+  }
+
+  /** A start of the scan's range that should cost at most {@code bytes}; null if there is none. */
+  public @Nullable TimeRange fitting(Scan scan, Encoding encoding, long bytes) {
+    Window window =
+        scan.range() == null
+            ? null
+            : appraiser.fitting(bestKnown(scan), encoding, bytes, gate.nowMs());
+    return window == null ? null : Subject.range(window);
+  }
+
+  private Subject bestKnown(Scan scan) {
+    Subject whole = tables.subject(scan);
+    Subject matched = whole.matchedIfKnown();
+    long nowMs = gate.nowMs();
+    return matched != null
+            && matched.estimateTrustingStale(nowMs).rows()
+                < whole.estimateTrustingStale(nowMs).rows()
+        ? matched
+        : whole;
+  }
+
+  /**
+   * Learns from a reply.
+   *
+   * @param encoding the one in which the node answered
+   * @return what the query turns out to have cost, to settle its reservation at
+   */
+  public Price observe(Scan scan, Prediction prediction, Encoding encoding, ReplySummary reply) {
+    if (reply.error() != null) {
+      return reprice(prediction, encoding);
+    }
+    Subject whole = tables.subject(scan);
+    observer.onReply(whole, prediction, encoding, reply);
+    if (!Observer.isComplete(scan.shape(), reply.rows())) {
+      return reprice(prediction, encoding);
+    }
+    long perQuantum = prediction.workload().rowsPerQuantum();
+    boolean underestimated = reply.rows() > prediction.workload().rowsMatched();
+    return appraiser.price(
+        Workloads.of(whole, reply.rows(), underestimated ? reply.rows() : perQuantum, encoding));
+  }
+
+  /**
+   * Learns from a put or a delete on its way to a node.
+   *
+   * @param schemas gives a table's schema if it is at hand
+   */
+  public void onWrite(ByteBuf frame, Function<String, @Nullable TableSchema> schemas) {
+    try {
+      Writes writes = Writes.read(frame);
+      TableSchema schema = schemas.apply(writes.table());
+      if (schema != null && Frames.code(frame) == MessageCode.TS_DELETE) {
+        observer.onDelete(schema, writes);
+      } else if (schema != null) {
+        observer.onPut(schema, writes);
+      }
+    } catch (MalformedFrameException expected) {
+      // Riak will refuse it, and store none of its rows.
+    }
+  }
+
+  /** Learns from an INSERT's rows, whose cells are in the table's order. */
+  public void onInsert(TableSchema schema, List<List<Value>> rows) {
+    observer.onInsert(schema, rows);
+  }
+
+  /** Learns from the local key of a DELETE. */
+  public void onDelete(TableSchema schema, List<Value> key) {
+    observer.onDelete(schema, key);
+  }
+
+  /** What has been learned, for saving and loading. */
+  public DensityIndex index() {
+    return index;
+  }
+
+  public void register(Metrics metrics) {
+    metrics.gauge(
+        "levee_index_series", "Series in the row index.", () -> (double) index.seriesCount());
+    metrics.gauge(
+        "levee_index_bytes", "Heap that the row index takes.", () -> (double) index.heapBytes());
+    metrics.gauge("levee_counts_waiting", "Ranges being counted.", inquiries::size);
+    metrics.totals(
+        "levee_count_queries_total",
+        "Counts and samples that nodes have answered.",
+        List.of(),
+        out -> out.add((double) gate.queriesRun()));
+  }
+}

@@ -1,0 +1,50 @@
+package levee.proxy.predict;
+
+import levee.model.density.Estimate;
+import levee.model.density.Series;
+import levee.model.density.Window;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.Scan;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scan, and where the index keeps its rows.
+ *
+ * @param filtered whether the series holds only the rows that pass the scan's filters
+ */
+record Subject(Scan scan, Series series, Window window, boolean filtered) {
+
+  static TimeRange range(Window window) {
+    return new TimeRange(window.fromMs(), window.endMs() - 1);
+  }
+
+  boolean isPartition() {
+    return scan.range() == null;
+  }
+
+  /** The subject that holds just the rows which the scan matches. */
+  Subject matched() {
+    return scan.filtered() ? with(series.filtered(scan.filterKey())) : this;
+  }
+
+  @Nullable Subject matchedIfKnown() {
+    Series known = scan.filtered() ? series.filteredIfKnown(scan.filterKey()) : null;
+    return known == null ? null : with(known);
+  }
+
+  private Subject with(Series filteredSeries) {
+    return new Subject(scan, filteredSeries, window, true);
+  }
+
+  Subject over(Window part) {
+    return new Subject(scan.over(range(part)), series, part, filtered);
+  }
+
+  Estimate estimate(long nowMs) {
+    return series.timeline(nowMs).estimate(window, series.outlook(nowMs));
+  }
+
+  Estimate estimateTrustingStale(long nowMs) {
+    return series.timeline(nowMs).estimateTrustingStale(window, series.outlook(nowMs));
+  }
+}
