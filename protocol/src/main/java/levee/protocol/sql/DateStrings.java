@@ -94,7 +94,7 @@ final class DateStrings {
     return switch (text.form) {
       case CALENDAR, ORDINAL ->
           text.hour == ABSENT ? date(text, last, code) : dateTime(text, last, defaultZone, code);
-      case WEEK -> throw SqlException.harmful(code, "Riak TS does not support week dates");
+      case WEEK -> throw SqlException.crashing(code, "Riak TS does not support week dates");
       case TIME_ALONE -> throw SqlException.rejected(code, "missing_date");
       case UNREADABLE -> throw invalid(code);
     };
@@ -185,6 +185,6 @@ final class DateStrings {
   }
 
   private static SqlException crashes(int code) {
-    return SqlException.harmful(code, "Invalid date/time string");
+    return SqlException.crashing(code, "Invalid date/time string");
   }
 }

@@ -105,7 +105,7 @@ final class KeyRange {
   private void setRange(Comparison lower, Comparison upper) throws SqlException {
     if (!ColumnType.TIMESTAMP.holds(lower.value()) || !ColumnType.TIMESTAMP.holds(upper.value())) {
       // Only EXPLAIN gets this far with such a bound.
-      throw SqlException.harmful(INVALID_QUERY, "a time bound must be an integer or a date");
+      throw SqlException.crashing(INVALID_QUERY, "a time bound must be an integer or a date");
     }
     require(
         Integers.compare(lower.value(), upper.value()) <= 0,

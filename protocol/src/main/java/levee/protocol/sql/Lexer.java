@@ -195,7 +195,7 @@ final class Lexer {
       BigInteger magnitude = new BigInteger(text(significant));
       value = Value.integer(negative ? magnitude.negate() : magnitude);
     } else {
-      throw SqlException.harmful(
+      throw SqlException.dangerous(
           SqlException.SYNTAX, "an integer has more than " + MAX_INTEGER_DIGITS + " digits");
     }
     return Token.INTEGER;
@@ -230,7 +230,7 @@ final class Lexer {
       i++;
     }
     if ((i - from) % 2 != 0) {
-      throw SqlException.harmful(
+      throw SqlException.crashing(
           SqlException.SYNTAX, "Hex strings must have an even number of characters.");
     }
     return i;

@@ -42,7 +42,7 @@ public final class ScanReader {
     Scan scan = compile(select, where, schema);
     if (cover != null) {
       if (scan.range() == null) {
-        throw SqlException.harmful(INVALID_QUERY, "a cover context needs a table with a quantum");
+        throw SqlException.crashing(INVALID_QUERY, "a cover context needs a table with a quantum");
       }
       scan = scan.over(cover);
     }
@@ -60,7 +60,7 @@ public final class ScanReader {
     Statement.Select select = explain.select();
     Condition where = dated(select, schema, defaultZone);
     if (where != null && hasComputed(where)) {
-      throw SqlException.harmful(INVALID_QUERY, "a column can be compared only with a literal");
+      throw SqlException.crashing(INVALID_QUERY, "a column can be compared only with a literal");
     }
     Scan scan = compile(select, where, schema);
     requireQuanta(scan);
@@ -89,7 +89,7 @@ public final class ScanReader {
 
   private static void requireQuanta(Scan scan) throws SqlException {
     if (scan.quanta() == 0) {
-      throw SqlException.harmful(
+      throw SqlException.crashing(
           INVALID_QUERY, "Riak cannot scan a range that lies within one quantum before 1970");
     }
   }
@@ -129,7 +129,7 @@ public final class ScanReader {
     Column column = schema.column(name);
     if (column == null) {
       if (name.equals("*")) {
-        throw SqlException.harmful(INVALID_QUERY, "* cannot be part of a where clause");
+        throw SqlException.dangerous(INVALID_QUERY, "* cannot be part of a where clause");
       }
       return invalid("unexpected_where_field: unexpected field in where clause.");
     }
@@ -184,7 +184,7 @@ public final class ScanReader {
           requirePrintable(column, c.value());
         }
       } else if (column == null || column.type() == ColumnType.VARCHAR) {
-        throw SqlException.harmful(
+        throw SqlException.crashing(
             INVALID_QUERY, "Riak cannot EXPLAIN a null test on a varchar or an unknown column");
       }
     }
@@ -201,7 +201,7 @@ public final class ScanReader {
           default -> true;
         };
     if (!printable) {
-      throw SqlException.harmful(INVALID_QUERY, "a string column is compared with another type");
+      throw SqlException.crashing(INVALID_QUERY, "a string column is compared with another type");
     }
   }
 

@@ -50,17 +50,17 @@ final class ShapeReader {
   static void requireRunnable(Shape shape, Statement.Select select, TableSchema schema)
       throws SqlException {
     if (shape.offset() < 0) {
-      throw SqlException.harmful(SqlException.QUERY_BUFFER, "OFFSET must not be negative");
+      throw SqlException.dangerous(SqlException.QUERY_BUFFER, "OFFSET must not be negative");
     }
     for (SortKey key : shape.orderBy()) {
       if (shape.columns().stream().noneMatch(column -> column.name().equals(key.column()))) {
-        throw SqlException.harmful(
+        throw SqlException.dangerous(
             SqlException.QUERY_BUFFER, "each ORDER BY column must be in the select list");
       }
     }
     for (String group : shape.groupBy()) {
       if (schema.column(group) == null) {
-        throw SqlException.harmful(INVALID_QUERY, "unknown column in GROUP BY");
+        throw SqlException.dangerous(INVALID_QUERY, "unknown column in GROUP BY");
       }
     }
     for (int i = 0; i < select.columns().size(); i++) {
@@ -68,10 +68,10 @@ final class ShapeReader {
       if (expr instanceof Expr.AllColumns
           && shape.kind() != Shape.Kind.ROWS
           && schema.columns().size() > 1) {
-        throw SqlException.harmful(INVALID_QUERY, "* cannot be selected beside an aggregate");
+        throw SqlException.dangerous(INVALID_QUERY, "* cannot be selected beside an aggregate");
       }
       if (negatesNoNumber(expr, schema)) {
-        throw SqlException.harmful(INVALID_QUERY, "only a number can be negated");
+        throw SqlException.dangerous(INVALID_QUERY, "only a number can be negated");
       }
     }
   }
@@ -116,7 +116,7 @@ final class ShapeReader {
 
   private static void require(boolean condition, String message) throws SqlException {
     if (!condition) {
-      throw SqlException.harmful(INVALID_QUERY, message);
+      throw SqlException.crashing(INVALID_QUERY, message);
     }
   }
 

@@ -15,22 +15,36 @@ public final class SqlException extends Exception {
 
   private static final long serialVersionUID = 1;
 
-  private final int riakCode;
-  private final boolean harmful;
+  /** What the statement may do if it reaches a node. */
+  public enum Harm {
+    /** Riak answers with an error, and that is all. */
+    NONE,
+    /** Riak may answer with a stack trace and close the connection. */
+    CONNECTION,
+    /** It may spin for ever or break others' queries, or it is past {@link SqlLimits}. */
+    NODE
+  }
 
-  private SqlException(int riakCode, boolean harmful, String message) {
+  private final int riakCode;
+  private final Harm harm;
+
+  private SqlException(int riakCode, Harm harm, String message) {
     // A bad statement is the client's doing and may come at any rate, so no stack trace is taken.
     super(message, null, false, false);
     this.riakCode = riakCode;
-    this.harmful = harmful;
+    this.harm = harm;
   }
 
   static SqlException rejected(int riakCode, String message) {
-    return new SqlException(riakCode, false, message);
+    return new SqlException(riakCode, Harm.NONE, message);
   }
 
-  static SqlException harmful(int riakCode, String message) {
-    return new SqlException(riakCode, true, message);
+  static SqlException crashing(int riakCode, String message) {
+    return new SqlException(riakCode, Harm.CONNECTION, message);
+  }
+
+  static SqlException dangerous(int riakCode, String message) {
+    return new SqlException(riakCode, Harm.NODE, message);
   }
 
   /** Riak's code for this error or, where Riak would crash, its code for the nearest one. */
@@ -38,12 +52,12 @@ public final class SqlException extends Exception {
     return riakCode;
   }
 
-  /**
-   * False if Riak would answer with an error and nothing more. True if the statement must not reach
-   * a node: it may drop the connection, spin for ever or break other clients' queries, or it is
-   * past {@link SqlLimits}, so that nobody knows.
-   */
+  public Harm harm() {
+    return harm;
+  }
+
+  /** Whether the statement must be kept from the nodes. Any other may be left to Riak to reject. */
   public boolean harmful() {
-    return harmful;
+    return harm != Harm.NONE;
   }
 }

@@ -45,7 +45,7 @@ public final class SqlParser {
 
   private static void requireShort(ByteString sql, SqlLimits limits) throws SqlException {
     if (sql.size() > limits.maxBytes()) {
-      throw SqlException.harmful(
+      throw SqlException.dangerous(
           SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
     }
   }
@@ -75,7 +75,7 @@ public final class SqlParser {
     String table = tokens.name();
     if (table.isEmpty()) {
       // Riak skips its check that the table exists, and then crashes for want of it.
-      throw SqlException.harmful(SqlException.NO_SUCH_TABLE, "the table's name is empty");
+      throw SqlException.crashing(SqlException.NO_SUCH_TABLE, "the table's name is empty");
     }
     return table;
   }

@@ -115,7 +115,7 @@ final class TableParser {
       Width width = new Width(arguments.get(1), unit.value().toStringUtf8());
       return new KeyField(column.value().toStringUtf8(), Order.DEFAULT, width);
     }
-    throw SqlException.harmful(SqlException.SYNTAX, "QUANTUM takes a column, a number and a unit.");
+    throw SqlException.crashing(SqlException.SYNTAX, "QUANTUM takes a column, a number and a unit.");
   }
 
   private Map<String, Value> properties() throws SqlException {
@@ -199,7 +199,7 @@ final class TableParser {
     String message = "Primary key includes non-existent fields.";
     throw partitionKey.stream().anyMatch(key -> key.name().equals(field.name()))
         ? invalid(message)
-        : SqlException.harmful(SqlException.SYNTAX, message);
+        : SqlException.crashing(SqlException.SYNTAX, message);
   }
 
   private static void require(boolean condition, String message) throws SqlException {

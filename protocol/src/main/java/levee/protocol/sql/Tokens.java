@@ -73,7 +73,7 @@ final class Tokens {
       return false;
     }
     if (++nesting > limits.maxNesting()) {
-      throw SqlException.harmful(
+      throw SqlException.dangerous(
           SqlException.SYNTAX, "parentheses are nested more than " + limits.maxNesting() + " deep");
     }
     return true;
@@ -96,7 +96,7 @@ final class Tokens {
       return false;
     }
     if (++terms > limits.maxTerms()) {
-      throw SqlException.harmful(
+      throw SqlException.dangerous(
           SqlException.SYNTAX, "the statement has more than " + limits.maxTerms() + " terms");
     }
     return true;

@@ -75,7 +75,7 @@ final class WhereOrder {
         tail = new And(head, sorted.right());
         head = sorted.left();
       } else {
-        throw SqlException.harmful(
+        throw SqlException.crashing(
             SqlException.SYNTAX,
             "Riak crashes on this where clause: remove the repeated condition");
       }
@@ -142,7 +142,7 @@ final class WhereOrder {
   private void spend(int cost) throws SqlException {
     steps += cost;
     if (steps > MAX_STEPS) {
-      throw SqlException.harmful(
+      throw SqlException.dangerous(
           SqlException.SYNTAX,
           "Riak's parser would spin on this where clause: write its ORs first, its null tests last");
     }

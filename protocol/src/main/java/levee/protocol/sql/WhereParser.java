@@ -23,7 +23,7 @@ final class WhereParser {
       String message = "Riak TS does not support NOT before a condition";
       throw parser.negations == 1
           ? SqlException.rejected(SqlException.SYNTAX, message)
-          : SqlException.harmful(SqlException.SYNTAX, message);
+          : SqlException.crashing(SqlException.SYNTAX, message);
     }
     return WhereOrder.of(written);
   }
@@ -95,7 +95,7 @@ final class WhereParser {
     if (expr instanceof Expr.ColumnRef column) {
       return column.name();
     }
-    throw SqlException.harmful(
+    throw SqlException.crashing(
         SqlException.SYNTAX, "each condition needs a bare column on one of its sides");
   }
 

@@ -28,7 +28,7 @@ public final class WriteReader {
     boolean inOrder = named.equals(tableOrder);
     if (!named.containsAll(tableOrder)
         && insert.rows().stream().anyMatch(cells -> cells.size() > named.size())) {
-      throw SqlException.harmful(INVALID_INSERT, "too many values in a row");
+      throw SqlException.crashing(INVALID_INSERT, "too many values in a row");
     }
     List<List<Value>> rows = new ArrayList<>(insert.rows().size());
     for (List<Expr> cells : insert.rows()) {
@@ -56,7 +56,7 @@ public final class WriteReader {
     List<Condition.Comparison> equalities = new ArrayList<>();
     for (Condition conjunct : conjuncts) {
       if (conjunct instanceof Condition.Computed c && c.operator() == Condition.Operator.EQUAL) {
-        throw SqlException.harmful(INVALID_DELETE, "a key column can equal only a literal");
+        throw SqlException.crashing(INVALID_DELETE, "a key column can equal only a literal");
       }
       if (conjunct instanceof Condition.Comparison c && c.operator() == Condition.Operator.EQUAL) {
         equalities.add(c);
@@ -73,6 +73,10 @@ public final class WriteReader {
       throw SqlException.rejected(
           INVALID_DELETE, "Unable to get delete key: each column of the local key needs one =");
     }
+    if (schema.quantum() != null
+        && !ColumnType.TIMESTAMP.holds(key.get(schema.seriesColumns().size()))) {
+      throw SqlException.crashing(INVALID_DELETE, "the time must be an integer or a date");
+    }
     return List.copyOf(key);
   }
 
@@ -81,7 +85,7 @@ public final class WriteReader {
       throws SqlException {
     if (!tableOrder.containsAll(named)) {
       throw named.contains("*")
-          ? SqlException.harmful(INVALID_INSERT, "* cannot be inserted")
+          ? SqlException.crashing(INVALID_INSERT, "* cannot be inserted")
           : SqlException.rejected(INVALID_INSERT, "undefined fields");
     }
     if (named.size() == tableOrder.size()) {

@@ -22,7 +22,7 @@ public final class ZoneProbe {
   private static final long UTC_MS = Instant.parse(LOCAL_TIME + "Z").toEpochMilli();
   private static final int START_KEY = 2;
   private static final int FILTER = 6;
-  private static final Pattern LAST_MILLISECONDS = Pattern.compile(" = (\\d{13})\\)?$");
+  private static final Pattern MILLISECONDS = Pattern.compile(" = (\\d{13})\\b");
 
   private ZoneProbe() {}
 
@@ -46,10 +46,10 @@ public final class ZoneProbe {
    */
   public static ZoneOffset zone(List<List<Value>> rows) {
     if (rows.size() == 1 && rows.get(0).size() > FILTER) {
-      // With a quantum the time ends the start key. Without one, it is the filter.
+      // The time is in the start key if its column is in the partition key, else in the filter.
       for (int cell : new int[] {FILTER, START_KEY}) {
         if (rows.get(0).get(cell) instanceof Value.Bytes text) {
-          Matcher ms = LAST_MILLISECONDS.matcher(text.value().toStringUtf8());
+          Matcher ms = MILLISECONDS.matcher(text.value().toStringUtf8());
           long offsetS = ms.find() ? (UTC_MS - Long.parseLong(ms.group(1))) / 1000 : Long.MAX_VALUE;
           if (Math.abs(offsetS) <= ZoneOffset.MAX.getTotalSeconds()) {
             return ZoneOffset.ofTotalSeconds((int) offsetS);

@@ -1,0 +1,95 @@
+package levee.protocol.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.Value;
+
+/** The tables and statements recorded on a real node, and the guard's way through a statement. */
+final class Fixtures {
+  static final Map<String, TableSchema> TABLES =
+      lines("tables.jsonl").stream()
+          .map(t -> TableSchema.fromDescribe(t.get("table").asText(), described(t)))
+          .collect(Collectors.toUnmodifiableMap(TableSchema::name, schema -> schema));
+
+  private Fixtures() {}
+
+  static List<JsonNode> lines(String file) {
+    try (var lines =
+        new ObjectMapper()
+            .readerFor(JsonNode.class)
+            .<JsonNode>readValues(Path.of("../fixtures", file).toFile())) {
+      return lines.readAll();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static List<List<Value>> described(JsonNode table) {
+    List<List<Value>> rows = new ArrayList<>();
+    for (JsonNode row : table.get("describe").get("rows")) {
+      List<Value> cells = new ArrayList<>();
+      row.forEach(cell -> cells.add(value(cell)));
+      rows.add(cells);
+    }
+    return rows;
+  }
+
+  static Value value(JsonNode json) {
+    if (json.isIntegralNumber()) {
+      return Value.integer(json.bigIntegerValue());
+    }
+    return switch (json.getNodeType()) {
+      case NUMBER -> new Value.Real(json.asDouble());
+      case BOOLEAN -> new Value.Bool(json.asBoolean());
+      case STRING -> Value.text(json.asText());
+      case OBJECT -> new Value.Bytes(ByteString.fromHex(json.get("hex").asText()));
+      default -> Value.NULL;
+    };
+  }
+
+  static Statement parse(String sql) throws SqlException {
+    return SqlParser.parse(ByteString.copyFromUtf8(sql));
+  }
+
+  static Scan scan(String sql) throws SqlException {
+    return scan(sql, ZoneOffset.UTC);
+  }
+
+  static Scan scan(String sql, ZoneOffset zone) throws SqlException {
+    Statement.Select select = (Statement.Select) parse(sql);
+    return ScanReader.read(select, schema(select.table()), zone, null);
+  }
+
+  /** Throws whatever any step finds wrong with a statement of any kind. */
+  static void check(String sql) throws SqlException {
+    Statement statement = parse(sql);
+    if (statement instanceof Statement.Select select) {
+      ScanReader.read(select, schema(select.table()), ZoneOffset.UTC, null);
+    } else if (statement instanceof Statement.Explain explain) {
+      ScanReader.check(explain, schema(explain.select().table()), ZoneOffset.UTC);
+    } else if (statement instanceof Statement.Insert insert) {
+      WriteReader.rows(insert, schema(insert.table()), ZoneOffset.UTC);
+    } else if (statement instanceof Statement.Delete delete) {
+      WriteReader.key(delete, schema(delete.table()), ZoneOffset.UTC);
+    } else if (statement instanceof Statement.Other other) {
+      throw SqlException.rejected(other.riakCode(), other.reason());
+    }
+  }
+
+  private static TableSchema schema(String table) throws SqlException {
+    if (!TABLES.containsKey(table)) {
+      throw SqlException.rejected(SqlException.NO_SUCH_TABLE, "no such table");
+    }
+    return TABLES.get(table);
+  }
+}
