@@ -95,14 +95,18 @@ final class DateStrings {
       case CALENDAR, ORDINAL ->
           text.hour == ABSENT ? date(text, last, code) : dateTime(text, last, defaultZone, code);
       case WEEK -> throw SqlException.crashing(code, "Riak TS does not support week dates");
-      case TIME_ALONE -> throw SqlException.rejected(code, "missing_date");
+      case TIME_ALONE ->
+          // For a period's end, Riak subtracts a millisecond from the name of this error.
+          throw last
+              ? SqlException.crashing(code, "missing_date")
+              : SqlException.rejected(code, "missing_date");
       case UNREADABLE -> throw invalid(code);
     };
   }
 
   /** A date with no time is in UTC, whatever the cluster's zone. */
   private static long date(DateText text, boolean last, int code) throws SqlException {
-    if (!hasMonth(text) || text.day == 0 || text.day > lastDay(text)) {
+    if (!exists(text)) {
       throw invalid(code);
     }
     LocalDate first = firstDay(text);
@@ -137,14 +141,13 @@ final class DateStrings {
     long clockS = text.hour * HOUR_S + Math.max(0, minute) * MINUTE_S + Math.max(0, second);
 
     // Riak carries hour 24 or second 60 before it checks anything. The latter carries every field,
-    // so 99:99:60 passes; and a carry into the date crashes on an impossible one, or mends day 0.
+    // so 99:99:60 passes; and a carry into the date crashes on an impossible one.
     boolean carriesAll = text.hour != 24 && second == 60;
     boolean carriesDay = text.hour == 24 || (carriesAll && clockS >= DAY_S);
-    if (!hasMonth(text) || text.day > lastDay(text)) {
+    if (!exists(text)) {
       throw carriesDay ? crashes(code) : invalid(code);
     }
-    boolean clockIsValid = carriesAll || (text.hour <= 24 && minute < 60 && second <= 60);
-    if (!clockIsValid || (text.day == 0 && !carriesDay)) {
+    if (!carriesAll && (text.hour > 24 || minute >= 60 || second > 60)) {
       throw invalid(code);
     }
 
@@ -166,13 +169,13 @@ final class DateStrings {
     return text.zoneIsEast && text.zoneHours > 0 ? seconds : -seconds;
   }
 
-  private static boolean hasMonth(DateText text) {
-    return text.month == ABSENT || (text.month >= 1 && text.month <= 12);
-  }
-
-  private static int lastDay(DateText text) {
+  private static boolean exists(DateText text) {
+    if (text.month == 0 || text.month > 12 || text.day == 0) {
+      return false;
+    }
     boolean leap = Year.isLeap(text.year);
-    return text.month == ABSENT ? (leap ? 366 : 365) : Month.of(text.month).length(leap);
+    return text.day
+        <= (text.month == ABSENT ? (leap ? 366 : 365) : Month.of(text.month).length(leap));
   }
 
   private static LocalDate firstDay(DateText text) {

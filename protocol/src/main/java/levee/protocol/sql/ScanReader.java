@@ -47,7 +47,7 @@ public final class ScanReader {
       scan = scan.over(cover);
     }
     requireQuanta(scan);
-    ShapeReader.requireRunnable(scan.shape(), select, schema);
+    RunHazards.refuse(scan);
     return scan;
   }
 

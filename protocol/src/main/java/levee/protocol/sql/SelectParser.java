@@ -48,7 +48,8 @@ final class SelectParser {
     List<String> names = new ArrayList<>();
     for (Expr group : list(tokens)) {
       if (!(group instanceof Expr.ColumnRef column)) {
-        throw SqlException.dangerous(SqlException.SYNTAX, "GROUP BY can only contain table columns.");
+        throw SqlException.dangerous(
+            SqlException.SYNTAX, "GROUP BY can only contain table columns.");
       }
       names.add(column.name());
     }

@@ -44,44 +44,6 @@ final class ShapeReader {
   }
 
   /**
-   * Refuses what compiles but, from the first row on, kills a query worker or the manager of the
-   * query buffers. The client then waits in vain, and often so do others.
-   */
-  static void requireRunnable(Shape shape, Statement.Select select, TableSchema schema)
-      throws SqlException {
-    if (shape.offset() < 0) {
-      throw SqlException.dangerous(SqlException.QUERY_BUFFER, "OFFSET must not be negative");
-    }
-    for (SortKey key : shape.orderBy()) {
-      if (shape.columns().stream().noneMatch(column -> column.name().equals(key.column()))) {
-        throw SqlException.dangerous(
-            SqlException.QUERY_BUFFER, "each ORDER BY column must be in the select list");
-      }
-    }
-    for (String group : shape.groupBy()) {
-      if (schema.column(group) == null) {
-        throw SqlException.dangerous(INVALID_QUERY, "unknown column in GROUP BY");
-      }
-    }
-    for (int i = 0; i < select.columns().size(); i++) {
-      Expr expr = select.columns().get(i);
-      if (expr instanceof Expr.AllColumns
-          && shape.kind() != Shape.Kind.ROWS
-          && schema.columns().size() > 1) {
-        throw SqlException.dangerous(INVALID_QUERY, "* cannot be selected beside an aggregate");
-      }
-      if (negatesNoNumber(expr, schema)) {
-        throw SqlException.dangerous(INVALID_QUERY, "only a number can be negated");
-      }
-    }
-  }
-
-  /** Whether a literal beyond 64 bits comes back as it stands. */
-  static boolean yieldsWideInteger(Expr expr) {
-    return expr instanceof Expr.Literal literal && literal.value() instanceof Value.BigInt;
-  }
-
-  /**
    * Refuses the forms on which Riak's compiler crashes.
    *
    * @return whether the expression holds an aggregate
@@ -142,7 +104,7 @@ final class ShapeReader {
     return schema.columns().get(schema.indexOf(column.name()));
   }
 
-  private static ColumnType type(Expr expr, TableSchema schema) throws SqlException {
+  static ColumnType type(Expr expr, TableSchema schema) throws SqlException {
     if (expr instanceof Expr.ColumnRef column) {
       return column(column, schema).type();
     }
@@ -186,23 +148,7 @@ final class ShapeReader {
     };
   }
 
-  private static boolean negatesNoNumber(Expr expr, TableSchema schema) throws SqlException {
-    if (expr instanceof Expr.Arithmetic arithmetic) {
-      return negatesNoNumber(arithmetic.left(), schema)
-          || negatesNoNumber(arithmetic.right(), schema);
-    }
-    if (expr instanceof Expr.Aggregate aggregate) {
-      return negatesNoNumber(aggregate.argument(), schema);
-    }
-    if (expr instanceof Expr.Negate negate) {
-      ColumnType type = type(negate.operand(), schema);
-      return !(isNumber(type) || type == ColumnType.TIMESTAMP)
-          || negatesNoNumber(negate.operand(), schema);
-    }
-    return false;
-  }
-
-  private static boolean isNumber(ColumnType type) {
+  static boolean isNumber(ColumnType type) {
     return type == ColumnType.SINT64 || type == ColumnType.DOUBLE;
   }
 }

@@ -3,7 +3,7 @@ package levee.protocol.sql;
 /**
  * Bounds on the time and stack that reading one statement may take.
  *
- * @param maxBytes the length of any statement but an INSERT, which only the frame's size bounds
+ * @param maxBytes the length of any statement but an INSERT, which is never refused for it
  * @param maxNesting how many parentheses may be open at once
  * @param maxTerms operators, AND and OR included, plus the entries of column lists
  */

@@ -8,6 +8,9 @@ import levee.protocol.schema.Value;
 
 /** Reads a statement's bytes as Riak's lexer and parser do. Needs no schema. */
 public final class SqlParser {
+  /** Parsed rows can take forty times the size of their text, so a longer INSERT's are not read. */
+  private static final int MAX_INSERT_BYTES = 128 * 1024;
+
   private SqlParser() {}
 
   /** Parses within {@link SqlLimits#DEFAULT}. */
@@ -22,13 +25,18 @@ public final class SqlParser {
    *     SqlException#harmful}. What else does not parse is returned as {@link Statement.Other}
    */
   public static Statement parse(ByteString sql, SqlLimits limits) throws SqlException {
-    Lexer lexer = new Lexer(sql.toByteArray());
+    boolean tooLong = sql.size() > limits.maxBytes();
+    Lexer lexer = new Lexer((tooLong ? sql.substring(0, limits.maxBytes()) : sql).toByteArray());
     Tokens tokens = new Tokens(lexer, limits);
     Token first = Token.END;
     try {
       first = tokens.peek();
-      if (first != Token.INSERT) {
-        requireShort(sql, limits);
+      if (first == Token.INSERT && (tooLong || sql.size() > MAX_INSERT_BYTES)) {
+        return unreadInsert(tokens);
+      }
+      if (tooLong) {
+        throw SqlException.dangerous(
+            SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
       }
       return statement(tokens);
     } catch (SqlException e) {
@@ -43,11 +51,10 @@ public final class SqlParser {
     }
   }
 
-  private static void requireShort(ByteString sql, SqlLimits limits) throws SqlException {
-    if (sql.size() > limits.maxBytes()) {
-      throw SqlException.dangerous(
-          SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
-    }
+  private static Statement unreadInsert(Tokens tokens) throws SqlException {
+    tokens.expect(Token.INSERT);
+    tokens.expect(Token.INTO);
+    return new Statement.Insert(table(tokens), List.of(), List.of());
   }
 
   private static Statement statement(Tokens tokens) throws SqlException {

@@ -4,6 +4,8 @@ import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
@@ -103,7 +105,8 @@ public final class SqlWriter {
   /**
    * Arranges the clause so that Riak's parser never sorts it (see {@link WhereOrder}): at most one
    * OR, which comes first. That OR holds every filter that is an OR itself, or that Riak could take
-   * for a part of the key. Its other side is never true, as a key column is never NULL.
+   * for a part of the key. Its other side is never true, and stands there twice, because Riak
+   * rejects an OR whose first side, once sorted, compares the time.
    */
   private static List<Condition> conjuncts(
       TableSchema schema, List<Condition> keys, List<Condition> filters) {
@@ -117,11 +120,40 @@ public final class SqlWriter {
       }
     }
     if (sheltered != null) {
-      Quantum quantum = schema.quantum();
-      String key = quantum != null ? quantum.column() : schema.seriesColumns().get(0).name();
-      conjuncts.add(0, new Condition.Or(sheltered, new Condition.NullTest(key, true)));
+      Condition never = never(schema.localKey().get(0).column(), filters);
+      conjuncts.add(0, new Condition.Or(never, new Condition.Or(never, sheltered)));
     }
     return conjuncts;
+  }
+
+  /** No row at all passes a filter that has both a null test and a comparison of one number. */
+  private static Condition never(Column key, List<Condition> filters) {
+    if (filters.stream().anyMatch(filter -> testsForNull(filter, key.name()))) {
+      return new Condition.NullTest(key.name(), true);
+    }
+    Value value = anyValue(key.type());
+    return new Condition.And(
+        new Comparison(key.name(), Operator.EQUAL, value),
+        new Comparison(key.name(), Operator.NOT_EQUAL, value));
+  }
+
+  private static boolean testsForNull(Condition filter, String column) {
+    if (filter instanceof Condition.And and) {
+      return testsForNull(and.left(), column) || testsForNull(and.right(), column);
+    }
+    if (filter instanceof Condition.Or or) {
+      return testsForNull(or.left(), column) || testsForNull(or.right(), column);
+    }
+    return filter instanceof Condition.NullTest test && test.column().equals(column);
+  }
+
+  static Value anyValue(ColumnType type) {
+    return switch (type) {
+      case VARCHAR, BLOB -> Value.text("levee");
+      case SINT64, TIMESTAMP -> new Value.Int(1);
+      case DOUBLE -> new Value.Real(1);
+      case BOOLEAN -> new Value.Bool(true);
+    };
   }
 
   private static boolean looksLikeKey(Condition filter, TableSchema schema) {

@@ -44,7 +44,7 @@ public sealed interface Statement {
     @Override
     public boolean crashesProtobuf() {
       for (int i = 0; i < columns.size(); i++) {
-        if (ShapeReader.yieldsWideInteger(columns.get(i))) {
+        if (RunHazards.yieldsWideInteger(columns.get(i))) {
           return true;
         }
       }
@@ -64,7 +64,8 @@ public sealed interface Statement {
    * See {@link WriteReader#rows}.
    *
    * @param columns empty if the statement names none
-   * @param rows literals, or the bare names that Riak parses and then rejects
+   * @param rows literals, or the bare names that Riak parses and then rejects. Empty if the
+   *     statement was too long to read: it may write anywhere in its table
    */
   record Insert(String table, List<String> columns, List<List<Expr>> rows) implements Statement {
     @Override

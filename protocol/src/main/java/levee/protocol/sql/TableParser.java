@@ -115,7 +115,8 @@ final class TableParser {
       Width width = new Width(arguments.get(1), unit.value().toStringUtf8());
       return new KeyField(column.value().toStringUtf8(), Order.DEFAULT, width);
     }
-    throw SqlException.crashing(SqlException.SYNTAX, "QUANTUM takes a column, a number and a unit.");
+    throw SqlException.crashing(
+        SqlException.SYNTAX, "QUANTUM takes a column, a number and a unit.");
   }
 
   private Map<String, Value> properties() throws SqlException {
@@ -195,11 +196,10 @@ final class TableParser {
         return column;
       }
     }
-    // Riak checks only the partition key for this, and fails badly on the rest of the local key.
     String message = "Primary key includes non-existent fields.";
-    throw partitionKey.stream().anyMatch(key -> key.name().equals(field.name()))
-        ? invalid(message)
-        : SqlException.crashing(SqlException.SYNTAX, message);
+    throw field.order() == Order.DESC
+        ? SqlException.crashing(SqlException.SYNTAX, message)
+        : invalid(message);
   }
 
   private static void require(boolean condition, String message) throws SqlException {

@@ -144,7 +144,7 @@ final class WhereOrder {
     if (steps > MAX_STEPS) {
       throw SqlException.dangerous(
           SqlException.SYNTAX,
-          "Riak's parser would spin on this where clause: write its ORs first, its null tests last");
+          "Riak's parser would spin on this where clause: write its null tests last, outside any parentheses");
     }
   }
 

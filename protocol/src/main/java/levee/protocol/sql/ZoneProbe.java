@@ -63,17 +63,8 @@ public final class ZoneProbe {
   private static ByteString explain(TableSchema schema, String time) {
     SqlText sql = new SqlText().raw("EXPLAIN SELECT * FROM ").name(schema.name()).raw(" WHERE ");
     for (Column key : schema.seriesColumns()) {
-      sql.name(key.name()).raw(" = ").value(anyValue(key.type())).raw(" AND ");
+      sql.name(key.name()).raw(" = ").value(SqlWriter.anyValue(key.type())).raw(" AND ");
     }
     return sql.name(time).raw(" = ").value(Value.text(LOCAL_TIME)).toBytes();
-  }
-
-  private static Value anyValue(ColumnType type) {
-    return switch (type) {
-      case VARCHAR, BLOB -> Value.text("levee");
-      case SINT64, TIMESTAMP -> new Value.Int(1);
-      case DOUBLE -> new Value.Real(1);
-      case BOOLEAN -> new Value.Bool(true);
-    };
   }
 }
