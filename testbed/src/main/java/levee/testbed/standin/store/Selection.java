@@ -1,0 +1,64 @@
+package levee.testbed.standin.store;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import levee.protocol.result.Result;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.Shape;
+import levee.protocol.sql.SortKey;
+
+/** A SELECT that has been run: its result, and what was read for it. */
+public record Selection(Result result, Tally matched) {
+  public static Selection run(Scan scan, Table table) {
+    var matched = new Tally(scan);
+    var selectList = new SelectList(scan);
+    Shape shape = scan.shape();
+    var rows = new ArrayList<List<Value>>();
+    Map<List<Value>, SelectList.Group> groups = new LinkedHashMap<>();
+    List<Integer> groupCells = shape.groupBy().stream().map(scan.schema()::indexOf).toList();
+    Consumer<List<Value>> sink =
+        switch (shape.kind()) {
+          case ROWS -> row -> rows.add(selectList.project(row));
+          case AGGREGATE -> groups.computeIfAbsent(List.of(), all -> selectList.newGroup())::add;
+          case GROUPS ->
+              row ->
+                  groups
+                      .computeIfAbsent(
+                          groupCells.stream().map(row::get).toList(), key -> selectList.newGroup())
+                      .add(row);
+        };
+    table.scan(scan.series(), scan.range()).filter(Filters.of(scan)).forEachOrdered(sink.andThen(matched::add));
+    groups.values().forEach(group -> rows.add(group.result()));
+    return new Selection(new Result(shape.columns(), window(rows, shape)), matched);
+  }
+
+  private static List<List<Value>> window(List<List<Value>> rows, Shape shape) {
+    shape.orderBy().stream()
+        .map(key -> order(key, shape))
+        .reduce(Comparator::thenComparing)
+        .ifPresent(rows::sort);
+    long limit = Math.max(0, shape.limit().orElse(Long.MAX_VALUE));
+    return rows.stream().skip(shape.offset()).limit(limit).toList();
+  }
+
+  private static Comparator<List<Value>> order(SortKey key, Shape shape) {
+    int cell = shape.columns().stream().map(Column::name).toList().indexOf(key.column());
+    // Riak places NULL as asked, and then reverses it along with everything else.
+    boolean nullsFirst = key.nullsFirst() != key.descending();
+    return (first, second) -> {
+      Value a = first.get(cell);
+      Value b = second.get(cell);
+      if (a instanceof Value.Null || b instanceof Value.Null) {
+        int nullsLast = Boolean.compare(a instanceof Value.Null, b instanceof Value.Null);
+        return nullsFirst ? -nullsLast : nullsLast;
+      }
+      return key.descending() ? Values.compare(b, a) : Values.compare(a, b);
+    };
+  }
+}
