@@ -3,6 +3,7 @@ package levee.testbed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import levee.testbed.rivers.LoadCommand;
+import levee.testbed.standin.StandInCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -12,7 +13,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "levee testbed",
     description = "Tools that try Levee on a simulated or a real node.",
-    subcommands = {LoadCommand.class})
+    subcommands = {LoadCommand.class, StandInCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

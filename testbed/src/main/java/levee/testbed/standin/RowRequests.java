@@ -79,7 +79,8 @@ final class RowRequests {
       List<Value> key = keys.next();
       Riak.TsRow.Builder row = Riak.TsRow.newBuilder();
       for (int i = 0; i < key.size(); i++) {
-        row.addCells(Cells.toProtobuf(key.get(i), table.schema().localKey().get(i).column().type()));
+        row.addCells(
+            Cells.toProtobuf(key.get(i), table.schema().localKey().get(i).column().type()));
       }
       if (batch.addKeys(row).getKeysCount() == KEYS_PER_FRAME || !keys.hasNext()) {
         frames.add(keysFrame(batch, false));

@@ -55,7 +55,10 @@ final class Session {
         }
       }
     } catch (InvalidProtocolBufferException | SqlException | RuntimeException crash) {
-      send(error(new RiakError(RiakError.GENERAL, "Error processing incoming message: " + crash), Encoding.PROTOBUF));
+      send(
+          error(
+              new RiakError(RiakError.GENERAL, "Error processing incoming message: " + crash),
+              Encoding.PROTOBUF));
     }
   }
 
@@ -106,7 +109,10 @@ final class Session {
       case MessageCode.PING -> pong(body);
       case MessageCode.SERVER_INFO -> serverInfo();
       case GET_CLIENT_ID ->
-          HEAP.buffer().writeInt(1 + clientId.length).writeByte(GET_CLIENT_ID + 1).writeBytes(clientId);
+          HEAP.buffer()
+              .writeInt(1 + clientId.length)
+              .writeByte(GET_CLIENT_ID + 1)
+              .writeBytes(clientId);
       case SET_CLIENT_ID -> {
         clientId = ByteBufUtil.getBytes(frame, Frames.HEADER_BYTES, body.remaining());
         yield Frames.empty(HEAP, SET_CLIENT_ID + 1);

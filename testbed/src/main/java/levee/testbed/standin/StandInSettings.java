@@ -20,7 +20,7 @@ public record StandInSettings(
   /** Riak's {@code max_returned_data_size} and {@code timeout}. */
   public record Limits(long maxReturnedBytes, Duration timeout) {
     public static final Limits STOCK = new Limits(10_000_000, Duration.ofSeconds(10));
-    public static final Limits RAISED = new Limits(100_000_000_000L, Duration.ofSeconds(120));
+    public static final Limits RAISED = new Limits(100_000_000_000L, Duration.ofMinutes(2));
   }
 
   public StandInSettings {

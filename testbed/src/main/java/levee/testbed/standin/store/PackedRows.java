@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import levee.protocol.schema.Value;
 
-/** A row as one array, a third of the size of its objects, so that millions fit in a test's heap. */
+/**
+ * A row as one array, a third of the size of its objects, so that millions fit in a test's heap.
+ */
 final class PackedRows {
   private static final byte NULL = 0;
   private static final byte FALSE = 1;

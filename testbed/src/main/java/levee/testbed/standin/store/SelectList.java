@@ -69,7 +69,8 @@ final class SelectList {
     } else if (expr instanceof Expr.Literal literal) {
       return (row, accumulators) -> literal.value();
     } else if (expr instanceof Expr.Negate negate) {
-      return compile(new Expr.Arithmetic('*', negate.operand(), new Expr.Literal(new Value.Int(-1))));
+      return compile(
+          new Expr.Arithmetic('*', negate.operand(), new Expr.Literal(new Value.Int(-1))));
     } else if (expr instanceof Expr.Arithmetic arithmetic) {
       Cell left = compile(arithmetic.left());
       Cell right = compile(arithmetic.right());

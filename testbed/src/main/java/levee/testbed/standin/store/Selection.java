@@ -33,7 +33,10 @@ public record Selection(Result result, Tally matched) {
                           groupCells.stream().map(row::get).toList(), key -> selectList.newGroup())
                       .add(row);
         };
-    table.scan(scan.series(), scan.range()).filter(Filters.of(scan)).forEachOrdered(sink.andThen(matched::add));
+    table
+        .scan(scan.series(), scan.range())
+        .filter(Filters.of(scan))
+        .forEachOrdered(sink.andThen(matched::add));
     groups.values().forEach(group -> rows.add(group.result()));
     return new Selection(new Result(shape.columns(), window(rows, shape)), matched);
   }

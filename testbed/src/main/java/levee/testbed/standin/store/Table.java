@@ -32,12 +32,13 @@ public final class Table {
 
   Table(TableSchema schema) {
     this.schema = schema;
-    keyCells = schema.localKey().stream().mapToInt(k -> schema.indexOf(k.column().name())).toArray();
+    keyCells =
+        schema.localKey().stream().mapToInt(k -> schema.indexOf(k.column().name())).toArray();
     seriesCells = schema.seriesColumns().size();
     Quantum quantum = schema.quantum();
     newestFirst = quantum != null && quantum.descending();
     // Readings arrive oldest first, so a DESC table is stored backwards and appends stay cheap.
-    Comparator<List<Value>> order = (a, b) -> 0;
+    Comparator<List<Value>> order = Comparator.comparingInt(List::size);
     for (int i = seriesCells; i < keyCells.length; i++) {
       int cell = i;
       Comparator<List<Value>> next = (a, b) -> Values.compare(a.get(cell), b.get(cell));
