@@ -47,7 +47,8 @@ public final class RealNodeWatch implements TestNode {
     this.address = address;
     this.restartCommand = restartCommand;
     process = find(pid);
-    exporter = new NodeExporter(Addresses.loopback(0), this::usage);
+    // Levee finds a node's series by its host.
+    exporter = new NodeExporter(new InetSocketAddress(address.getAddress(), 0), this::usage);
     sampling = sampler.scheduleWithFixedDelay(this::sample, 0, SAMPLE_MS, TimeUnit.MILLISECONDS);
   }
 
