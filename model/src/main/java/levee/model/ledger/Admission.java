@@ -19,6 +19,8 @@ public final class Admission {
   /** A query that will never reply, and that the node is taken to work on until a given time. */
   private record Hold(Reservation reservation, long untilNanos) {}
 
+  private static final Price NOTHING = new Price(0, 0, 0, 0);
+
   private final Object lock = new Object();
   private final AdmissionLimits limits;
   private final LongSupplier clock;
@@ -45,7 +47,7 @@ public final class Admission {
 
   private Dispatcher dispatcher(Lane lane) {
     return new Dispatcher(
-        lane, limits, router, (claim, node) -> reserve(claim.price(), lane, node), outbox::post);
+        lane, limits, router, (claim, node) -> reserve(claim, lane, node), outbox::post);
   }
 
   /**
@@ -61,7 +63,7 @@ public final class Admission {
       Reason obstacle = placement.obstacle();
       if (obstacle == null && dispatcher.waiting() == 0 && !yields(claim)) {
         return CompletableFuture.completedFuture(
-            new Grant.Granted(reserve(claim.price(), lane, placement.node())));
+            new Grant.Granted(reserve(claim, lane, placement.node())));
       }
       long now = clock.getAsLong();
       if (obstacle != null && !obstacle.temporary()) {
@@ -109,10 +111,14 @@ public final class Admission {
   }
 
   /** Charges a query that is sent to a node whether it fits or not, as in observe mode. */
-  public Reservation charge(Price price, int node) {
+  public Reservation charge(Claim claim, int node) {
     synchronized (lock) {
-      return reserve(price, Lane.of(price, limits.small()), nodes.get(node));
+      return reserve(claim, Lane.of(claim.price(), limits.small()), nodes.get(node));
     }
+  }
+
+  public Reservation charge(Price price, int node) {
+    return charge(new Claim(price, this, Priority.NORMAL, 1, node, 0), node);
   }
 
   public void onHeadroom(int node, Headroom headroom) {
@@ -142,8 +148,7 @@ public final class Admission {
         Hold hold = each.next();
         if (now - hold.untilNanos() >= 0) {
           each.remove();
-          Price price = hold.reservation().price();
-          free(hold.reservation(), price.bytes(), price.otherNodeBytes(), now);
+          free(hold.reservation(), hold.reservation().price(), now);
         }
       }
       nodes.forEach(node -> node.memory.refresh(now));
@@ -206,8 +211,8 @@ public final class Admission {
       reservation.released = true;
       long now = clock.getAsLong();
       switch (ending) {
-        case REPLIED -> free(reservation, used.bytes(), used.otherNodeBytes(), now);
-        case UNSENT -> free(reservation, 0, 0, now);
+        case REPLIED -> free(reservation, used, now);
+        case UNSENT -> free(reservation, NOTHING, now);
         case ABANDONED, NODE_LOST -> {
           long busyNanos = Math.max(used.workNanos(), used.stallNanos());
           long holdNanos = Math.min(busyNanos, limits.workers().maxHold().toNanos());
@@ -224,11 +229,12 @@ public final class Admission {
     outbox.deliver();
   }
 
-  private Reservation reserve(Price price, Lane lane, NodeLedger coordinator) {
+  private Reservation reserve(Claim claim, Lane lane, NodeLedger coordinator) {
+    Price price = claim.price();
     coordinator.workers.take(price, lane);
     if (lane == Lane.SMALL) {
       coordinator.memory.chargeSmall(price.bytes());
-      return new Reservation(this, coordinator.index, price, lane, List.of());
+      return new Reservation(this, coordinator.index, claim, lane, List.of());
     }
     long now = clock.getAsLong();
     List<NodeMemory.Charge> charges = new ArrayList<>(nodes.size());
@@ -236,19 +242,33 @@ public final class Admission {
       long bytes = node.index == coordinator.index ? price.bytes() : price.otherNodeBytes();
       charges.add(node.memory.chargeLarge(bytes, price.workNanos(), now));
     }
-    return new Reservation(this, coordinator.index, price, lane, charges);
+    return new Reservation(this, coordinator.index, claim, lane, charges);
   }
 
-  private void free(Reservation reservation, long usedBytes, long usedOnOthersBytes, long now) {
+  /** What lingers depends on the price that was {@code used}, and not on the one reserved. */
+  private void free(Reservation reservation, Price used, long now) {
     NodeLedger coordinator = nodes.get(reservation.node());
     coordinator.workers.free(reservation.price(), reservation.lane);
+    Footprint footprint = reservation.claim.footprint();
+    boolean usedLittle = used.bytes() <= limits.small().maxBytes();
+    if (usedLittle) {
+      coordinator.memory.lingerSmall(used, footprint, now);
+    }
     if (reservation.lane == Lane.SMALL) {
-      coordinator.memory.releaseSmall(reservation.price().bytes(), usedBytes, now);
-      return;
+      coordinator.memory.releaseSmall(reservation.price().bytes());
+      if (usedLittle) {
+        return;
+      }
     }
     for (NodeLedger node : nodes) {
-      long used = node.index == coordinator.index ? usedBytes : usedOnOthersBytes;
-      node.memory.releaseLarge(reservation.charges.get(node.index), used, now);
+      long seenBytes =
+          reservation.lane == Lane.SMALL
+              ? 0
+              : node.memory.releaseLarge(reservation.charges.get(node.index));
+      if (!usedLittle) {
+        long bytes = node.index == coordinator.index ? used.bytes() : used.otherNodeBytes();
+        node.memory.lingerLarge(bytes, used.otherNodeBytes(), seenBytes, footprint, now);
+      }
     }
   }
 

@@ -18,7 +18,7 @@ public record AdmissionLimits(
     return new AdmissionLimits(
         new Small(32_000_000, Duration.ofMillis(500), 64_000_000, 32_000_000),
         new Workers(3, 15, Duration.ofSeconds(1), Duration.ofSeconds(60)),
-        new Linger(0.15, Duration.ofSeconds(10), 0.05),
+        new Linger(0.05, Duration.ofSeconds(10), 0.5),
         1024,
         new UnknownHeadroom.SmallOnly());
   }
@@ -51,11 +51,11 @@ public record AdmissionLimits(
   }
 
   /**
-   * What a finished query is charged, as parts of its price, until a sample has seen it.
+   * What a finished query is charged until a sample has seen it.
    *
-   * @param fraction the part that the next query cannot reuse; it fades to nothing over {@code
-   *     time}
-   * @param retainedFraction the part that the node's processes keep
+   * @param fraction the part of its price that the next query cannot reuse; it fades to nothing
+   *     over {@code time}
+   * @param retainedFraction the part of the vnodes' share that their workers keep
    */
   public record Linger(double fraction, Duration time, double retainedFraction) {
     public Linger {

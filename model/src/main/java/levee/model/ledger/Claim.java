@@ -17,12 +17,24 @@ public record Claim(
     Priority priority,
     double threshold,
     int preferredNode,
-    long deadlineNanos) {
+    long deadlineNanos,
+    Footprint footprint) {
   public static final int ANY_NODE = -1;
 
   public Claim {
     if (!(threshold > 0)) {
       throw new IllegalArgumentException("threshold must be above 0, not " + threshold);
     }
+  }
+
+  /** A claim with an {@linkplain Footprint#UNKNOWN unknown} footprint. */
+  public Claim(
+      Price price,
+      Object client,
+      Priority priority,
+      double threshold,
+      int preferredNode,
+      long deadlineNanos) {
+    this(price, client, priority, threshold, preferredNode, deadlineNanos, Footprint.UNKNOWN);
   }
 }

@@ -1,96 +1,98 @@
 package levee.model.ledger;
 
-import java.util.ArrayDeque;
+import levee.model.cost.Price;
 
 /**
- * The memory of one node's finished queries, in constant space.
+ * The memory of one node's finished queries. It has two holders.
  *
- * <p>A query reuses most of what earlier ones freed, so the charge is a fraction of each price, and
- * the total levels off at a multiple of the largest. A plain sum would let a stream of cheap
- * queries fill the ledger while the node's memory stayed flat.
+ * <p>The allocator gives freed memory back within seconds, and the next query reuses nearly all of
+ * it meanwhile: a little of the price is charged, and <em>fades</em>. The vnode workers keep their
+ * heaps: much of the vnodes' share is charged, and is <em>retained</em> until a {@link Sweep} frees
+ * it. Both level off, or a stream of queries would fill the ledger while memory stayed flat.
  */
 final class Lingering {
-  private static final long BUCKET_NANOS = 250_000_000;
-  private static final int MAX_BUCKETS = 256;
+  /** What the allocator holds stops growing after this many like queries. */
+  private static final int FADING_QUERIES = 4;
 
-  /** The charge stops growing after this many queries of the largest size. */
-  private static final int LEVELS_OFF_AFTER = 4;
+  // Retention stops growing once every worker has been reached: after 8 + 36 / quanta like queries.
+  private static final double RETAINING_QUERIES = 8;
+  private static final double RETAINING_QUANTA = 36;
 
-  /** Queries that finished close together, all dated as the last of them. */
-  private static final class Bucket {
-    final long openedNanos;
-    long lastNanos;
-    double totalBytes;
-    long largestBytes;
-
-    Bucket(long openedNanos) {
-      this.openedNanos = openedNanos;
+  /** Small and large queries level off apart, so that neither kind dilutes the other. */
+  private record Unseen(Finished fading, Finished retained) {
+    Unseen() {
+      this(new Finished(), new Finished());
     }
   }
 
   private final AdmissionLimits.Linger limits;
   private final long fadeNanos;
-  private final ArrayDeque<Bucket> buckets = new ArrayDeque<>();
+  private final Unseen small = new Unseen();
+  private final Unseen large = new Unseen();
+
+  /** Large queries at their whole price, seen or not: what a low sample can be put down to. */
+  private final Finished whole = new Finished();
+
+  private final Sweep sweep = new Sweep();
+  private long fadingBytes;
+  private long retainedBytes;
 
   Lingering(AdmissionLimits.Linger limits) {
     this.limits = limits;
     this.fadeNanos = limits.time().toNanos();
   }
 
-  void add(long bytes, long nowNanos) {
-    Bucket bucket = buckets.peekLast();
-    if (bucket == null || nowNanos - bucket.openedNanos >= BUCKET_NANOS) {
-      bucket = new Bucket(nowNanos);
-      buckets.addLast(bucket);
-      if (buckets.size() > MAX_BUCKETS) {
-        mergeOldest();
-      }
-    }
-    bucket.lastNanos = nowNanos;
-    bucket.totalBytes += (double) bytes;
-    bucket.largestBytes = Math.max(bucket.largestBytes, bytes);
+  void addSmall(Price used, Footprint footprint, long nowNanos) {
+    sweep.add(used.otherNodeBytes(), footprint);
+    add(small, (double) used.bytes(), (double) used.otherNodeBytes(), footprint, nowNanos);
   }
 
-  private void mergeOldest() {
-    Bucket oldest = buckets.removeFirst();
-    Bucket next = buckets.getFirst();
-    next.totalBytes += oldest.totalBytes;
-    next.largestBytes = Math.max(next.largestBytes, oldest.largestBytes);
+  /** Adds a query of which a sample already holds {@code seenBytes}. */
+  void addLarge(long bytes, long vnodeBytes, long seenBytes, Footprint footprint, long nowNanos) {
+    whole.add((double) bytes, FADING_QUERIES * (double) bytes, 0, nowNanos);
+    double unseen = Math.max(0, 1 - (double) seenBytes / (double) Math.max(1, bytes));
+    add(large, unseen * (double) bytes, unseen * (double) vnodeBytes, footprint, nowNanos);
   }
 
-  /** What the allocator has yet to give back, of queries that finished after a sample. */
-  long fadingBytes(long sampledAtNanos, long nowNanos) {
-    return (long) (limits.fraction() * levelled(sampledAtNanos, nowNanos, (double) fadeNanos));
+  private void add(Unseen to, double bytes, double vnodeBytes, Footprint footprint, long nowNanos) {
+    double fading = limits.fraction() * bytes;
+    to.fading().add(fading, FADING_QUERIES * fading, 0, nowNanos);
+    double retained = limits.retainedFraction() * vnodeBytes;
+    double queries =
+        RETAINING_QUERIES + RETAINING_QUANTA / (double) Math.max(1, footprint.quanta());
+    to.retained().add(retained, queries * retained, sweep.bytes(), nowNanos);
   }
 
-  /** What the node keeps for good, of queries that finished after a sample. */
-  long retainedBytes(long sampledAtNanos) {
-    return (long)
-        (limits.retainedFraction() * levelled(sampledAtNanos, 0, Double.POSITIVE_INFINITY));
+  /** Works out the charges for the queries that finished after a sample. */
+  void refresh(long sampledAtNanos, long nowNanos) {
+    whole.forgetBefore(sampledAtNanos - fadeNanos);
+    fadingBytes = fading(small, sampledAtNanos, nowNanos) + fading(large, sampledAtNanos, nowNanos);
+    small.retained().forgetBefore(sampledAtNanos);
+    large.retained().forgetBefore(sampledAtNanos);
+    retainedBytes =
+        small.retained().levelled(sampledAtNanos, bucket -> 1)
+            + large.retained().levelled(sampledAtNanos, sweep::surviving);
   }
 
-  /** The most that queries which have finished by now can have taken out of a sample. */
+  private long fading(Unseen of, long sampledAtNanos, long nowNanos) {
+    of.fading().forgetBefore(nowNanos - fadeNanos);
+    return of.fading()
+        .levelled(
+            sampledAtNanos,
+            bucket -> 1 - (double) (nowNanos - bucket.lastNanos) / (double) fadeNanos);
+  }
+
+  long bytes() {
+    return fadingBytes + retainedBytes;
+  }
+
+  /** The part of {@link #bytes} that time alone will not free. */
+  long retainedBytes() {
+    return retainedBytes;
+  }
+
+  /** The most that large queries which have finished by now can have taken out of a sample. */
   long mostHeldAt(long sampledAtNanos) {
-    return (long) levelled(sampledAtNanos - fadeNanos, 0, Double.POSITIVE_INFINITY);
-  }
-
-  /** Drops the queries that neither this sample nor a later one will ask about. */
-  void forgetBefore(long sampledAtNanos) {
-    while (!buckets.isEmpty() && sampledAtNanos - buckets.getFirst().lastNanos > fadeNanos) {
-      buckets.removeFirst();
-    }
-  }
-
-  private double levelled(long sinceNanos, long nowNanos, double fadeOverNanos) {
-    double total = 0;
-    double largest = 0;
-    for (Bucket bucket : buckets) {
-      if (bucket.lastNanos - sinceNanos >= 0) {
-        double weight = Math.max(0, 1 - (double) (nowNanos - bucket.lastNanos) / fadeOverNanos);
-        total += weight * bucket.totalBytes;
-        largest = Math.max(largest, weight * (double) bucket.largestBytes);
-      }
-    }
-    return Math.min(total, LEVELS_OFF_AFTER * largest);
+    return whole.levelled(sampledAtNanos - fadeNanos, bucket -> 1);
   }
 }

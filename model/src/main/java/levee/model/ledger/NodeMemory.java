@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.OptionalLong;
 import java.util.Set;
+import levee.model.cost.Price;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,14 +55,7 @@ final class NodeMemory {
   private final AdmissionLimits limits;
   private final Set<Charge> charges = new LinkedHashSet<>();
 
-  // Kept apart, or one large query would lift the level at which thousands of small ones stop.
-  private final Lingering smallLingering;
-  private final Lingering largeLingering;
-
-  /**
-   * Finished large queries at their whole price, seen or not: what a low sample can be put down to.
-   */
-  private final Lingering largeFinished;
+  private final Lingering lingering;
 
   private Headroom reported = new Headroom.Unknown("no sample yet");
   private Headroom.@Nullable Known lastSample;
@@ -71,14 +65,10 @@ final class NodeMemory {
   private long atRestBytes;
   private long smallBytes;
   private long largeBytes;
-  private long fadingBytes;
-  private long retainedBytes;
 
   NodeMemory(AdmissionLimits limits) {
     this.limits = limits;
-    this.smallLingering = new Lingering(limits.linger());
-    this.largeLingering = new Lingering(limits.linger());
-    this.largeFinished = new Lingering(limits.linger());
+    this.lingering = new Lingering(limits.linger());
     onHeadroom(reported);
   }
 
@@ -110,7 +100,7 @@ final class NodeMemory {
       sampleIntervalNanos = sample.sampledAtNanos() - lastSample.sampledAtNanos();
     }
     headroomBytes = Math.max(0, sample.bytes());
-    long mostHeld = largeFinished.mostHeldAt(sample.sampledAtNanos());
+    long mostHeld = lingering.mostHeldAt(sample.sampledAtNanos());
     for (Charge charge : charges) {
       see(charge, charge.seenIn(sample));
       if (sample.sampledAtNanos() - charge.startedNanos > 0) {
@@ -131,21 +121,15 @@ final class NodeMemory {
   /** Brings the charge for finished queries up to date. */
   void refresh(long nowNanos) {
     long since = lastSample == null ? nowNanos - BUDGET_AGE_NANOS : lastSample.sampledAtNanos();
-    smallLingering.forgetBefore(since);
-    largeLingering.forgetBefore(since);
-    largeFinished.forgetBefore(since);
-    fadingBytes =
-        smallLingering.fadingBytes(since, nowNanos) + largeLingering.fadingBytes(since, nowNanos);
-    retainedBytes = smallLingering.retainedBytes(since) + largeLingering.retainedBytes(since);
+    lingering.refresh(since, nowNanos);
   }
 
   void chargeSmall(long bytes) {
     smallBytes += bytes;
   }
 
-  void releaseSmall(long bytes, long usedBytes, long nowNanos) {
+  void releaseSmall(long bytes) {
     smallBytes -= bytes;
-    linger(usedBytes, 0, nowNanos);
   }
 
   Charge chargeLarge(long bytes, long workNanos, long nowNanos) {
@@ -156,22 +140,27 @@ final class NodeMemory {
     return charge;
   }
 
-  void releaseLarge(Charge charge, long usedBytes, long nowNanos) {
+  /** Returns how much of the query the latest sample holds. */
+  long releaseLarge(Charge charge) {
     charges.remove(charge);
     largeBytes -= charge.bytes - charge.seenBytes;
-    linger(usedBytes, charge.seenBytes, nowNanos);
+    return charge.seenBytes;
   }
 
-  private void linger(long usedBytes, long seenBytes, long nowNanos) {
-    long bytes = Math.min(usedBytes, MAX_CHARGE_BYTES);
-    long unseenBytes = Math.max(0, bytes - seenBytes);
-    if (bytes > limits.small().maxBytes()) {
-      largeFinished.add(bytes, nowNanos);
-      largeLingering.add(unseenBytes, nowNanos);
-      refresh(nowNanos);
-    } else {
-      smallLingering.add(unseenBytes, nowNanos);
-    }
+  /** The ledger catches up with small queries at the next {@link #refresh}. */
+  void lingerSmall(Price used, Footprint footprint, long nowNanos) {
+    lingering.addSmall(used, footprint, nowNanos);
+  }
+
+  void lingerLarge(
+      long bytes, long vnodeBytes, long seenBytes, Footprint footprint, long nowNanos) {
+    lingering.addLarge(
+        Math.min(bytes, MAX_CHARGE_BYTES),
+        Math.min(vnodeBytes, MAX_CHARGE_BYTES),
+        seenBytes,
+        footprint,
+        nowNanos);
+    refresh(nowNanos);
   }
 
   /** The highest price that this node could ever admit. */
@@ -194,7 +183,7 @@ final class NodeMemory {
 
   /** The highest price that it will admit, with no new sample, once it is left alone. */
   long roomWhenDrainedBytes(Lane lane, double threshold) {
-    return room(lane, threshold, Math.max(0, headroomBytes - retainedBytes), 0);
+    return room(lane, threshold, Math.max(0, headroomBytes - lingering.retainedBytes()), 0);
   }
 
   private long room(Lane lane, double threshold, long freeBytes, long smallInUseBytes) {
@@ -248,6 +237,6 @@ final class NodeMemory {
   }
 
   long lingeringBytes() {
-    return fadingBytes + retainedBytes;
+    return lingering.bytes();
   }
 }

@@ -7,7 +7,7 @@ import levee.model.cost.Price;
 public final class Reservation {
   private final Admission admission;
   private final int node;
-  private final Price price;
+  final Claim claim;
   final Lane lane;
 
   /** A large query's entry in each node's memory, in node order. Small ones are only summed. */
@@ -16,10 +16,10 @@ public final class Reservation {
   boolean released;
 
   Reservation(
-      Admission admission, int node, Price price, Lane lane, List<NodeMemory.Charge> charges) {
+      Admission admission, int node, Claim claim, Lane lane, List<NodeMemory.Charge> charges) {
     this.admission = admission;
     this.node = node;
-    this.price = price;
+    this.claim = claim;
     this.lane = lane;
     this.charges = charges;
   }
@@ -30,11 +30,11 @@ public final class Reservation {
   }
 
   public Price price() {
-    return price;
+    return claim.price();
   }
 
   public void release(Ending ending) {
-    admission.release(this, ending, price);
+    admission.release(this, ending, claim.price());
   }
 
   /**

@@ -140,7 +140,8 @@ class DecisionTest {
     Rig rig = Rig.withHeadroom(600);
     List<Reservation> observed = new ArrayList<>();
     for (int i = 0; i < 100; i++) {
-      observed.add(rig.admission.charge(new Price(Price.MAX, 0, Price.MAX, Price.MAX), 0));
+      Price most = new Price(Price.MAX, Price.MAX, Price.MAX, Price.MAX);
+      observed.add(rig.admission.charge(rig.claim(most, "client", Priority.NORMAL), 0));
     }
     assertThat(rig.admission.availableBytes()).hasValue(0);
     observed.forEach(reservation -> reservation.release(Ending.UNSENT));

@@ -16,7 +16,7 @@ final class Rig {
       new AdmissionLimits(
           new AdmissionLimits.Small(32 * MB, Duration.ofMillis(500), 64 * MB, 32 * MB),
           new AdmissionLimits.Workers(3, 15, Duration.ofSeconds(1), Duration.ofSeconds(60)),
-          new AdmissionLimits.Linger(0.2, Duration.ofSeconds(10), 0.05),
+          new AdmissionLimits.Linger(0.2, Duration.ofSeconds(10), 0.5),
           64,
           new UnknownHeadroom.SmallOnly());
 
@@ -42,8 +42,9 @@ final class Rig {
         new AdmissionLimits(LIMITS.small(), LIMITS.workers(), LIMITS.linger(), 64, policy), 1);
   }
 
+  /** A tenth of it is the vnodes' share. */
   static Price price(long megabytes) {
-    return new Price(megabytes * MB, 0, 100 * MS, 0);
+    return new Price(megabytes * MB, megabytes * MB / 10, 100 * MS, 0);
   }
 
   void sample(int node, long megabytes) {

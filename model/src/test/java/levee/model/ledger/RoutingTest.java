@@ -17,7 +17,7 @@ class RoutingTest {
 
   @Test
   void aQueryStaysOnItsNodeIfItFitsThereAndElseGoesWhereMostIsLeft() {
-    Rig rig = Rig.withHeadroom(200, 600, 900);
+    Rig rig = Rig.withHeadroom(300, 700, 900);
     assertThat(rig.run(100).node()).isZero();
     assertThat(rig.run(400).node()).isEqualTo(2);
     assertThat(rig.run(400).node()).isEqualTo(1);
@@ -48,7 +48,7 @@ class RoutingTest {
     assertThat(rig.node(1).runningLarge()).isZero();
     reservation.release(Ending.REPLIED);
     assertThat(rig.node(1).reservedBytes()).isZero();
-    assertThat(rig.node(1).lingeringBytes()).isEqualTo(50 * MB);
+    assertThat(rig.node(1).lingeringBytes()).isEqualTo((40 + 100) * MB);
   }
 
   @Test

@@ -6,7 +6,9 @@ import java.util.List;
 import levee.model.cost.Price;
 import levee.model.ledger.Admission;
 import levee.model.ledger.AdmissionLimits;
+import levee.model.ledger.Claim;
 import levee.model.ledger.Headroom;
+import levee.model.ledger.Priority;
 import levee.proxy.metrics.Metrics;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +19,7 @@ class AdmissionMetricsTest {
     Metrics metrics = new Metrics();
     AdmissionMetrics.register(metrics, admission, List.of("a", "b"));
     admission.onHeadroom(0, new Headroom.Fixed(5000));
-    admission.charge(new Price(1000, 0, 0, 0), 0);
+    admission.charge(new Claim(new Price(1000, 0, 0, 0), "client", Priority.NORMAL, 0.9, 0, 0), 0);
     assertThat(metrics.scrape())
         .contains(
             "levee_ledger_available_bytes{node=\"a\",} 4000.0",

@@ -1,0 +1,40 @@
+package levee.model.ledger;
+
+/**
+ * The small queries that a node has served. A vnode worker keeps a large query's heap until later
+ * work makes it collect, so these, and not time, are what frees it.
+ */
+final class Sweep {
+  /** A query reaches one worker, so past some 60 rows it frees no more by being larger. */
+  private static final long MOST_BYTES_PER_QUERY = 400_000;
+
+  /** The work that shrinks retained memory by a factor of e: about 750 such queries. */
+  private static final double WORK_BYTES = 300e6;
+
+  /** The heaps of larger queries take that much longer to fill. */
+  private static final double WORK_PER_RETAINED_BYTE = 6;
+
+  /** A query that repeats a recent partition reaches the same vnode, and leaves the others full. */
+  private final int[] recentPartitions = new int[64];
+
+  private double bytes;
+
+  void add(long vnodeBytes, Footprint footprint) {
+    int slot = (footprint.partition() * 0x9E3779B9) >>> 26;
+    if (footprint.partition() != Footprint.UNKNOWN.partition()
+        && recentPartitions[slot] != footprint.partition()) {
+      recentPartitions[slot] = footprint.partition();
+      bytes += (double) Math.min(vnodeBytes, MOST_BYTES_PER_QUERY);
+    }
+  }
+
+  double bytes() {
+    return bytes;
+  }
+
+  /** The part of what these queries left in the workers that is still there. */
+  double surviving(Finished.Bucket bucket) {
+    double work = Math.max(WORK_BYTES, WORK_PER_RETAINED_BYTE * bucket.largestBytes);
+    return Math.exp((bucket.sweptBytes - bytes) / work);
+  }
+}
