@@ -1,0 +1,93 @@
+package levee.proxy.guard;
+
+import java.util.concurrent.CompletableFuture;
+import levee.model.cost.Price;
+import levee.model.ledger.Admission;
+import levee.protocol.sql.Scan;
+import levee.protocol.wire.Encoding;
+import levee.proxy.predict.Asker;
+import levee.proxy.predict.Prediction;
+import levee.proxy.predict.Predictor;
+
+/** Prices a scan in the encoding that suits it best. */
+final class Appraiser {
+  /** Transcoding holds the reply back until it is whole, so it must save the node this much. */
+  private static final long MIN_SAVING_BYTES = 4_000_000;
+
+  private final GuardSettings settings;
+  private final Predictor predictor;
+  private final Admission admission;
+  private final Suspects suspects;
+
+  Appraiser(GuardSettings settings, Predictor predictor, Admission admission, Suspects suspects) {
+    this.settings = settings;
+    this.predictor = predictor;
+    this.admission = admission;
+    this.suspects = suspects;
+  }
+
+  /** Counts only as far as the verdict needs. The future never fails. */
+  CompletableFuture<Appraisal> appraise(Inquiry inquiry, Scan scan, long deadlineNanos) {
+    return appraise(inquiry, scan, deadlineNanos, predictor::predict);
+  }
+
+  /** Counts even a small scan, for the sake of the figures. */
+  CompletableFuture<Appraisal> appraiseClosely(Inquiry inquiry, Scan scan, long deadlineNanos) {
+    return appraise(inquiry, scan, deadlineNanos, predictor::predictClosely);
+  }
+
+  /** Prices the query as it was sent, from what is already known. */
+  Appraisal guess(Inquiry inquiry, Scan scan) {
+    Encoding encoding = inquiry.query().encoding();
+    Prediction prediction = predictor.guess(scan, encoding);
+    return new Appraisal(scan, policy(inquiry, scan), prediction, encoding, prediction.price());
+  }
+
+  private interface Method {
+    CompletableFuture<Prediction> predict(Scan scan, Encoding upstream, Asker asker);
+  }
+
+  private CompletableFuture<Appraisal> appraise(
+      Inquiry inquiry, Scan scan, long deadlineNanos, Method method) {
+    Policy policy = policy(inquiry, scan);
+    Encoding asked = inquiry.query().encoding();
+    Encoding cheapest = settings.transcode() ? Encoding.TTB : asked;
+    // Slices fit whatever the total, so only a full count can hold them to a cap on rows.
+    boolean countAll =
+        policy.oversized() == Policy.Oversized.SLICE && policy.maxRows() != Policy.NO_CAP;
+    Asker asker =
+        new Asker(
+            inquiry.client(),
+            policy.priority(),
+            policy.threshold(),
+            deadlineNanos,
+            countAll ? Long.MAX_VALUE : admission.ceilingBytes(policy.threshold()),
+            policy.maxRows());
+    return method
+        .predict(scan, cheapest, asker)
+        .thenCompose(
+            prediction ->
+                // Whether to transcode is not decided on a guess: a small query goes as it is.
+                cheapest != asked
+                        && prediction.basis() == Prediction.Basis.PLAUSIBLE
+                        && suspects.isHeavy(predictor.reprice(prediction, asked))
+                    ? predictor.predictClosely(scan, cheapest, asker)
+                    : CompletableFuture.completedFuture(prediction))
+        .thenApply(prediction -> choose(scan, policy, prediction, asked, cheapest));
+  }
+
+  private Appraisal choose(
+      Scan scan, Policy policy, Prediction prediction, Encoding asked, Encoding cheapest) {
+    Price cheap = prediction.price();
+    Price plain = cheapest == asked ? cheap : predictor.reprice(prediction, asked);
+    boolean asItIs =
+        plain.bytes() - cheap.bytes() < MIN_SAVING_BYTES
+            || (prediction.basis() == Prediction.Basis.PLAUSIBLE && !suspects.isHeavy(plain));
+    Price price = suspects.surcharge(scan, asItIs ? plain : cheap);
+    return new Appraisal(scan, policy, prediction, asItIs ? asked : cheapest, price);
+  }
+
+  private Policy policy(Inquiry inquiry, Scan scan) {
+    return settings.policy(scan.schema().name(), inquiry.client());
+  }
+}

@@ -1,0 +1,56 @@
+package levee.proxy.guard;
+
+import java.net.InetAddress;
+import java.util.concurrent.CompletableFuture;
+import levee.model.ledger.Grant;
+import levee.protocol.wire.Request;
+import org.jspecify.annotations.Nullable;
+
+/** One client's query on its way to a verdict. */
+public final class Inquiry {
+  private final Request.Query query;
+  private final InetAddress client;
+  private final int preferredNode;
+  private volatile boolean withdrawn;
+  private volatile @Nullable CompletableFuture<Grant> queued;
+
+  public Inquiry(Request.Query query, InetAddress client, int preferredNode) {
+    this.query = query;
+    this.client = client;
+    this.preferredNode = preferredNode;
+  }
+
+  /**
+   * Gives up the query's place in the queue, now or when it gets one, which fails its verdict. A
+   * verdict that was already on its way still arrives, and its ticket must be returned.
+   */
+  public void withdraw() {
+    withdrawn = true;
+    CompletableFuture<Grant> place = queued;
+    if (place != null) {
+      place.cancel(false);
+    }
+  }
+
+  Request.Query query() {
+    return query;
+  }
+
+  InetAddress client() {
+    return client;
+  }
+
+  int preferredNode() {
+    return preferredNode;
+  }
+
+  CompletableFuture<Grant> waitFor(CompletableFuture<Grant> grant) {
+    if (!grant.isDone()) {
+      queued = grant;
+      if (withdrawn) {
+        grant.cancel(false);
+      }
+    }
+    return grant;
+  }
+}

@@ -1,0 +1,148 @@
+package levee.proxy.guard;
+
+import java.time.Duration;
+import java.util.OptionalLong;
+import levee.model.ledger.Admission;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Grant;
+import levee.model.ledger.Reason;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.Scan;
+import levee.proxy.predict.Prediction;
+import levee.proxy.predict.Predictor;
+import levee.proxy.upstream.Failures;
+import levee.proxy.upstream.LinkException;
+import levee.proxy.verdict.Outcome;
+import levee.proxy.verdict.Refusal;
+import levee.proxy.verdict.Words;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds what stands against a scan, and words it: the reason, the range as read, the figures, and
+ * what the client can do.
+ */
+final class Objections {
+  /** As seconds these are the years 2001 to 2286; as milliseconds, January to April 1970. */
+  private static final TimeRange LIKELY_SECONDS = new TimeRange(1_000_000_000L, 9_999_999_999L);
+
+  private static final Duration SOON = Duration.ofSeconds(2);
+
+  private final GuardSettings settings;
+  private final Predictor predictor;
+  private final Admission admission;
+  private final Suspects suspects;
+
+  Objections(GuardSettings settings, Predictor predictor, Admission admission, Suspects suspects) {
+    this.settings = settings;
+    this.predictor = predictor;
+    this.admission = admission;
+    this.suspects = suspects;
+  }
+
+  /** What needs no counting, and so takes constant time. */
+  @Nullable Refusal beforeCounting(Scan scan) {
+    // Riak's limit is on whole quanta, and a range can touch one more than it spans.
+    if (scan.quanta() - 1 <= settings.maxQuanta()) {
+      return null;
+    }
+    String reason =
+        "the range spans %s quanta, and at most %s are allowed"
+            .formatted(Words.count(scan.quanta()), Words.count(settings.maxQuanta()));
+    return refusal(Outcome.TOO_MANY_QUANTA, scan, reason, "", "Ask for a shorter range.");
+  }
+
+  /** What keeps an appraised scan from being offered to admission at all. */
+  @Nullable Refusal beforeAdmission(Appraisal appraisal) {
+    Prediction prediction = appraisal.prediction();
+    long cap = appraisal.policy().maxRows();
+    if (prediction.rows() > cap && prediction.basis() != Prediction.Basis.COUNTING) {
+      String reason = "the query matches more than the cap of " + Words.count(cap) + " rows";
+      return priced(Outcome.ROW_CAP, appraisal, reason, "Ask for a shorter range.");
+    }
+    if (suspects.isQuarantined(appraisal.scan(), appraisal.price())) {
+      String reason = "a node was lost while it ran this query, which may have been the cause";
+      return priced(Outcome.SUSPECT, appraisal, reason, retry(settings.quarantine()));
+    }
+    return switch (prediction.basis()) {
+      case COUNTED, PLAUSIBLE -> null;
+      case AT_LEAST -> tooLarge(appraisal);
+      case COUNTING ->
+          priced(Outcome.COUNTING, appraisal, "the range is still being counted", retry(SOON));
+      case FAILED -> countFailed(appraisal, prediction.failure());
+    };
+  }
+
+  /** A price that is only a floor is never admitted, even if headroom has risen since. */
+  private Refusal tooLarge(Appraisal appraisal) {
+    Grant.Denied denied = admission.preview(appraisal.claim(this, Claim.ANY_NODE, 0)).obstacle();
+    return denied != null && !denied.reason().temporary()
+        ? denied(appraisal, denied)
+        : priced(Outcome.COUNTING, appraisal, "the range is only partly counted", retry(SOON));
+  }
+
+  private Refusal countFailed(Appraisal appraisal, @Nullable Throwable failure) {
+    Throwable cause = failure == null ? null : Failures.unwrap(failure);
+    String reason =
+        "the range cannot be counted" + (cause == null ? "" : ": " + Failures.describe(cause));
+    Outcome outcome = cause instanceof LinkException ? Outcome.NO_NODE : Outcome.COUNT_FAILED;
+    return priced(outcome, appraisal, reason, retry(SOON));
+  }
+
+  Refusal denied(Appraisal appraisal, Grant.Denied denied) {
+    return refusal(
+        Outcome.of(denied.reason()),
+        appraisal.scan(),
+        denied.detail(),
+        figures(appraisal, denied.predictedBytes(), denied.availableBytes()),
+        denied.retryAfter().isZero() ? shorten(appraisal, denied) : retry(denied.retryAfter()));
+  }
+
+  private String shorten(Appraisal appraisal, Grant.Denied denied) {
+    if (denied.reason() == Reason.STALLS_NODE) {
+      return "Ask for a shorter range, or drop LIMIT and ORDER BY.";
+    }
+    long ceiling = admission.ceilingBytes(appraisal.policy().threshold());
+    // Headroom moves between this refusal and the next try, so the advice leaves some spare.
+    TimeRange fits = predictor.fitting(appraisal.scan(), appraisal.upstream(), ceiling / 10 * 8);
+    if (fits == null) {
+      return "Ask for fewer rows.";
+    }
+    return "This range would fit: %s (%d to %d)."
+        .formatted(Words.range(fits), fits.fromMs(), fits.toMs());
+  }
+
+  private static String retry(Duration after) {
+    return "Retry in " + Words.duration(after) + ".";
+  }
+
+  private Refusal priced(Outcome outcome, Appraisal appraisal, String reason, String advice) {
+    String figures = figures(appraisal, appraisal.price().bytes(), admission.availableBytes());
+    return refusal(outcome, appraisal.scan(), reason, figures, advice);
+  }
+
+  private static String figures(Appraisal appraisal, long predictedBytes, OptionalLong available) {
+    Prediction.Basis basis = appraisal.prediction().basis();
+    boolean whole = basis == Prediction.Basis.COUNTED || basis == Prediction.Basis.PLAUSIBLE;
+    return ": predicted %s%s, available %s"
+        .formatted(
+            whole ? "" : "roughly ",
+            Words.bytes(predictedBytes),
+            available.isPresent() ? Words.bytes(Math.max(0, available.getAsLong())) : "unknown");
+  }
+
+  private static Refusal refusal(
+      Outcome outcome, Scan scan, String reason, String figures, String advice) {
+    TimeRange range = scan.range();
+    String scanned = range == null ? "The whole partition" : "Range " + Words.range(range);
+    String hint =
+        range != null && (looksLikeSeconds(range.fromMs()) || looksLikeSeconds(range.toMs()))
+            ? " A bound looks like seconds, but Riak counts milliseconds."
+            : "";
+    return Refusal.of(outcome, reason + ". " + scanned + figures + "." + hint + " " + advice)
+        .about(scan.schema().name());
+  }
+
+  private static boolean looksLikeSeconds(long bound) {
+    return bound >= LIKELY_SECONDS.fromMs() && bound <= LIKELY_SECONDS.toMs();
+  }
+}

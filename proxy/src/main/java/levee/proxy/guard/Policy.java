@@ -1,0 +1,19 @@
+package levee.proxy.guard;
+
+import levee.model.ledger.Priority;
+
+/**
+ * How one client's queries on one table are judged.
+ *
+ * @param threshold the largest share of a node's available memory that one query may take
+ * @param maxRows the most rows that one query may match
+ */
+public record Policy(double threshold, long maxRows, Priority priority, Oversized oversized) {
+  static final long NO_CAP = Long.MAX_VALUE;
+
+  /** What becomes of a query that does not fit. */
+  public enum Oversized {
+    REFUSE,
+    SLICE
+  }
+}

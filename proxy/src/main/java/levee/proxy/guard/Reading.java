@@ -1,0 +1,21 @@
+package levee.proxy.guard;
+
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.Statement;
+import levee.proxy.verdict.Refusal;
+import org.jspecify.annotations.Nullable;
+
+/** What a statement turns out to be, once it has been read against its table. */
+sealed interface Reading {
+  /** A SELECT that Riak would run. */
+  record Scanning(Scan scan) implements Reading {}
+
+  /** A statement that scans nothing and harms nobody. */
+  record Harmless(Statement statement, @Nullable RowChange change) implements Reading {
+    Verdict verdict() {
+      return new Verdict.Pass(statement, change);
+    }
+  }
+
+  record Rejected(Refusal refusal) implements Reading {}
+}

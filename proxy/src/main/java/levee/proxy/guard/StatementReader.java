@@ -1,0 +1,140 @@
+package levee.proxy.guard;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.time.ZoneOffset;
+import java.util.concurrent.CompletableFuture;
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.sql.ScanReader;
+import levee.protocol.sql.SqlException;
+import levee.protocol.sql.SqlLimits;
+import levee.protocol.sql.SqlParser;
+import levee.protocol.sql.Statement;
+import levee.protocol.sql.WriteReader;
+import levee.protocol.wire.Cover;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Request;
+import levee.protocol.wire.RiakError;
+import levee.proxy.catalog.Catalog;
+import levee.proxy.upstream.Failures;
+import levee.proxy.upstream.LinkException;
+import levee.proxy.verdict.Outcome;
+import levee.proxy.verdict.Refusal;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads a statement against its table. A SELECT that cannot be read is rejected, since nobody knows
+ * what it would scan. Any other statement is rejected only if it is known to do harm.
+ */
+final class StatementReader {
+  private static final Logger LOG = LoggerFactory.getLogger(StatementReader.class);
+
+  private final Catalog catalog;
+  private final SqlLimits limits;
+
+  StatementReader(Catalog catalog, SqlLimits limits) {
+    this.catalog = catalog;
+    this.limits = limits;
+  }
+
+  /** The future never fails, and is complete at once if the schema is known. */
+  CompletableFuture<Reading> read(Request.Query query, int node) {
+    Statement statement;
+    try {
+      statement = SqlParser.parse(query.sql(), limits);
+    } catch (SqlException e) {
+      return completedFuture(new Reading.Rejected(refusal(e)));
+    }
+    if (query.encoding() == Encoding.PROTOBUF && statement.crashesProtobuf()) {
+      String text = "Riak drops the connection when it answers this in protobuf; ask in TTB";
+      return completedFuture(new Reading.Rejected(Refusal.of(Outcome.HARMFUL, text)));
+    }
+    String table = tableToCheck(statement);
+    if (table == null) {
+      return completedFuture(new Reading.Harmless(statement, null));
+    }
+    return catalog
+        .schema(table, node)
+        .thenCompose(
+            schema ->
+                statement.usesDefaultZone()
+                    ? catalog
+                        .defaultZone(schema, node)
+                        .thenApply(zone -> against(schema, zone, statement, query.cover()))
+                    : completedFuture(against(schema, ZoneOffset.UTC, statement, query.cover())))
+        .exceptionally(
+            failure ->
+                statement instanceof Statement.Select
+                    ? new Reading.Rejected(withoutSchema(failure).about(table))
+                    : new Reading.Harmless(statement, null));
+  }
+
+  private static @Nullable String tableToCheck(Statement statement) {
+    if (statement instanceof Statement.Select select) {
+      return select.table();
+    } else if (statement instanceof Statement.Explain explain) {
+      return explain.select().table();
+    } else if (statement instanceof Statement.Insert insert) {
+      return insert.table();
+    }
+    return statement instanceof Statement.Delete delete ? delete.table() : null;
+  }
+
+  private static Reading against(
+      TableSchema schema, ZoneOffset zone, Statement statement, @Nullable Cover cover) {
+    if (cover != null && !coversQuantum(cover, schema)) {
+      // Riak obeys a context for any key column, and then scans every series.
+      String text = "the cover context is not for this table's quantum";
+      return new Reading.Rejected(
+          Refusal.of(Outcome.HARMFUL, new RiakError(RiakError.SUBMIT, text)).about(schema.name()));
+    }
+    try {
+      if (statement instanceof Statement.Select select) {
+        return new Reading.Scanning(
+            ScanReader.read(select, schema, zone, cover == null ? null : cover.range()));
+      } else if (statement instanceof Statement.Explain explain) {
+        ScanReader.check(explain, schema, zone);
+      } else if (statement instanceof Statement.Insert insert) {
+        return new Reading.Harmless(
+            statement, new RowChange.Inserted(schema, WriteReader.rows(insert, schema, zone)));
+      } else if (statement instanceof Statement.Delete delete) {
+        return new Reading.Harmless(
+            statement, new RowChange.Deleted(schema, WriteReader.key(delete, schema, zone)));
+      }
+    } catch (SqlException e) {
+      if (e.harmful() || statement instanceof Statement.Select) {
+        return new Reading.Rejected(refusal(e).about(schema.name()));
+      }
+    }
+    return new Reading.Harmless(statement, null);
+  }
+
+  private static boolean coversQuantum(Cover cover, TableSchema schema) {
+    Quantum quantum = schema.quantum();
+    return quantum != null && quantum.column().equals(cover.column());
+  }
+
+  private static Refusal refusal(SqlException e) {
+    return Refusal.of(
+        e.harmful() ? Outcome.HARMFUL : Outcome.INVALID,
+        new RiakError(e.riakCode(), String.valueOf(e.getMessage())));
+  }
+
+  private static Refusal withoutSchema(Throwable failure) {
+    if (Catalog.isMissingTable(failure)) {
+      return Refusal.of(Outcome.NO_TABLE, "there is no active table of that name");
+    }
+    if (Failures.unwrap(failure) instanceof RuntimeException) {
+      LOG.warn("cannot read a statement against its table", failure);
+    }
+    boolean outage = Failures.unwrap(failure) instanceof LinkException;
+    return Refusal.of(
+        outage ? Outcome.NO_NODE : Outcome.NO_SCHEMA,
+        "cannot learn the table's schema or the cluster's time zone: "
+            + Failures.describe(failure)
+            + ". Retry in 5 s.");
+  }
+}
