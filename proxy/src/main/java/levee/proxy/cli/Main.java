@@ -21,7 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "levee",
     description = "A proxy that keeps Riak TS alive: it refuses queries that would not fit.",
-    subcommands = {ExplainCommand.class, HelpCommand.class},
+    subcommands = {ServeCommand.class, ExplainCommand.class, HelpCommand.class},
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,

@@ -1,0 +1,83 @@
+package levee.proxy.relay;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.RiakError;
+import levee.proxy.upstream.Link;
+import levee.proxy.verdict.Refusal;
+import levee.proxy.verdict.VerdictLog;
+
+/** One client as an exchange sees it: who it is, the way to it, and its way to the cluster. */
+final class Client {
+  private final Channel channel;
+  private final Link link;
+  private final VerdictLog log;
+  private final Runnable onAnswered;
+  private final InetAddress address;
+  private boolean left;
+
+  Client(Channel channel, Link link, VerdictLog log, Runnable onAnswered) {
+    this.channel = channel;
+    this.link = link;
+    this.log = log;
+    this.onAnswered = onAnswered;
+    this.address = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+  }
+
+  Channel channel() {
+    return channel;
+  }
+
+  Link link() {
+    return link;
+  }
+
+  InetAddress address() {
+    return address;
+  }
+
+  /** Whether it has closed its side. It may still be reading, but most likely it is gone. */
+  boolean hasLeft() {
+    return left;
+  }
+
+  void onLeft() {
+    left = true;
+  }
+
+  /** Takes over the bytes. They are discarded if the connection is closed. */
+  void write(ByteBuf bytes) {
+    if (channel.isActive()) {
+      var unused = channel.write(bytes, channel.voidPromise());
+    } else {
+      bytes.release();
+    }
+  }
+
+  void write(RiakError error, Encoding encoding) {
+    write(error.toFrame(channel.alloc(), encoding));
+  }
+
+  /** Counts and logs the refusal, and writes its error. */
+  void refuse(Refusal refusal, Encoding encoding) {
+    write(refusal.toError(log.refused(refusal, address)), encoding);
+  }
+
+  void noteWouldRefuse(Refusal refusal) {
+    log.wouldRefuse(refusal, address);
+  }
+
+  /** The present request is dealt with, and the next may start. */
+  void onAnswered() {
+    channel.flush();
+    onAnswered.run();
+  }
+
+  /** For a request that will get no whole reply: a later reply would be mistaken for it. */
+  void close() {
+    var unused = channel.flush().close();
+  }
+}

@@ -1,0 +1,179 @@
+package levee.proxy.relay;
+
+import java.util.concurrent.CancellationException;
+import levee.protocol.sql.Statement;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.ReplySummary;
+import levee.protocol.wire.Request;
+import levee.proxy.guard.Inquiry;
+import levee.proxy.guard.RowChange;
+import levee.proxy.guard.Ticket;
+import levee.proxy.guard.Verdict;
+import levee.proxy.slice.SpooledReply;
+import levee.proxy.slice.Transcoding;
+import levee.proxy.upstream.LinkException;
+import levee.proxy.verdict.Refusal;
+import org.jspecify.annotations.Nullable;
+
+/** An SQL statement. Every try, the first or a later one, begins with the guard's verdict. */
+final class QueryExchange extends Forwarding {
+  private final Request.Query query;
+  private final SqlHandlers handlers;
+  private final RelayMetrics metrics;
+  private final long startNanos = System.nanoTime();
+  private @Nullable Inquiry inquiry;
+  private @Nullable Ticket ticket;
+  private @Nullable Statement statement;
+  private @Nullable RowChange change;
+
+  QueryExchange(
+      Client client,
+      Inbound.Frame frame,
+      Request.Query query,
+      RelayMetrics metrics,
+      SqlHandlers handlers) {
+    super(client, frame, query, metrics);
+    this.query = query;
+    this.metrics = metrics;
+    this.handlers = handlers;
+  }
+
+  @Override
+  void route(int avoided) {
+    inquiry = new Inquiry(query, client.address(), client.link().home(avoided));
+    if (client.hasLeft()) {
+      inquiry.withdraw();
+    }
+    when(
+        handlers.guard().decide(inquiry),
+        verdict -> onVerdict(verdict, avoided),
+        this::onNoVerdict);
+  }
+
+  private void onVerdict(Verdict verdict, int avoided) {
+    if (verdict instanceof Verdict.Admit admit) {
+      onAdmitted(admit.ticket());
+    } else if (verdict instanceof Verdict.Pass pass) {
+      statement = pass.statement();
+      change = pass.change();
+      sendToHome(avoided);
+    } else {
+      answer(((Verdict.Refuse) verdict).error());
+    }
+  }
+
+  private void onNoVerdict(Throwable failure) {
+    if (failure instanceof CancellationException) {
+      drop();
+    } else {
+      onFault(failure);
+    }
+  }
+
+  private void onAdmitted(Ticket admitted) {
+    ticket = admitted;
+    statement = admitted.scan().select();
+    if (!client.channel().isActive() || (client.hasLeft() && admitted.isHeavy())) {
+      drop();
+      return;
+    }
+    metrics.onAdmitted(System.nanoTime() - startNanos);
+    if (admitted.upstream() == query.encoding()) {
+      sendTo(admitted.node());
+    } else {
+      sendingTo(admitted.node());
+      when(
+          handlers.transcoding().run(client.link(), admitted.node(), query),
+          transcoded -> onTranscoded(admitted, transcoded),
+          this::onNotTranscoded);
+    }
+  }
+
+  private void onTranscoded(Ticket admitted, Transcoding.Outcome transcoded) {
+    ticket = null;
+    admitted.onReply(transcoded.upstream());
+    send(transcoded.reply());
+  }
+
+  private void onNotTranscoded(Throwable failure) {
+    if (failure instanceof LinkException lost) {
+      onFailure(lost);
+    } else {
+      onFault(failure);
+    }
+  }
+
+  private void send(SpooledReply reply) {
+    metrics.onAnswered(System.nanoTime() - startNanos);
+    when(reply.sendTo(client.channel()), sent -> finish(), failure -> drop());
+  }
+
+  @Override
+  Resend resend() {
+    return Resend.of(statement);
+  }
+
+  @Override
+  void onPassing() {
+    if (ticket != null) {
+      ticket.onLargeReplyBegun();
+    }
+  }
+
+  @Override
+  void onReply(ReplySummary summary) {
+    // The connection's process in Riak keeps some 50 times a protobuf reply's size until closed.
+    if (query.encoding() == Encoding.PROTOBUF && summary.bytes() > HOLD_BYTES) {
+      client.link().hangUp();
+    }
+    Ticket answered = ticket;
+    if (answered != null) {
+      ticket = null;
+      answered.onReply(summary);
+      deliver();
+      metrics.onAnswered(System.nanoTime() - startNanos);
+    } else if (statement instanceof Statement.CreateTable create
+        && wasResent()
+        && Changes.foundTable(summary)) {
+      when(handlers.changes().exists(create), this::onTableChecked, failure -> deliver());
+    } else {
+      if (statement != null && summary.error() == null) {
+        handlers.changes().onDone(statement, change);
+      }
+      deliver();
+    }
+  }
+
+  private void onTableChecked(boolean same) {
+    if (same) {
+      deliverInstead(Changes.createdReply(client.channel().alloc(), query.encoding()));
+    } else {
+      deliver();
+    }
+  }
+
+  @Override
+  @Nullable Refusal onLost(LinkException failure) {
+    Ticket lost = ticket;
+    ticket = null;
+    return lost != null && lost.onLost(failure)
+        ? lost(failure, "this large query may have been the cause, so it was not sent again")
+        : null;
+  }
+
+  @Override
+  void onClientLeft() {
+    if (inquiry != null) {
+      inquiry.withdraw();
+    }
+    super.onClientLeft();
+  }
+
+  @Override
+  void onFinished() {
+    super.onFinished();
+    if (ticket != null) {
+      ticket.onDropped();
+    }
+  }
+}

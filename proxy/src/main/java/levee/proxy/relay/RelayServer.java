@@ -1,0 +1,125 @@
+package levee.proxy.relay;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.concurrent.ImmediateEventExecutor;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import levee.proxy.config.HostPort;
+import levee.proxy.metrics.Metrics;
+import levee.proxy.upstream.Connector;
+import levee.proxy.upstream.Link;
+import levee.proxy.upstream.Transport;
+import levee.proxy.verdict.Outcome;
+import levee.proxy.verdict.Refusal;
+import levee.proxy.verdict.VerdictLog;
+import org.jspecify.annotations.Nullable;
+
+/** Accepts clients, and gives each a session. */
+public final class RelayServer {
+  private static final WriteBufferWaterMark WATER_MARKS =
+      new WriteBufferWaterMark(64 * 1024, 256 * 1024);
+
+  private final ChannelGroup clients = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
+  private final Limits limits;
+  private final BufferBudget budget;
+  private final Connector connector;
+  private final Exchanges exchanges;
+  private final VerdictLog log;
+  private volatile @Nullable Channel listener;
+
+  public RelayServer(
+      Limits limits, Connector connector, Exchanges exchanges, VerdictLog log, Metrics metrics) {
+    this.limits = limits;
+    this.budget = new BufferBudget(limits.bufferedBytes());
+    this.connector = connector;
+    this.exchanges = exchanges;
+    this.log = log;
+    metrics.gauge("levee_client_connections", "Clients connected.", clients::size);
+    metrics.gauge(
+        "levee_buffered_request_bytes",
+        "Memory of large requests that are arriving or unanswered.",
+        () -> (double) budget.usedBytes());
+  }
+
+  /** Starts accepting, and returns the address that was bound. */
+  public HostPort listen(Transport transport, HostPort address) throws IOException {
+    ServerBootstrap bootstrap =
+        new ServerBootstrap()
+            .group(transport.loops())
+            .channel(transport.serverChannel())
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, WATER_MARKS)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel channel) {
+                    accept(channel);
+                  }
+                });
+    InetSocketAddress local = address.resolve();
+    if (local.isUnresolved()) {
+      throw new IOException("cannot listen on " + address + ": the name is not found");
+    }
+    ChannelFuture bound = bootstrap.bind(local).awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(
+          "cannot listen on " + address + ": " + bound.cause().getMessage(), bound.cause());
+    }
+    listener = bound.channel();
+    return HostPort.of((InetSocketAddress) bound.channel().localAddress());
+  }
+
+  private void accept(SocketChannel channel) {
+    if (channel.remoteAddress() == null) {
+      var unused = channel.close();
+      return;
+    }
+    // The kernel drops a client that takes no bytes for this long. Only epoll has the option.
+    channel
+        .config()
+        .setOption(
+            EpollChannelOption.TCP_USER_TIMEOUT,
+            (int) Math.min(Integer.MAX_VALUE, limits.unreadTime().toMillis()));
+    Link link = new Link(connector, channel.eventLoop());
+    ClientSession session = new ClientSession(channel, link, limits, budget, exchanges, log);
+    channel.pipeline().addLast(session);
+    if (clients.size() < limits.connections()) {
+      clients.add(channel);
+    } else {
+      String why = "the limit of %d connections is reached (limits.connections)";
+      session.turnAway(Refusal.of(Outcome.OVER_LIMIT, why.formatted(limits.connections())));
+    }
+  }
+
+  /** Stops accepting, and gives the requests under way until the deadline to finish. */
+  public void drain(Duration deadline) {
+    Channel accepting = listener;
+    if (accepting != null) {
+      accepting.close().awaitUninterruptibly();
+    }
+    for (Channel client : clients) {
+      client
+          .eventLoop()
+          .execute(
+              () -> {
+                ClientSession session = client.pipeline().get(ClientSession.class);
+                if (session != null) {
+                  session.drain();
+                }
+              });
+    }
+    clients.newCloseFuture().awaitUninterruptibly(deadline.toMillis());
+    clients.close().awaitUninterruptibly();
+  }
+}

@@ -1,0 +1,76 @@
+package levee.proxy.relay;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import levee.proxy.verdict.Outcome;
+import levee.proxy.verdict.Refusal;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a number of scans of one kind run at once. The rest wait in turn, for a bounded time. */
+final class ScanGate {
+  private final ScanKind kind;
+  private final int cap;
+  private final Duration maxWait;
+  private final Queue<CompletableFuture<Boolean>> waiting = new ArrayDeque<>();
+  private int running;
+
+  ScanGate(ScanKind kind, int cap, Duration maxWait) {
+    this.kind = kind;
+    this.cap = cap;
+    this.maxWait = maxWait;
+  }
+
+  /**
+   * Completes with whether the scan may run; if so, {@link #leave} must follow. Completing it with
+   * false gives up the place in the queue.
+   */
+  synchronized CompletableFuture<Boolean> enter() {
+    if (running < cap) {
+      running++;
+      return CompletableFuture.completedFuture(true);
+    }
+    if (cap == 0) {
+      return CompletableFuture.completedFuture(false);
+    }
+    CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    waiting.removeIf(CompletableFuture::isDone);
+    waiting.add(turn);
+    return turn.completeOnTimeout(false, maxWait.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  /** Enters whatever the cap, as in observe mode, and returns whether there was room. */
+  synchronized boolean forceEntry() {
+    return running++ < cap;
+  }
+
+  /** Hands the place to the first scan that still waits. */
+  void leave() {
+    for (var next = nextOrVacate(); next != null; next = nextOrVacate()) {
+      if (next.complete(true)) {
+        return;
+      }
+    }
+  }
+
+  Refusal refusal() {
+    return cap == 0
+        ? Refusal.of(
+            Outcome.SCAN_DENIED,
+            "this kind of request is denied here (scans.%s)".formatted(kind.key()))
+        : Refusal.of(
+            Outcome.SCAN_BUSY,
+            "the cap of %d such requests at once is reached (scans.%s). Retry in 5 s."
+                .formatted(cap, kind.key()));
+  }
+
+  private synchronized @Nullable CompletableFuture<Boolean> nextOrVacate() {
+    CompletableFuture<Boolean> next = waiting.poll();
+    if (next == null) {
+      running--;
+    }
+    return next;
+  }
+}

@@ -1,0 +1,7 @@
+package levee.proxy.relay;
+
+import levee.proxy.guard.Guard;
+import levee.proxy.slice.Transcoding;
+
+/** What judges a statement, what runs it if it is not relayed as it is, and what follows writes. */
+public record SqlHandlers(Guard guard, Transcoding transcoding, Changes changes) {}
