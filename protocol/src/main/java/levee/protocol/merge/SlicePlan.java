@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
@@ -47,7 +46,7 @@ public final class SlicePlan {
     }
     Shape shape = scan.shape();
     if (shape.kind() != Shape.Kind.ROWS) {
-      return scan.select().columns().stream().allMatch(expr -> mergeable(expr, scan))
+      return scan.select().columns().stream().allMatch(expr -> mergeable(expr, shape))
           ? Optional.empty()
           : Optional.of("it selects a value that is neither aggregated nor grouped by");
     }
@@ -64,13 +63,11 @@ public final class SlicePlan {
   }
 
   /** Beside aggregates, Riak gives any other value from whichever row it happened to see last. */
-  private static boolean mergeable(Expr expr, Scan scan) {
+  private static boolean mergeable(Expr expr, Shape shape) {
     if (Partials.aggregates(expr)) {
       return readsOnly(List.of(), expr);
     }
-    Stream<String> series = scan.schema().seriesColumns().stream().map(Column::name);
-    List<String> constant = Stream.concat(series, scan.shape().groupBy().stream()).toList();
-    return scan.shape().kind() == Shape.Kind.GROUPS && readsOnly(constant, expr);
+    return shape.kind() == Shape.Kind.GROUPS && readsOnly(shape.groupBy(), expr);
   }
 
   /** Whether no other columns are read outside an aggregate. */
