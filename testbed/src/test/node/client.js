@@ -36,8 +36,8 @@ async function run(client) {
   const key = ['weir', new Date(1000)];
   await call('tsStore', { table, rows: [[...key, 1.5], ['weir', new Date(2000), 2.5]] });
   print('fetched', await call('tsGet', { table, key }));
-  await call('tsDelete', { table, key });
   console.log(`> keys ${(await call('tsListKeys', { table, stream: false })).keys.length}`);
+  await call('tsDelete', { table, key });
   await query(client, `SELECT * FROM ${table} WHERE station = 'weir' AND time > 0 AND time < 9000`);
   for (const sql of queries) {
     await query(client, sql);

@@ -2,6 +2,7 @@ package levee.testbed;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import levee.testbed.demo.DemoCommand;
 import levee.testbed.rivers.LoadCommand;
 import levee.testbed.standin.StandInCommand;
 import picocli.CommandLine;
@@ -13,7 +14,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "levee testbed",
     description = "Tools that try Levee on a simulated or a real node.",
-    subcommands = {LoadCommand.class, StandInCommand.class})
+    subcommands = {DemoCommand.class, LoadCommand.class, StandInCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

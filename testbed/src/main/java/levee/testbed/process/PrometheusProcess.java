@@ -1,5 +1,7 @@
 package levee.testbed.process;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -7,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Map;
 
 /** The {@code prometheus} on the PATH, on a free loopback port and with a database of its own. */
 public final class PrometheusProcess implements AutoCloseable {
@@ -17,16 +19,15 @@ public final class PrometheusProcess implements AutoCloseable {
   private final Http http = new Http(address);
   private final Child child;
 
-  private PrometheusProcess(Duration interval, List<String> targets) throws IOException {
+  private PrometheusProcess(String config) throws IOException {
     child =
         new Child(
             PROGRAM,
             folder -> {
-              Path config = folder.resolve("prometheus.yml");
-              Files.writeString(config, config(interval, targets));
+              Path file = Files.writeString(folder.resolve("prometheus.yml"), config);
               return new ProcessBuilder(
                   PROGRAM,
-                  "--config.file=" + config,
+                  "--config.file=" + file,
                   "--storage.tsdb.path=" + folder.resolve("data"),
                   "--web.listen-address=" + Addresses.format(address));
             });
@@ -39,22 +40,22 @@ public final class PrometheusProcess implements AutoCloseable {
   /** Returns once every target has been scraped, which can take 5 s and a whole interval. */
   public static PrometheusProcess scrape(Duration interval, InetSocketAddress... targets)
       throws IOException, InterruptedException {
-    var prometheus =
-        new PrometheusProcess(interval, Arrays.stream(targets).map(Addresses::format).toList());
-    prometheus.child.await("scrape its targets", () -> prometheus.targetsUp() == targets.length);
-    return prometheus;
+    return scrape(interval, Arrays.stream(targets).collect(toMap(Addresses::format, t -> t)));
   }
 
-  private static String config(Duration interval, List<String> targets) {
-    return """
-    global:
-      scrape_interval: %sms
-    scrape_configs:
-      - job_name: node
-        static_configs:
-          - targets: ['%s']
-    """
-        .formatted(interval.toMillis(), String.join("', '", targets));
+  /** The same, with a chosen {@code instance} label for each target. */
+  public static PrometheusProcess scrape(Duration interval, Map<String, InetSocketAddress> targets)
+      throws IOException, InterruptedException {
+    var config = new StringBuilder("global: {scrape_interval: " + interval.toMillis() + "ms}\n");
+    config.append("scrape_configs:\n- job_name: node\n  static_configs:\n");
+    targets.forEach(
+        (instance, target) ->
+            config.append(
+                "  - {targets: ['%s'], labels: {instance: '%s'}}\n"
+                    .formatted(Addresses.format(target), instance)));
+    var prometheus = new PrometheusProcess(config.toString());
+    prometheus.child.await("scrape its targets", () -> prometheus.targetsUp() == targets.size());
+    return prometheus;
   }
 
   private int targetsUp() throws IOException, InterruptedException {
