@@ -2,7 +2,8 @@ package levee.model.density;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.Collection;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -13,7 +14,8 @@ public final class DensityIndex {
   private final DensityLimits limits;
   private final ConcurrentMap<String, TableDensity> tables = new ConcurrentHashMap<>();
   private final Cache<SeriesId, Series> cache;
-  private final Consumer<Series> weigh = this::weigh;
+  private final LongAdder revisions = new LongAdder();
+ private final Consumer<Series> weigh = this::weigh;
 
   public DensityIndex(DensityLimits limits) {
     this.limits = limits;
@@ -53,12 +55,13 @@ public final class DensityIndex {
     return known != null ? known : add(id, Timeline.UNKNOWN);
   }
 
-  Series add(SeriesId id, Timeline timeline) {
+  private Series add(SeriesId id, Timeline timeline) {
     return cache.get(id, unused -> new Series(id, timeline, weigh, null));
   }
 
   /** One that was evicted while it was being counted comes back, unless it has been replaced. */
   private void weigh(Series series) {
+ revisions.increment();
     cache.asMap().compute(series.id(), (id, present) -> present == null ? series : present);
   }
 
@@ -79,11 +82,45 @@ public final class DensityIndex {
     return cache.policy().eviction().orElseThrow().weightedSize().orElseThrow();
   }
 
-  Collection<TableDensity> tables() {
-    return tables.values();
+  /** A number that grows whenever there is something new to save. */
+  public long revision() {
+    return revisions.sum();
   }
 
-  Collection<Series> allSeries() {
-    return cache.asMap().values();
+  public List<Saved.Table> savedTables() {
+    return tables.values().stream().map(TableDensity::saved).toList();
+  }
+
+  /** The series that have counts, made one at a time as the stream is read. */
+  public Stream<Saved.Counts> savedSeries(long nowMs) {
+    return cache.asMap().values().stream()
+        .filter(series -> series.timeline(nowMs).size() > 1)
+        .map(series -> series.saved(nowMs));
+  }
+
+  public void restore(Saved.Table saved) {
+    table(saved.name(), saved.definition(), saved.quantumMs()).restore(saved);
+  }
+
+  /** Restores a series of a restored table. No count outlives what one made now would. */
+  public void restore(Saved.Counts saved, long nowMs) {
+    TableDensity table = tables.get(saved.table());
+    if (table == null) {
+      throw new IllegalArgumentException("a series belongs to no table");
+    }
+    Outlook outlook = table.outlook(nowMs);
+    long latestMs = nowMs + outlook.maxAgeMs() + 999;
+    List<Span> spans =
+        saved.spans().stream()
+            .map(span -> span.expiring(Math.min(span.expiresAtMs(), latestMs)))
+            .toList();
+    add(new SeriesId(table, saved.key()), Timeline.of(spans, outlook.quantumMs()))
+        .restoreRowBytes(saved.rowBytes());
+  }
+
+  /** Forgets everything. Only for an index that is not in use yet. */
+  public void clear() {
+    cache.invalidateAll();
+    tables.clear();
   }
 }

@@ -24,7 +24,7 @@ final class Replies {
     if (surprises(estimate, rows)) {
       return new Revision(timeline, outlook)
           .forget(window)
-          .change(Window.ALL, span -> span.expiring(Math.min(span.expiresAtMs(), nowMs)))
+          .expire(Window.ALL)
           .done();
     }
     int first = timeline.indexOf(window.fromMs());

@@ -49,6 +49,10 @@ final class Revision {
     return change(window, Revision::gapFor);
   }
 
+  Revision expire(Window window) {
+    return change(window, span -> span.expiring(Math.min(span.expiresAtMs(), outlook.nowMs())));
+  }
+
   /** Applies a change to each counted span that the window touches. */
   Revision change(Window window, UnaryOperator<Span> change) {
     spans.replaceAll(

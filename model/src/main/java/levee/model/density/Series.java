@@ -104,6 +104,14 @@ public final class Series {
     }
   }
 
+  /** Makes the counts that touch a window stale, so that they are made again. */
+  public void expire(Window window, long nowMs) {
+    synchronized (root()) {
+      timeline = new Revision(timeline, outlook(nowMs)).expire(window).done();
+      filters = List.of();
+    }
+  }
+
   /** Takes rows put or deleted somewhere in the window. They widen its bounds until a recount. */
   public void onChange(Window window, int written, int deleted) {
     boolean grew;
@@ -111,7 +119,8 @@ public final class Series {
       Changes before = changes;
       Changes after = Changes.note(before, window, written, deleted, id.table);
       changes = after;
-      grew = before != null && !after.equals(before);
+      // A first change to counted rows is reported too, so that it gets saved.
+ grew = before == null ? timeline.size() > 1 : !after.equals(before);
     }
     if (grew) {
       onResized.accept(this);
@@ -168,9 +177,9 @@ public final class Series {
     return id.table.quantumMs();
   }
 
-  float ownRowBytes() {
-    return rowBytes;
-  }
+  Saved.Counts saved(long nowMs) {
+ return new Saved.Counts(id.table.name(), id.key.clone(), rowBytes, timeline(nowMs).spans());
+}
 
   void restoreRowBytes(float bytes) {
     rowBytes = bytes;

@@ -9,7 +9,7 @@ package levee.model.density;
  * @param written rows put since the count: each may be new, an overwrite, or in another span
  * @param deleted rows deleted since the count, each of which may not have existed
  */
-record Span(
+public record Span(
     long fromMs,
     long endMs,
     long rows,
@@ -22,6 +22,19 @@ record Span(
   static final int EVEN = 2;
 
   static final int MAX_CHANGES = (1 << 14) - 1;
+ private static final long MAX_ROWS = 1L << 53;
+
+  public Span {
+    boolean sound =
+        0 <= fromMs && fromMs < endMs && endMs <= Window.ALL.endMs()
+            && 0 <= rows && rows <= MAX_ROWS
+            && (expiresAtMs >= 1000 || (expiresAtMs == 0 && rows == 0))
+            && 0 <= checks && checks <= EVEN
+            && Math.min(written, deleted) >= 0 && Math.max(written, deleted) <= MAX_CHANGES;
+    if (!sound) {
+      throw new IllegalArgumentException("not a span: " + rows + " rows from " + fromMs);
+    }
+  }
 
   static Span gap(long fromMs, long endMs) {
     return new Span(fromMs, endMs, 0, 0, 0, false, 0, 0);

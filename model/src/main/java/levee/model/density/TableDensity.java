@@ -52,9 +52,7 @@ public final class TableDensity {
     return configuredRowsPerMs;
   }
 
-  double peakRowsPerMs() {
-    return peakRowsPerMs;
-  }
+  
 
   public Outlook outlook(long nowMs) {
     double plausible = Math.max(configuredRowsPerMs, HEADWAY * peakRowsPerMs);
@@ -111,13 +109,14 @@ public final class TableDensity {
     }
   }
 
-  Map<String, Double> groupings() {
-    return groupsPerRow;
+  Saved.Table saved() {
+    return new Saved.Table(name, definition, quantumMs, peakRowsPerMs, rowBytes, evidence, groupsPerRow);
   }
 
-  void restore(double peak, double width, boolean seen) {
-    peakRowsPerMs = peak;
-    rowBytes = width;
-    evidence = seen;
+  void restore(Saved.Table saved) {
+    peakRowsPerMs = saved.peakRowsPerMs();
+    rowBytes = saved.rowBytes();
+    evidence = saved.evidence();
+    groupsPerRow.putAll(saved.groupsPerRow());
   }
 }

@@ -144,8 +144,7 @@ final class Appraiser {
             && most.price().bytes() <= admission.ceilingBytes(asker.threshold());
     return fits && !subject.isPartition()
         ? most
-        : at(subject, encoding, estimate, estimate.rows(), Basis.COUNTING);
-  }
+        : unfinished(subject, encoding, nowMs); }
 
   /** Priced at the upper bound if the range is counted or small, and else at the estimate. */
   Prediction guess(Subject subject, Encoding encoding, long nowMs) {
@@ -154,8 +153,12 @@ final class Appraiser {
         estimate.unknownMs() == 0 || (!subject.isPartition() && isFew(subject, estimate.atMost()));
     return bounded
         ? atMost(subject, encoding, estimate)
-        : at(subject, encoding, estimate, estimate.rows(), Basis.COUNTING);
-  }
+        : unfinished(subject, encoding, nowMs); }
+
+Prediction unfinished(Subject subject, Encoding encoding, long nowMs) {
+  Estimate estimate = subject.estimateTrustingStale(nowMs);
+  return at(subject, encoding, estimate, estimate.rows(), Basis.COUNTING);
+}
 
   /** The longest start of the subject's window that should be priced within {@code bytes}. */
   @Nullable Window fitting(Subject subject, Encoding encoding, long bytes, long nowMs) {

@@ -20,14 +20,17 @@ import levee.proxy.upstream.Failures;
  */
 final class Inquiries {
   private static final int MAX_INQUIRIES = 4096;
-  private static final long PAUSE_AFTER_FAILURE_MS = 50;
+  private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final ScheduledExecutorService thread;
   private final Gate gate;
-  private final Map<Series, List<Inquiry>> bySeries = new HashMap<>();
+  private final Map<Lane, List<Inquiry>> byLane = new HashMap<>();
   private final AtomicInteger size = new AtomicInteger();
 
-  Inquiries(ScheduledExecutorService thread, Gate gate) {
+  /** Surveys have a lane of their own, so that no client waits for their pauses. */
+private record Lane(Series series, boolean survey) {}
+
+Inquiries(ScheduledExecutorService thread, Gate gate) {
     this.thread = thread;
     this.gate = gate;
   }
@@ -54,35 +57,31 @@ final class Inquiries {
     long waitNanos = inquiry.question.asker().deadlineNanos() - gate.nanos();
     Future<?> timer = thread.schedule(inquiry::onDeadline, waitNanos, TimeUnit.NANOSECONDS);
     inquiry.answer.whenComplete((prediction, failure) -> timer.cancel(false));
-    Series series = inquiry.subject.series();
-    List<Inquiry> waiting = bySeries.get(series);
+    Lane lane = new Lane(inquiry.subject.series(), inquiry.isSurvey());
+    List<Inquiry> waiting = byLane.get(lane);
     if (waiting == null) {
       waiting = new ArrayList<>(List.of(inquiry));
-      bySeries.put(series, waiting);
-      advance(series, waiting);
+      byLane.put(lane, waiting);
+      advance(lane, waiting);
     } else {
       waiting.add(inquiry);
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with either outcome.
-  private void advance(Series series, List<Inquiry> waiting) {
+  private void advance(Lane lane, List<Inquiry> waiting) {
     while (sweep(waiting)) {
       Inquiry next = Collections.min(waiting, Inquiry.URGENCY);
       try {
-        CompletableFuture<?> step = next.step();
+        long startNanos = gate.nanos();
+CompletableFuture<?> step = next.step();
         if (step != null) {
           step.whenCompleteAsync(
               (result, failure) -> {
-                if (failure == null) {
-                  advance(series, waiting);
-                } else {
-                  next.onFailure(Failures.unwrap(failure));
-                  thread.schedule(
-                      () -> advance(series, waiting),
-                      PAUSE_AFTER_FAILURE_MS,
-                      TimeUnit.MILLISECONDS);
-                }
+                // A survey rests for as long as it has worked.
+long pauseNanos = lane.survey() ? gate.nanos() - startNanos : 0;
+if (failure != null) { next.onFailure(Failures.unwrap(failure)); pauseNanos += PAUSE_AFTER_FAILURE_NANOS; }
+thread.schedule(() -> advance(lane, waiting), pauseNanos, TimeUnit.NANOSECONDS);
               },
               thread);
           return;
@@ -91,7 +90,7 @@ final class Inquiries {
         next.abandon(e);
       }
     }
-    bySeries.remove(series);
+    byLane.remove(lane);
   }
 
   /** Drops those that are over, and the lingering twins of others. Says whether any is left. */

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import levee.model.ledger.Priority;
 import levee.protocol.wire.RiakError;
 import levee.proxy.predict.Appraiser.Question;
 import levee.proxy.predict.Prediction.Basis;
@@ -50,7 +51,7 @@ final class Inquiry {
         end(known);
       }
     }
-    if (!over && gate.nanos() - question.asker().deadlineNanos() > LINGER_NANOS) {
+    if (!over && gate.nanos() - question.asker().deadlineNanos() > (isSurvey() ? 0 : LINGER_NANOS)) {
       end(last());
     }
     return over;
@@ -106,8 +107,15 @@ final class Inquiry {
         && subject.window().equals(other.subject.window());
   }
 
+  boolean isSurvey() {
+    return question.asker().priority() == Priority.BACKGROUND;
+  }
+
+  /** A survey is for counting, so stale counts and bounds are no answer to it. */
   private Prediction last() {
-    return appraiser.last(question, subject, gate.nowMs());
+    return isSurvey() && subject.estimate(gate.nowMs()).unknownMs() > 0
+        ? appraiser.unfinished(subject, question.encoding(), gate.nowMs())
+        : appraiser.last(question, subject, gate.nowMs());
   }
 
   private void end(Prediction prediction) {

@@ -1,7 +1,9 @@
 package levee.proxy.predict;
 
 import io.netty.buffer.ByteBuf;
+import java.time.Duration;
 import java.time.InstantSource;
+import levee.model.ledger.Priority;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -30,6 +32,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Predicts the rows and the price of scans. Safe for any thread, and never blocks. */
 public final class Predictor {
+  private static final Duration SURVEY_TURN = Duration.ofSeconds(30);
+
+  /** A survey leaves half of the headroom to whoever comes while one of its counts runs. */
+  private static final double SURVEY_THRESHOLD = 0.5;
+
   private final DensitySettings settings;
   private final DensityIndex index;
   private final Tables tables;
@@ -83,8 +90,12 @@ public final class Predictor {
     if (known != null && !rough) {
       return CompletableFuture.completedFuture(known);
     }
+    return inquire(question, Long.MAX_VALUE);
+  }
+
+  private CompletableFuture<Prediction> inquire(Question question, long maxWidthMs) {
     Subject subject = question.whole().matched();
-    Counter counter = counter(subject, question.asker(), Long.MAX_VALUE);
+    Counter counter = counter(subject, question.asker(), maxWidthMs);
     Inquiry inquiry = new Inquiry(question, subject, counter, appraiser, gate);
     inquiries.submit(inquiry);
     return inquiry.answer;
@@ -95,6 +106,29 @@ public final class Predictor {
     return quantum == null
         ? new PartitionCounter(gate, subject, asker, settings.scanRowsPerSecond())
         : new RangeCounter(gate, subject, asker, quantum.column(), maxWidthMs);
+  }
+
+  /**
+   * Counts what is unknown or stale in a scan's range, paced and behind all clients' queries.
+   *
+   * @param maxWidthMs the longest window of one count
+   * @return {@link Prediction.Basis#COUNTING} if it is not done within half a minute
+   */
+  public CompletableFuture<Prediction> survey(Scan scan, long maxWidthMs) {
+    long deadlineNanos = gate.nanos() + SURVEY_TURN.toNanos();
+    Asker asker = new Asker(this, Priority.BACKGROUND, SURVEY_THRESHOLD, deadlineNanos, Long.MAX_VALUE, Long.MAX_VALUE);
+    return inquire(new Question(tables.subject(scan), Encoding.TTB, asker, true), maxWidthMs);
+  }
+
+  /** Makes the counts of a scan's range stale. */
+  public void expire(Scan scan) {
+    Subject subject = tables.subject(scan);
+    subject.series().expire(subject.window(), gate.nowMs());
+  }
+
+  /** The series of a table that have been queried or written to, and not evicted. */
+  public List<List<Value>> knownSeries(TableSchema schema) {
+    return tables.knownSeries(schema);
   }
 
   /** Predicts from what is known now, and starts no count. */

@@ -1,0 +1,57 @@
+package levee.model.density;
+
+import java.util.List;
+import java.util.Map;
+
+/** The index as plain values. Their constructors reject what no index could have held. */
+public final class Saved {
+  private static final double MAX_FIGURE = 1e15;
+
+  private Saved() {}
+
+  /** What holds for a whole table. A width of NaN is unknown. */
+  public record Table(
+      String name,
+      String definition,
+      long quantumMs,
+      double peakRowsPerMs,
+      double rowBytes,
+      boolean evidence,
+      Map<String, Double> groupsPerRow) {
+    public Table {
+      groupsPerRow = Map.copyOf(groupsPerRow);
+      require(quantumMs > 0 && isFigure(peakRowsPerMs) && isWidth(rowBytes), "a table's figures");
+      require(groupsPerRow.values().stream().allMatch(g -> g >= 0 && g <= 1), "a table's groups");
+    }
+  }
+
+  /** One series, whose spans cover all time in order. */
+  @SuppressWarnings("ArrayRecordComponent") // Only carried between the index and a file.
+  public record Counts(String table, byte[] key, float rowBytes, List<Span> spans) {
+    public static final int MAX_SPANS = Compaction.MAX_SPANS;
+
+    public Counts {
+      long nextMs = 0;
+      for (Span span : spans) {
+        require(span.fromMs() == nextMs, "a series' spans");
+        nextMs = span.endMs();
+      }
+      require(nextMs == Window.ALL.endMs() && spans.size() <= MAX_SPANS, "a series' spans");
+      require(isWidth(rowBytes), "a series' figures");
+    }
+  }
+
+  private static boolean isWidth(double bytes) {
+    return Double.isNaN(bytes) || isFigure(bytes);
+  }
+
+  private static boolean isFigure(double figure) {
+    return figure >= 0 && figure <= MAX_FIGURE;
+  }
+
+  private static void require(boolean sound, String what) {
+    if (!sound) {
+      throw new IllegalArgumentException(what + " make no sense");
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package levee.proxy.state;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import levee.model.cost.LearnedPeaks;
+import levee.model.density.DensityIndex;
+import levee.model.density.Saved;
+import levee.model.density.Span;
+
+/**
+ * The body of a state file of format 1, in protobuf's scalar encodings. Series are streamed, so
+ * neither saving nor loading holds a second copy of the index.
+ *
+ * <pre>
+ * peaks   JSON
+ * tables  count, then each: name, definition, quantum, peak density, row width, evidence, groupings
+ * series  each: its table's number from 1, key, row width, span count, spans; then 0
+ * span    width, rows, expiry in seconds, checks, ahead, written, deleted
+ * </pre>
+ */
+final class StateFormat {
+  static final int VERSION = 1;
+
+  private final ObjectMapper json = new ObjectMapper();
+
+  void write(OutputStream stream, DensityIndex index, LearnedPeaks peaks, long nowMs)
+      throws IOException {
+    CodedOutputStream out = CodedOutputStream.newInstance(stream, 1 << 16);
+    out.writeByteArrayNoTag(json.writeValueAsBytes(peaks));
+    List<Saved.Table> tables = index.savedTables();
+    Map<String, Integer> numbers = new HashMap<>();
+    out.writeUInt32NoTag(tables.size());
+    for (Saved.Table table : tables) {
+      numbers.put(table.name(), numbers.size() + 1);
+      write(out, table);
+    }
+    for (Iterator<Saved.Counts> all = index.savedSeries(nowMs).iterator(); all.hasNext(); ) {
+      Saved.Counts series = all.next();
+      Integer number = numbers.get(series.table());
+      if (number != null) {
+        out.writeUInt32NoTag(number);
+        write(out, series);
+      }
+    }
+    out.writeUInt32NoTag(0);
+    out.flush();
+  }
+
+  private static void write(CodedOutputStream out, Saved.Table table) throws IOException {
+    out.writeStringNoTag(table.name());
+    out.writeStringNoTag(table.definition());
+    out.writeUInt64NoTag(table.quantumMs());
+    out.writeDoubleNoTag(table.peakRowsPerMs());
+    out.writeDoubleNoTag(table.rowBytes());
+    out.writeBoolNoTag(table.evidence());
+    out.writeUInt32NoTag(table.groupsPerRow().size());
+    for (Map.Entry<String, Double> grouping : table.groupsPerRow().entrySet()) {
+      out.writeStringNoTag(grouping.getKey());
+      out.writeDoubleNoTag(grouping.getValue());
+    }
+  }
+
+  private static void write(CodedOutputStream out, Saved.Counts series) throws IOException {
+    out.writeByteArrayNoTag(series.key());
+    out.writeFloatNoTag(series.rowBytes());
+    out.writeUInt32NoTag(series.spans().size());
+    for (Span span : series.spans()) {
+      out.writeUInt64NoTag(span.endMs() - span.fromMs());
+      out.writeUInt64NoTag(span.rows());
+      out.writeUInt64NoTag(span.expiresAtMs() / 1000);
+      out.writeUInt32NoTag(span.checks());
+      out.writeBoolNoTag(span.ahead());
+      out.writeUInt32NoTag(span.written());
+      out.writeUInt32NoTag(span.deleted());
+    }
+  }
+
+  /**
+   * Fills the index, and returns the peaks.
+   *
+   * @throws IllegalArgumentException or an {@link IOException}, if the bytes make no sense
+   */
+  LearnedPeaks read(InputStream stream, DensityIndex index, long nowMs) throws IOException {
+    CodedInputStream in = CodedInputStream.newInstance(stream);
+    LearnedPeaks peaks = json.readValue(in.readByteArray(), LearnedPeaks.class);
+    if (peaks == null) {
+      throw new IOException("the peaks are missing");
+    }
+    List<String> tables = new ArrayList<>();
+    for (int left = in.readUInt32(); left > 0; left--) {
+      Saved.Table table = readTable(in);
+      index.restore(table);
+      tables.add(table.name());
+    }
+    for (int number = in.readUInt32(); number != 0; number = in.readUInt32()) {
+      if (number < 0 || number > tables.size()) {
+        throw new IOException("a series belongs to no table");
+      }
+      index.restore(readSeries(in, tables.get(number - 1)), nowMs);
+      in.resetSizeCounter();
+    }
+    return peaks;
+  }
+
+  private static Saved.Table readTable(CodedInputStream in) throws IOException {
+    return new Saved.Table(
+        in.readString(),
+        in.readString(),
+        in.readUInt64(),
+        in.readDouble(),
+        in.readDouble(),
+        in.readBool(),
+        readGroupings(in));
+  }
+
+  private static Map<String, Double> readGroupings(CodedInputStream in) throws IOException {
+    Map<String, Double> groupings = new HashMap<>();
+    for (int left = in.readUInt32(); left > 0; left--) {
+      groupings.put(in.readString(), in.readDouble());
+    }
+    return groupings;
+  }
+
+  private static Saved.Counts readSeries(CodedInputStream in, String table) throws IOException {
+    byte[] key = in.readByteArray();
+    float rowBytes = in.readFloat();
+    List<Span> spans = new ArrayList<>();
+    long fromMs = 0;
+    for (int left = in.readUInt32(); left > 0 && spans.size() <= Saved.Counts.MAX_SPANS; left--) {
+      Span span =
+          new Span(
+              fromMs,
+              fromMs + in.readUInt64(),
+              in.readUInt64(),
+              in.readUInt64() * 1000,
+              in.readUInt32(),
+              in.readBool(),
+              in.readUInt32(),
+              in.readUInt32());
+      spans.add(span);
+      fromMs = span.endMs();
+    }
+    return new Saved.Counts(table, key, rowBytes, spans);
+  }
+}
