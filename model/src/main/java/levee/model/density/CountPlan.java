@@ -31,8 +31,14 @@ public final class CountPlan {
 
   private static final double SCOUTED_WINDOWS = 96;
 
-  /** The part of the safe rows that is set aside for a burst between two teeth. */
+  /**
+   * Teeth are this part of a safe window apart. A burst between two takes most of the safe rows,
+   * and the rest is for the rows that the sample shows, of which sparse data needs less.
+   */
   private static final double SPACING = 0.66;
+
+  private static final double SPARSE_SPACING = 0.8;
+  private static final double SPARSE_ROWS = 2;
 
   private static final int MAX_CUTS = 64;
   private static final long MIN_SAFE_ROWS = 64;
@@ -217,8 +223,9 @@ public final class CountPlan {
     }
     // Riak tests every row against every tooth, so the more rows, the fewer teeth pay.
     double teeth = Math.max(8, Math.min(48, 110 / Math.sqrt(expectedRows)));
-    Window sampled = direct ? safe : open.part(atEnd, teeth * SPACING * safeMs);
-    comb = new Comb(sampled, SPACING * safeMs, plausible, smallRows());
+    double spacingMs = safeMs * (expectedRows < SPARSE_ROWS ? SPARSE_SPACING : SPACING);
+    Window sampled = direct ? safe : open.part(atEnd, teeth * spacingMs);
+    comb = new Comb(sampled, spacingMs, plausible, smallRows());
     return comb.step();
   }
 

@@ -2,12 +2,12 @@ package levee.model.density;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** All series of all tables, within a memory cap. An evicted series is unknown again. */
 public final class DensityIndex {
@@ -15,7 +15,7 @@ public final class DensityIndex {
   private final ConcurrentMap<String, TableDensity> tables = new ConcurrentHashMap<>();
   private final Cache<SeriesId, Series> cache;
   private final LongAdder revisions = new LongAdder();
- private final Consumer<Series> weigh = this::weigh;
+  private final Consumer<Series> weigh = this::weigh;
 
   public DensityIndex(DensityLimits limits) {
     this.limits = limits;
@@ -61,7 +61,7 @@ public final class DensityIndex {
 
   /** One that was evicted while it was being counted comes back, unless it has been replaced. */
   private void weigh(Series series) {
- revisions.increment();
+    revisions.increment();
     cache.asMap().compute(series.id(), (id, present) -> present == null ? series : present);
   }
 

@@ -22,10 +22,7 @@ final class Replies {
     Estimate estimate = timeline.estimateTrustingStale(window, outlook);
     long nowMs = outlook.nowMs();
     if (surprises(estimate, rows)) {
-      return new Revision(timeline, outlook)
-          .forget(window)
-          .expire(Window.ALL)
-          .done();
+      return new Revision(timeline, outlook).forget(window).expire(Window.ALL).done();
     }
     int first = timeline.indexOf(window.fromMs());
     int last = timeline.indexOf(window.endMs() - 1);

@@ -120,7 +120,7 @@ public final class Series {
       Changes after = Changes.note(before, window, written, deleted, id.table);
       changes = after;
       // A first change to counted rows is reported too, so that it gets saved.
- grew = before == null ? timeline.size() > 1 : !after.equals(before);
+      grew = before == null ? timeline.size() > 1 : !after.equals(before);
     }
     if (grew) {
       onResized.accept(this);
@@ -178,8 +178,8 @@ public final class Series {
   }
 
   Saved.Counts saved(long nowMs) {
- return new Saved.Counts(id.table.name(), id.key.clone(), rowBytes, timeline(nowMs).spans());
-}
+    return new Saved.Counts(id.table.name(), id.key.clone(), rowBytes, timeline(nowMs).spans());
+  }
 
   void restoreRowBytes(float bytes) {
     rowBytes = bytes;

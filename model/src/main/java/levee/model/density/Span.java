@@ -22,15 +22,20 @@ public record Span(
   static final int EVEN = 2;
 
   static final int MAX_CHANGES = (1 << 14) - 1;
- private static final long MAX_ROWS = 1L << 53;
+  private static final long MAX_ROWS = 1L << 53;
 
   public Span {
     boolean sound =
-        0 <= fromMs && fromMs < endMs && endMs <= Window.ALL.endMs()
-            && 0 <= rows && rows <= MAX_ROWS
+        0 <= fromMs
+            && fromMs < endMs
+            && endMs <= Window.ALL.endMs()
+            && 0 <= rows
+            && rows <= MAX_ROWS
             && (expiresAtMs >= 1000 || (expiresAtMs == 0 && rows == 0))
-            && 0 <= checks && checks <= EVEN
-            && Math.min(written, deleted) >= 0 && Math.max(written, deleted) <= MAX_CHANGES;
+            && 0 <= checks
+            && checks <= EVEN
+            && Math.min(written, deleted) >= 0
+            && Math.max(written, deleted) <= MAX_CHANGES;
     if (!sound) {
       throw new IllegalArgumentException("not a span: " + rows + " rows from " + fromMs);
     }

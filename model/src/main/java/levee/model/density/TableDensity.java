@@ -52,8 +52,6 @@ public final class TableDensity {
     return configuredRowsPerMs;
   }
 
-  
-
   public Outlook outlook(long nowMs) {
     double plausible = Math.max(configuredRowsPerMs, HEADWAY * peakRowsPerMs);
     return new Outlook(nowMs, quantumMs, plausible, maxAgeMs);
@@ -110,7 +108,8 @@ public final class TableDensity {
   }
 
   Saved.Table saved() {
-    return new Saved.Table(name, definition, quantumMs, peakRowsPerMs, rowBytes, evidence, groupsPerRow);
+    return new Saved.Table(
+        name, definition, quantumMs, peakRowsPerMs, rowBytes, evidence, groupsPerRow);
   }
 
   void restore(Saved.Table saved) {

@@ -28,6 +28,7 @@ final class Appraiser {
 
   private final Supplier<CostModel> model;
   private final Admission admission;
+  private final Scoutings scoutings;
 
   /**
    * One request for a prediction.
@@ -36,7 +37,8 @@ final class Appraiser {
    */
   record Question(Subject whole, Encoding encoding, Asker asker, boolean closely) {}
 
-  Appraiser(Supplier<CostModel> model, Admission admission) {
+  Appraiser(Supplier<CostModel> model, Admission admission, Scoutings scoutings) {
+    this.scoutings = scoutings;
     this.model = model;
     this.admission = admission;
   }
@@ -45,14 +47,14 @@ final class Appraiser {
   @Nullable Prediction atOnce(Question question, long nowMs) {
     Subject whole = question.whole();
     if (!whole.scan().filtered()) {
-      return settled(question, whole, false, nowMs);
+      return settled(question, whole, nowMs);
     }
     Subject matched = whole.matchedIfKnown();
-    Prediction discounted = matched == null ? null : settled(question, matched, false, nowMs);
+    Prediction discounted = matched == null ? null : settled(question, matched, nowMs);
     if (discounted != null && discounted.basis() != Basis.PLAUSIBLE) {
       return discounted;
     }
-    Prediction full = question.closely() ? null : settled(question, whole, false, nowMs);
+    Prediction full = question.closely() ? null : settled(question, whole, nowMs);
     boolean enough =
         full != null
             && full.basis() != Basis.AT_LEAST
@@ -62,7 +64,7 @@ final class Appraiser {
   }
 
   /** The answer, or null if more counting could change it. */
-  @Nullable Prediction settled(Question question, Subject subject, boolean scouted, long nowMs) {
+  @Nullable Prediction settled(Question question, Subject subject, long nowMs) {
     Estimate estimate = subject.estimate(nowMs);
     boolean counted = estimate.unknownMs() == 0;
     if (!counted && subject.isPartition()) {
@@ -72,7 +74,7 @@ final class Appraiser {
     if (!isTooLarge(question.asker(), most)) {
       return isCloseEnough(question, subject, estimate, most) ? most : null;
     }
-    long least = Math.max(estimate.atLeast(), scouted ? scouted(estimate) : 0);
+    long least = Math.max(estimate.atLeast(), scoutings.contains(subject) ? scouted(estimate) : 0);
     Prediction floor = at(subject, question.encoding(), estimate, least, Basis.AT_LEAST);
     if (!isTooLarge(question.asker(), floor)) {
       return null;
@@ -142,23 +144,23 @@ final class Appraiser {
     boolean fits =
         !isTooLarge(asker, most)
             && most.price().bytes() <= admission.ceilingBytes(asker.threshold());
-    return fits && !subject.isPartition()
-        ? most
-        : unfinished(subject, encoding, nowMs); }
+    return fits && !subject.isPartition() ? most : unfinished(subject, encoding, nowMs);
+  }
 
   /** Priced at the upper bound if the range is counted or small, and else at the estimate. */
   Prediction guess(Subject subject, Encoding encoding, long nowMs) {
     Estimate estimate = subject.estimateTrustingStale(nowMs);
     boolean bounded =
         estimate.unknownMs() == 0 || (!subject.isPartition() && isFew(subject, estimate.atMost()));
-    return bounded
-        ? atMost(subject, encoding, estimate)
-        : unfinished(subject, encoding, nowMs); }
+    return bounded ? atMost(subject, encoding, estimate) : unfinished(subject, encoding, nowMs);
+  }
 
-Prediction unfinished(Subject subject, Encoding encoding, long nowMs) {
-  Estimate estimate = subject.estimateTrustingStale(nowMs);
-  return at(subject, encoding, estimate, estimate.rows(), Basis.COUNTING);
-}
+  Prediction unfinished(Subject subject, Encoding encoding, long nowMs) {
+    Estimate estimate = subject.estimateTrustingStale(nowMs);
+    // What has been counted so far may be empty, and unknown is never zero.
+    long rows = Math.max(estimate.rows(), Math.min(estimate.atMost(), CountPlan.SMALL_ROWS));
+    return at(subject, encoding, estimate, rows, Basis.COUNTING);
+  }
 
   /** The longest start of the subject's window that should be priced within {@code bytes}. */
   @Nullable Window fitting(Subject subject, Encoding encoding, long bytes, long nowMs) {

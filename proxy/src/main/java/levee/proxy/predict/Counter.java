@@ -15,7 +15,4 @@ sealed interface Counter permits RangeCounter, PartitionCounter {
 
   /** Asked when a scan is found too large: whether to go on a little, for a better estimate. */
   boolean refinesEstimate();
-
-  /** Whether its counts are spread over the whole range. */
-  boolean isScouted();
 }

@@ -3,6 +3,7 @@ package levee.proxy.predict;
 import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
@@ -11,14 +12,16 @@ import levee.model.cost.Price;
 import levee.model.density.Window;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Claim;
+import levee.model.ledger.Footprint;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 
 /** Sizes, prices and sends the predictor's own queries. Results arrive on the counting thread. */
 final class Gate {
   /** A count leaves the rest of what is admissible to the clients' small queries. */
-  private static final double SHARE_OF_ROOM = 0.85;
+  private static final double SHARE_OF_ROOM = 0.9;
 
   /** Half of what admission takes for a small query by default, so that it never queues long. */
   private static final long SMALL_BYTES = 16_000_000;
@@ -68,7 +71,10 @@ final class Gate {
     long roomBytes = (long) (SHARE_OF_ROOM * (double) admission.admissibleBytes(asker.threshold()));
     if (roomBytes > SMALL_BYTES) {
       long rows = rowsWithin(subject, roomBytes);
-      if (admission.preview(claim(asker, price(subject, rows, 1, true))).obstacle() == null) {
+      if (admission
+              .preview(claim(asker, price(subject, rows, 1, true), Footprint.UNKNOWN))
+              .obstacle()
+          == null) {
         return rows;
       }
     }
@@ -99,7 +105,8 @@ final class Gate {
     return queries
         .run(
             sql,
-            claim(asker, price(subject, maxRows, quanta, count)),
+            claim(
+                asker, price(subject, maxRows, quanta, count), footprint(subject, window, quanta)),
             result -> {
               sent.increment();
               return price(subject, matched(result, count, maxRows), quanta, count);
@@ -125,13 +132,21 @@ final class Gate {
     return appraiser.price(Workloads.own(subject, rows, perQuantum, quanta, count));
   }
 
-  private Claim claim(Asker asker, Price price) {
+  private static Footprint footprint(Subject subject, Window window, long quanta) {
+    TableSchema schema = subject.scan().schema();
+    Quantum quantum = schema.quantum();
+    long firstMs = quantum == null ? 0 : quantum.startMs(window.fromMs());
+    return new Footprint(Objects.hash(schema.name(), subject.scan().series(), firstMs), quanta);
+  }
+
+  private Claim claim(Asker asker, Price price, Footprint footprint) {
     return new Claim(
         price,
         asker.client(),
         asker.priority(),
         asker.threshold(),
         Claim.ANY_NODE,
-        nanos() + WAIT_NANOS);
+        nanos() + WAIT_NANOS,
+        footprint);
   }
 }

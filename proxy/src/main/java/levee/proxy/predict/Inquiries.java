@@ -28,9 +28,9 @@ final class Inquiries {
   private final AtomicInteger size = new AtomicInteger();
 
   /** Surveys have a lane of their own, so that no client waits for their pauses. */
-private record Lane(Series series, boolean survey) {}
+  private record Lane(Series series, boolean survey) {}
 
-Inquiries(ScheduledExecutorService thread, Gate gate) {
+  Inquiries(ScheduledExecutorService thread, Gate gate) {
     this.thread = thread;
     this.gate = gate;
   }
@@ -74,14 +74,17 @@ Inquiries(ScheduledExecutorService thread, Gate gate) {
       Inquiry next = Collections.min(waiting, Inquiry.URGENCY);
       try {
         long startNanos = gate.nanos();
-CompletableFuture<?> step = next.step();
+        CompletableFuture<?> step = next.step();
         if (step != null) {
           step.whenCompleteAsync(
               (result, failure) -> {
                 // A survey rests for as long as it has worked.
-long pauseNanos = lane.survey() ? gate.nanos() - startNanos : 0;
-if (failure != null) { next.onFailure(Failures.unwrap(failure)); pauseNanos += PAUSE_AFTER_FAILURE_NANOS; }
-thread.schedule(() -> advance(lane, waiting), pauseNanos, TimeUnit.NANOSECONDS);
+                long pauseNanos = lane.survey() ? gate.nanos() - startNanos : 0;
+                if (failure != null) {
+                  next.onFailure(Failures.unwrap(failure));
+                  pauseNanos += PAUSE_AFTER_FAILURE_NANOS;
+                }
+                thread.schedule(() -> advance(lane, waiting), pauseNanos, TimeUnit.NANOSECONDS);
               },
               thread);
           return;

@@ -45,13 +45,14 @@ final class Inquiry {
   /** Answers if it can, and says whether no more counting is needed. */
   boolean settle() {
     if (!over && !counter.isBusy()) {
-      Prediction known = appraiser.settled(question, subject, counter.isScouted(), gate.nowMs());
+      Prediction known = appraiser.settled(question, subject, gate.nowMs());
       boolean rough = known != null && question.closely() && known.basis() == Basis.AT_LEAST;
       if (known != null && !(rough && counter.refinesEstimate())) {
         end(known);
       }
     }
-    if (!over && gate.nanos() - question.asker().deadlineNanos() > (isSurvey() ? 0 : LINGER_NANOS)) {
+    if (!over
+        && gate.nanos() - question.asker().deadlineNanos() > (isSurvey() ? 0 : LINGER_NANOS)) {
       end(last());
     }
     return over;
@@ -77,7 +78,7 @@ final class Inquiry {
 
   void onDeadline() {
     if (!answer.isDone()) {
-      Prediction known = appraiser.settled(question, subject, counter.isScouted(), gate.nowMs());
+      Prediction known = appraiser.settled(question, subject, gate.nowMs());
       answer.complete(known != null ? known : last());
     }
   }

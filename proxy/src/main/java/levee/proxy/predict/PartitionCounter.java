@@ -25,7 +25,10 @@ import org.jspecify.annotations.Nullable;
  * timestamp of the local key, that range is counted in filtered windows instead.
  */
 final class PartitionCounter implements Counter {
-  private static final int TIMINGS = 5;
+  private static final int TIMINGS = 16;
+
+  /** So few windows take less time than timing the partition might. */
+  private static final int FEW_WINDOWS = 8;
 
   /** A scan slower than this many times the allowed time is not slow by chance. */
   private static final int HOPELESS = 8;
@@ -76,14 +79,14 @@ final class PartitionCounter implements Counter {
     }
     long safeRows = gate.safeRows(subject, asker);
     long mostRows = gate.mostRows(subject, asker);
-    boolean timed = timings >= TIMINGS || (timings > 1 && bound / HOPELESS > mostRows);
+    boolean timed = timings >= TIMINGS || (timings > 3 && bound / HOPELESS > mostRows);
     if (bound <= safeRows || (timed && bound <= mostRows)) {
       return count(null, bound).thenAccept(result -> record(Statements.rows(result)));
     }
     double safeMs = (double) safeRows / subject.series().table().configuredRowsPerMs();
     Bounds rest = uncounted;
     double windows = rest == null ? Double.MAX_VALUE : (double) rest.window().widthMs() / safeMs;
-    if (rest != null && (windows <= TIMINGS || (timed && windows <= MAX_WINDOWS))) {
+    if (rest != null && (windows <= FEW_WINDOWS || (timed && windows <= MAX_WINDOWS))) {
       return countWindow(rest, rest.window().part(false, safeMs), safeRows);
     }
     return timed ? null : time();
@@ -167,10 +170,5 @@ final class PartitionCounter implements Counter {
   @Override
   public boolean isBusy() {
     return rowsToFetch > 0;
-  }
-
-  @Override
-  public boolean isScouted() {
-    return false;
   }
 }

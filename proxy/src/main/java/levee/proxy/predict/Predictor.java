@@ -3,7 +3,6 @@ package levee.proxy.predict;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.time.InstantSource;
-import levee.model.ledger.Priority;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -15,6 +14,7 @@ import levee.model.cost.Price;
 import levee.model.density.DensityIndex;
 import levee.model.density.Window;
 import levee.model.ledger.Admission;
+import levee.model.ledger.Priority;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
@@ -40,6 +40,7 @@ public final class Predictor {
   private final DensitySettings settings;
   private final DensityIndex index;
   private final Tables tables;
+  private final Scoutings scoutings;
   private final Appraiser appraiser;
   private final Gate gate;
   private final Inquiries inquiries;
@@ -62,7 +63,8 @@ public final class Predictor {
     this.settings = settings;
     index = new DensityIndex(settings.limits());
     tables = new Tables(index);
-    appraiser = new Appraiser(model, admission);
+    scoutings = new Scoutings(nanos);
+    appraiser = new Appraiser(model, admission, scoutings);
     gate = new Gate(appraiser, admission, queries, thread, nanos, wall);
     inquiries = new Inquiries(thread, gate);
     observer = new Observer(tables, wall);
@@ -86,7 +88,10 @@ public final class Predictor {
   private CompletableFuture<Prediction> ask(Question question) {
     Prediction known = appraiser.atOnce(question, gate.nowMs());
     boolean rough =
-        known != null && question.closely() && known.basis() == Prediction.Basis.AT_LEAST;
+        known != null
+            && question.closely()
+            && known.basis() == Prediction.Basis.AT_LEAST
+            && !scoutings.contains(question.whole().matched());
     if (known != null && !rough) {
       return CompletableFuture.completedFuture(known);
     }
@@ -105,7 +110,7 @@ public final class Predictor {
     Quantum quantum = subject.scan().schema().quantum();
     return quantum == null
         ? new PartitionCounter(gate, subject, asker, settings.scanRowsPerSecond())
-        : new RangeCounter(gate, subject, asker, quantum.column(), maxWidthMs);
+        : new RangeCounter(gate, subject, asker, quantum.column(), maxWidthMs, scoutings);
   }
 
   /**
@@ -116,7 +121,14 @@ public final class Predictor {
    */
   public CompletableFuture<Prediction> survey(Scan scan, long maxWidthMs) {
     long deadlineNanos = gate.nanos() + SURVEY_TURN.toNanos();
-    Asker asker = new Asker(this, Priority.BACKGROUND, SURVEY_THRESHOLD, deadlineNanos, Long.MAX_VALUE, Long.MAX_VALUE);
+    Asker asker =
+        new Asker(
+            this,
+            Priority.BACKGROUND,
+            SURVEY_THRESHOLD,
+            deadlineNanos,
+            Long.MAX_VALUE,
+            Long.MAX_VALUE);
     return inquire(new Question(tables.subject(scan), Encoding.TTB, asker, true), maxWidthMs);
   }
 

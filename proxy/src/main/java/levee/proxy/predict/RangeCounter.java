@@ -17,10 +17,18 @@ final class RangeCounter implements Counter {
   private final Subject subject;
   private final Asker asker;
   private final String timeColumn;
+  private final Scoutings scoutings;
   private final CountPlan plan;
   private final RowSampler sampler;
 
-  RangeCounter(Gate gate, Subject subject, Asker asker, String timeColumn, long maxWidthMs) {
+  RangeCounter(
+      Gate gate,
+      Subject subject,
+      Asker asker,
+      String timeColumn,
+      long maxWidthMs,
+      Scoutings scoutings) {
+    this.scoutings = scoutings;
     this.gate = gate;
     this.subject = subject;
     this.asker = asker;
@@ -44,7 +52,11 @@ final class RangeCounter implements Counter {
             (result, failure) -> {
               if (result != null) {
                 Count count = Statements.count(result, step.window());
+                boolean wasScouted = plan.isScouted();
                 plan.onCounted(step, count, gate.nowMs());
+                if (plan.isScouted() && !wasScouted) {
+                  scoutings.add(subject);
+                }
                 sampler.onCounted(count, step.isSample());
               } else if (!adapt(step, Failures.unwrap(failure))) {
                 throw new CompletionException(Failures.unwrap(failure));
@@ -82,10 +94,5 @@ final class RangeCounter implements Counter {
   public boolean refinesEstimate() {
     plan.scoutFirst();
     return plan.wantsScouting(gate.nowMs());
-  }
-
-  @Override
-  public boolean isScouted() {
-    return plan.isScouted();
   }
 }

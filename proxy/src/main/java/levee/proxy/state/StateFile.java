@@ -97,7 +97,8 @@ final class StateFile {
     try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
       CRC32C checksum = new CRC32C();
       var out =
-          new DataOutputStream(new CheckedOutputStream(Channels.newOutputStream(channel), checksum));
+          new DataOutputStream(
+              new CheckedOutputStream(Channels.newOutputStream(channel), checksum));
       out.writeBytes(MAGIC);
       out.writeInt(format);
       body.writeTo(out);

@@ -64,7 +64,11 @@ public final class SurveyCommand implements Callable<Integer> {
   @Mixin private AdminFlag admin;
 
   private final ObjectMapper json = new ObjectMapper();
+
+  // From Java 22 to 24 a pipe has a console too, and gets the redrawn line: harmless.
+  @SuppressWarnings("SystemConsoleNull")
   private final boolean onTerminal = System.console() != null;
+
   private Progress last = new Progress(-1, 0, 0, 0);
 
   @Override

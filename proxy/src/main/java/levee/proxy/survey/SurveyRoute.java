@@ -58,13 +58,19 @@ public final class SurveyRoute {
     String table =
         request.parameter("table").orElseThrow(() -> new AdminException(400, "name a table"));
     long intervalMs =
-        request.parameter("interval", Values::duration).map(Duration::toMillis).orElse(Long.MAX_VALUE);
+        request
+            .parameter("interval", Values::duration)
+            .map(Duration::toMillis)
+            .orElse(Long.MAX_VALUE);
     if (intervalMs < 1000) {
       throw new AdminException(400, "the interval must be at least 1s");
     }
     TableSchema schema = await(schemas.apply(table), "cannot read table " + table);
     List<List<Value>> series =
-        request.parameter("series").map(text -> SurveyScans.series(schema, text)).orElseGet(() -> known(schema));
+        request
+            .parameter("series")
+            .map(text -> SurveyScans.series(schema, text))
+            .orElseGet(() -> known(schema));
     String from = request.parameter("from").orElse("");
     String to = request.parameter("to").orElse("");
     if (SurveyScans.scan(schema, series.get(0), from, to).quanta() > MAX_QUANTA) {
@@ -107,7 +113,8 @@ public final class SurveyRoute {
       long rowsInParts = 0;
       for (int part = 0; part < parts.size(); ) {
         double done = (i + (double) part / parts.size()) / series.size();
-        out.accept(json.writeValueAsString(new Progress(done, i, series.size(), rows + rowsInParts)));
+        out.accept(
+            json.writeValueAsString(new Progress(done, i, series.size(), rows + rowsInParts)));
         Prediction counted = count(parts.get(part), intervalMs);
         if (counted.basis() == Prediction.Basis.COUNTED) {
           rowsInParts += counted.rows();
@@ -153,7 +160,8 @@ public final class SurveyRoute {
     try {
       return future.get();
     } catch (ExecutionException e) {
-      throw new AdminException(502, problem + ": " + describe(e.getCause() == null ? e : e.getCause()));
+      throw new AdminException(
+          502, problem + ": " + describe(e.getCause() == null ? e : e.getCause()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Levee is stopping");
@@ -162,6 +170,8 @@ public final class SurveyRoute {
 
   /** An operator, unlike a client, may read Riak's own words. */
   private static String describe(Throwable failure) {
-    return failure instanceof RiakException riak ? riak.error().message() : Failures.describe(failure);
+    return failure instanceof RiakException riak
+        ? riak.error().message()
+        : Failures.describe(failure);
   }
 }

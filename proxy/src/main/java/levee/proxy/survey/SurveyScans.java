@@ -67,7 +67,8 @@ final class SurveyScans {
       };
     } catch (IllegalArgumentException e) {
       String type = column.type().name().toLowerCase(Locale.ROOT);
-      throw new AdminException(400, "'" + word + "' is no " + type + ", as " + column.name() + " is");
+      throw new AdminException(
+          400, "'" + word + "' is no " + type + ", as " + column.name() + " is");
     }
   }
 
@@ -90,10 +91,17 @@ final class SurveyScans {
       terms.add(new Condition.Comparison(quantum.column(), Operator.GREATER_OR_EQUAL, time(from)));
       terms.add(new Condition.Comparison(quantum.column(), Operator.LESS_OR_EQUAL, time(to)));
     }
-    Condition where = terms.stream().reduce((rest, term) -> new Condition.And(term, rest)).orElseThrow();
+    Condition where =
+        terms.stream().reduce((rest, term) -> new Condition.And(term, rest)).orElseThrow();
     var select =
         new Statement.Select(
-            schema.name(), List.of(Expr.COUNT_ALL), where, List.of(), List.of(), OptionalLong.empty(), 0);
+            schema.name(),
+            List.of(Expr.COUNT_ALL),
+            where,
+            List.of(),
+            List.of(),
+            OptionalLong.empty(),
+            0);
     try {
       return ScanReader.read(select, schema, ZoneOffset.UTC, null);
     } catch (SqlException e) {
