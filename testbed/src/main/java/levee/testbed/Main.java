@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import levee.testbed.demo.DemoCommand;
 import levee.testbed.rivers.LoadCommand;
 import levee.testbed.standin.StandInCommand;
+import levee.testbed.storm.StormCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -14,7 +15,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "levee testbed",
     description = "Tools that try Levee on a simulated or a real node.",
-    subcommands = {DemoCommand.class, LoadCommand.class, StandInCommand.class})
+    subcommands = {DemoCommand.class, LoadCommand.class, StandInCommand.class, StormCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},
