@@ -61,7 +61,7 @@ public final class AdminClient {
     }
   }
 
-  // HttpURLConnection, since it starts in a tenth of HttpClient's time and commands make one call.
+  // HttpURLConnection, since it starts much faster than HttpClient and commands make one call.
   private InputStream call(
       String method, String path, Map<String, String> parameters, byte[] body, Duration patience)
       throws IOException {
@@ -94,7 +94,7 @@ public final class AdminClient {
     InputStream errorBody = http.getErrorStream();
     JsonNode error = errorBody == null ? null : json(errorBody).get("error");
     if (error == null) {
-      throw notLevee("HTTP " + status);
+      throw notLevee(status < 0 ? "not HTTP" : "HTTP " + status);
     }
     throw new AdminException(status, error.asText());
   }

@@ -25,8 +25,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
+    abbreviateSynopsis = true,
     sortOptions = false,
-    sortSynopsis = false,
     usageHelpWidth = 100)
 public final class Main {
   private static final String FOOTER =

@@ -2,10 +2,9 @@ package levee.proxy.headroom;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -15,23 +14,28 @@ import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
+import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
+import levee.proxy.config.HostPort;
 import levee.proxy.config.Section;
 
 /** How to reach Prometheus. Its {@code toString} is the URL without credentials. */
 public final class Endpoint {
   private final String base;
   private final Optional<Credentials> credentials;
-  private final Optional<SSLContext> tls;
+  private final Optional<SSLSocketFactory> tls;
   private final Duration timeout;
 
   private Endpoint(
-      URI url, Optional<Credentials> credentials, Optional<SSLContext> tls, Duration timeout) {
+      URI url,
+      Optional<Credentials> credentials,
+      Optional<SSLSocketFactory> tls,
+      Duration timeout) {
     // People paste the address of the API, or of the page they were looking at.
     String prefix = url.getRawPath().replaceFirst("(/api/v1(/query)?|/graph)?/*$", "");
-    String port = url.getPort() < 0 ? "" : ":" + url.getPort();
-    this.base = url.getScheme().toLowerCase(Locale.ROOT) + "://" + url.getHost() + port + prefix;
+    this.base = url.getScheme().toLowerCase(Locale.ROOT) + "://" + hostAndPort(url) + prefix;
     this.credentials = credentials;
     this.tls = tls;
     this.timeout = timeout;
@@ -40,14 +44,15 @@ public final class Endpoint {
   static Optional<Endpoint> from(Section prometheus) {
     Optional<URI> url = prometheus.optional("url", Endpoint::parseUrl);
     Duration timeout = prometheus.positiveDuration("timeout", Duration.ofSeconds(3));
-    Optional<SSLContext> tls =
+    prometheus.require("timeout", timeout.toMinutes() < 10, "must be under 10m");
+    Optional<SSLSocketFactory> tls =
         prometheus.optionalPath("ca_file").map(file -> trusting(file, prometheus));
     prometheus.require(
         "ca_file",
         tls.isEmpty() || url.map(u -> u.getScheme().equalsIgnoreCase("https")).orElse(true),
         "has no effect unless the URL starts with https://");
     Optional<Credentials> credentials =
-        Credentials.from(prometheus, url.map(URI::getUserInfo).orElse(null));
+        Credentials.from(prometheus, url.flatMap(Endpoint::userInfo).orElse(null));
     return url.map(address -> new Endpoint(address, credentials, tls, timeout));
   }
 
@@ -59,10 +64,10 @@ public final class Endpoint {
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(example, e);
     }
-    if (url.getHost() == null && String.valueOf(url.getAuthority()).contains("_")) {
-      throw new IllegalArgumentException("Java allows no _ in a URL's host; use an alias or an IP");
+    if (url.getAuthority() == null || !url.getScheme().matches("(?i)https?")) {
+      throw new IllegalArgumentException(example);
     }
-    if (url.getHost() == null || url.getPort() > 65_535 || !url.getScheme().matches("(?i)https?")) {
+    if (HostPort.parse(hostAndPort(url), 80).host().isEmpty()) {
       throw new IllegalArgumentException(example);
     }
     if (url.getRawQuery() != null) {
@@ -71,7 +76,17 @@ public final class Endpoint {
     return url;
   }
 
-  private static SSLContext trusting(Path caFile, Section prometheus) {
+  // From the authority, since URI finds no host in a name with an underscore, as Compose makes.
+  private static String hostAndPort(URI url) {
+    return url.getRawAuthority().substring(url.getRawAuthority().lastIndexOf('@') + 1);
+  }
+
+  private static Optional<String> userInfo(URI url) {
+    int end = url.getAuthority().lastIndexOf('@');
+    return end < 0 ? Optional.empty() : Optional.of(url.getAuthority().substring(0, end));
+  }
+
+  private static SSLSocketFactory trusting(Path caFile, Section prometheus) {
     try (InputStream pem = Files.newInputStream(caFile)) {
       KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
       authorities.load(null, null);
@@ -84,7 +99,7 @@ public final class Endpoint {
       trust.init(authorities);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(null, trust.getTrustManagers(), null);
-      return context;
+      return context.getSocketFactory();
     } catch (IOException e) {
       throw prometheus.invalid("ca_file", "cannot read the file " + caFile);
     } catch (GeneralSecurityException e) {
@@ -92,24 +107,26 @@ public final class Endpoint {
     }
   }
 
-  /** Follows no redirect, so that credentials go only where the operator said. */
-  HttpClient newHttpClient() {
-    HttpClient.Builder client =
-        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(timeout);
-    tls.ifPresent(client::sslContext);
-    return client.build();
-  }
-
-  /** A GET below the base URL. Throws if the credentials cannot be read. */
-  HttpRequest request(String pathAndQuery) throws IOException {
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + pathAndQuery));
+  /**
+   * A GET below the base URL, not yet sent. Throws if the credentials cannot be read.
+   *
+   * <p>Not the JDK's HttpClient: that sets up TLS even for plain HTTP, which delays readiness.
+   */
+  HttpURLConnection prepare(String pathAndQuery) throws IOException {
+    var http = (HttpURLConnection) URI.create(base + pathAndQuery).toURL().openConnection();
+    http.setConnectTimeout(Math.toIntExact(timeout.toMillis()));
+    http.setReadTimeout(Math.toIntExact(timeout.toMillis()));
+    http.setInstanceFollowRedirects(false); // credentials go only where the operator said
+    http.setRequestProperty("Accept", "application/json");
     if (credentials.isPresent()) {
-      request.header("Authorization", credentials.get().header());
+      http.setRequestProperty("Authorization", credentials.get().header());
     }
-    return request.build();
+    if (http instanceof HttpsURLConnection https) {
+      tls.ifPresent(https::setSSLSocketFactory);
+    }
+    return http;
   }
 
-  /** For a whole call, from connecting to the last byte. */
   Duration timeout() {
     return timeout;
   }

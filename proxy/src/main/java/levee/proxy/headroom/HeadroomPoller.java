@@ -107,7 +107,10 @@ public final class HeadroomPoller implements AutoCloseable {
 
   private void poll(HeadroomReader reader) {
     try {
-      publisher.publish(reader.poll());
+      List<Reading> readings = reader.poll();
+      if (!timer.isShutdown()) {
+        publisher.publish(readings);
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {

@@ -64,6 +64,12 @@ final class HeadroomPublisher {
   private static void log(HostPort node, Reading reading) {
     if (reading.headroom() instanceof Headroom.Unknown) {
       LOG.warn("headroom of {} is unknown: {}", node, reading.problem());
+    } else if (reading.headroom() instanceof Headroom.Fixed fixed) {
+      if (fixed.bytes() < 1_000_000) {
+        LOG.warn("the budget of {} is only {} bytes; is its unit missing?", node, fixed.bytes());
+      } else {
+        LOG.info("headroom of {} is fixed at {} MB", node, fixed.bytes() / 1_000_000);
+      }
     } else if (reading.headroom() instanceof Headroom.Known known) {
       LOG.info("headroom of {} is {} MB", node, known.bytes() / 1_000_000);
       if (!reading.problem().isEmpty()) {

@@ -12,9 +12,11 @@ import java.util.TreeMap;
 
 /** Reads the answers of Prometheus's query API. */
 final class PrometheusAnswers {
-  private final ObjectMapper json = new ObjectMapper();
+  private static final ObjectMapper JSON = new ObjectMapper();
 
-  List<Series> read(int status, byte[] body) throws PrometheusException {
+  private PrometheusAnswers() {}
+
+  static List<Series> read(int status, byte[] body) throws PrometheusException {
     JsonNode answer = parse(body);
     if (answer.path("status").asText().equals("error") && status != 401 && status != 403) {
       boolean ours = answer.path("errorType").asText().equals("bad_data");
@@ -44,9 +46,9 @@ final class PrometheusAnswers {
     return result;
   }
 
-  private JsonNode parse(byte[] body) {
+  private static JsonNode parse(byte[] body) {
     try {
-      return json.readTree(body);
+      return JSON.readTree(body);
     } catch (IOException e) {
       return MissingNode.getInstance(); // the HTTP status says more than the parser would
     }

@@ -1,39 +1,31 @@
 package levee.proxy.headroom;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.net.ConnectException;
+import java.net.HttpURLConnection;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
 import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.net.http.HttpTimeoutException;
-import java.nio.channels.UnresolvedAddressException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** Prometheus's query API. Calls block, for a bounded time and size. Safe for any thread. */
 public final class PrometheusClient {
   static final int MAX_BODY_BYTES = 4_000_000;
 
   private final Endpoint endpoint;
-  private final HttpClient http;
-  private final PrometheusAnswers answers = new PrometheusAnswers();
 
   public PrometheusClient(Endpoint endpoint) {
     this.endpoint = endpoint;
-    this.http = endpoint.newHttpClient();
   }
 
   /** Evaluates at Prometheus's own present. {@code x[5m]} gives the scrapes themselves. */
@@ -60,61 +52,69 @@ public final class PrometheusClient {
   }
 
   private List<Series> get(String call) throws PrometheusException, InterruptedException {
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
-    Future<HttpResponse<Void>> response =
-        http.sendAsync(request(call), BodyHandlers.ofByteArrayConsumer(part -> keep(part, body)));
+    long deadlineNanos = System.nanoTime() + endpoint.timeout().toNanos();
+    HttpURLConnection http = prepare(call);
+    int status;
+    byte[] body;
     try {
-      // The client's own time limit ends with the headers; this one covers the body too.
-      int status = response.get(endpoint.timeout().toNanos(), NANOSECONDS).statusCode();
-      return answers.read(status, body.toByteArray());
-    } catch (TimeoutException e) {
-      throw tooSlow();
-    } catch (ExecutionException e) {
-      throw body.size() > MAX_BODY_BYTES ? tooLarge() : failure(e);
-    } finally {
-      response.cancel(true);
+      status = http.getResponseCode();
+      body = read(status < 400 ? http.getInputStream() : http.getErrorStream(), deadlineNanos);
+    } catch (IOException e) {
+      http.disconnect();
+      throw failure(e);
     }
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    return PrometheusAnswers.read(status, body);
   }
 
-  private HttpRequest request(String call) throws PrometheusException {
+  private HttpURLConnection prepare(String call) throws PrometheusException {
     try {
-      return endpoint.request("/api/v1/" + call);
+      return endpoint.prepare("/api/v1/" + call);
     } catch (IOException e) {
       throw new PrometheusException("the credentials for Prometheus are unusable", e.toString());
     }
   }
 
-  private static void keep(Optional<byte[]> part, ByteArrayOutputStream body) {
-    part.ifPresent(body::writeBytes);
-    if (body.size() > MAX_BODY_BYTES) {
-      throw new IllegalStateException("abandons the exchange");
+  /** The socket's own limit is for each read, so a body that trickles needs the deadline too. */
+  private static byte[] read(@Nullable InputStream in, long deadlineNanos) throws IOException {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    byte[] chunk = new byte[8192];
+    try (in) {
+      for (int length; in != null && (length = in.read(chunk)) >= 0; ) {
+        body.write(chunk, 0, length);
+        if (body.size() > MAX_BODY_BYTES) {
+          throw tooLarge();
+        }
+        if (System.nanoTime() - deadlineNanos > 0) {
+          throw new SocketTimeoutException();
+        }
+      }
     }
+    return body.toByteArray();
   }
 
-  private PrometheusException failure(ExecutionException failure) {
-    Throwable root = failure;
-    while (root.getCause() != null) {
-      root = root.getCause();
-      if (root instanceof HttpTimeoutException) {
-        return tooSlow();
-      }
-      if (root instanceof SSLException) {
-        return new PrometheusException(
-            "TLS with Prometheus failed", "check https:// and ca_file: " + root.getMessage());
-      }
+  private PrometheusException failure(IOException e) {
+    if (e instanceof PrometheusException known) {
+      return known;
     }
-    if (root instanceof UnresolvedAddressException) {
+    if (e instanceof SocketTimeoutException) {
+      return new PrometheusException(
+          "Prometheus is not answering",
+          "waited %d ms for %s".formatted(endpoint.timeout().toMillis(), endpoint));
+    }
+    if (e instanceof SSLException) {
+      return new PrometheusException(
+          "TLS with Prometheus failed", "check https:// and ca_file: " + e.getMessage());
+    }
+    if (e instanceof UnknownHostException) {
       return new PrometheusException("Prometheus's host name is unknown", endpoint.toString());
     }
-    return failure.getCause() instanceof ConnectException
-        ? new PrometheusException("Prometheus is unreachable", "cannot connect to " + endpoint)
-        : new PrometheusException("Prometheus broke the connection", endpoint + ": " + root);
-  }
-
-  private PrometheusException tooSlow() {
+    boolean unreachable = e instanceof ConnectException || e instanceof NoRouteToHostException;
     return new PrometheusException(
-        "Prometheus is not answering",
-        "waited %d ms for %s".formatted(endpoint.timeout().toMillis(), endpoint));
+        unreachable ? "Prometheus is unreachable" : "Prometheus broke the connection",
+        endpoint + ": " + e.getMessage());
   }
 
   private static PrometheusException tooLarge() {

@@ -104,13 +104,13 @@ class LauncherTest {
 
   @Test
   void theOperatorsHeapAndCollectorReplaceOurs() throws Exception {
-    assertThat(levee("serve").javaArguments()).contains("-Xmx512m", "-XX:+UseSerialGC");
+    assertThat(levee("serve").javaArguments()).contains("-Xmx1g", "-XX:+UseSerialGC");
     environment.put("JAVA_OPTS", "-Xmx32m");
     environment.put("LEVEE_JAVA_OPTS", "-XX:+UseG1GC -Xlog:gc*");
 
     assertThat(levee("serve").javaArguments())
         .containsSequence("-Xmx32m", "-XX:+UseG1GC", "-Xlog:gc*", "-jar")
-        .doesNotContain("-Xms64m", "-Xmx512m", "-XX:+UseSerialGC");
+        .doesNotContain("-Xms64m", "-Xmx1g", "-XX:+UseSerialGC");
   }
 
   @Test

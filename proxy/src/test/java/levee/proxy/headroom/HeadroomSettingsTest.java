@@ -39,8 +39,8 @@ class HeadroomSettingsTest {
 
   @Test
   void printsNoSecret() {
-    assertThat(read("url=https://me:hunter2@prom/x/").toString())
-        .contains("https://prom/x")
+    assertThat(read("url=https://me:hunter2@my_prom/x/").toString())
+        .contains("https://my_prom/x")
         .doesNotContain("hunter2");
     assertThat(read("bearer_token=hunter2").toString()).doesNotContain("hunter2");
   }
@@ -59,7 +59,7 @@ class HeadroomSettingsTest {
           matchers=job=node                   | such as job="node"
           url=ftp://me:hunter2@prom           | such as http://prometheus:9090
           url=http://prom?token=hunter2       | leave out the part from ?
-          url=http://my_prom:9090             | no _ in a URL's host
+          url=http://:9090                    | such as http://prometheus:9090
           password=hunter2                    | needs both username and password
           bearer_token_file=missing           | cannot read the file missing
           username=a;password=b;bearer_token=c | not both
