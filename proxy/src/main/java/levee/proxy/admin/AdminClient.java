@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.ConnectException;
+import java.net.HttpRetryException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
@@ -17,9 +18,11 @@ import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.Secret;
 
 /**
  * Calls a running Levee's admin port. An error answer is an {@link AdminException}; no answer is an
@@ -31,9 +34,15 @@ public final class AdminClient {
   private static final Duration TIME_BETWEEN_LINES = Duration.ofMinutes(15);
 
   private final HostPort address;
+  private final Optional<Secret> token;
 
   public AdminClient(HostPort address) {
-    this.address = address;
+    this(new AdminSettings(address, Optional.empty()));
+  }
+
+  AdminClient(AdminSettings server) {
+    this.address = server.address();
+    this.token = server.token();
   }
 
   public JsonNode get(String path, Map<String, String> parameters) throws IOException {
@@ -70,6 +79,10 @@ public final class AdminClient {
     http.setRequestMethod(method);
     http.setConnectTimeout(CONNECT_MILLIS);
     http.setReadTimeout((int) patience.toMillis());
+    http.setInstanceFollowRedirects(false);
+    if (token.isPresent()) {
+      http.setRequestProperty("Authorization", "Bearer " + token.get().readToken());
+    }
     int status;
     try {
       if (method.equals("POST")) {
@@ -80,6 +93,8 @@ public final class AdminClient {
         }
       }
       status = http.getResponseCode();
+    } catch (HttpRetryException e) {
+      status = e.responseCode();
     } catch (UnknownHostException e) {
       throw new IOException("cannot find the host " + address.host() + "; check --admin", e);
     } catch (ConnectException e) {
@@ -90,6 +105,11 @@ public final class AdminClient {
     }
     if (status / 100 == 2) {
       return http.getInputStream();
+    }
+    if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+      // The JDK drops this answer's body.
+      throw new AdminException(
+          status, "the admin token is missing or wrong; give LEVEE_ADMIN_TOKEN or --token-file");
     }
     InputStream errorBody = http.getErrorStream();
     JsonNode error = errorBody == null ? null : json(errorBody).get("error");

@@ -1,11 +1,12 @@
 package levee.proxy.admin;
 
+import java.util.ArrayList;
 import java.util.List;
 import levee.proxy.config.Config;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The {@code --admin} flag of commands that talk to a running Levee, as a picocli mixin. */
+/** The flags of commands that talk to a running Levee, as a picocli mixin. */
 public final class AdminFlag {
   @Option(
       names = "--admin",
@@ -13,15 +14,24 @@ public final class AdminFlag {
       description = "Levee's admin port. Default: LEVEE_ADMIN_ADDRESS, or 127.0.0.1:8088.")
   private @Nullable String address;
 
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "The admin token, if Levee has one. Default: the value of LEVEE_ADMIN_TOKEN.")
+  private @Nullable String tokenFile;
+
   public AdminClient client() {
-    // People paste the console's address here.
-    List<Config.Flag> flags =
-        address == null
-            ? List.of()
-            : List.of(
-                new Config.Flag(
-                    "--admin", "admin.address", List.of(address.replaceAll("^http://|/$", ""))));
+    List<Config.Flag> flags = new ArrayList<>();
+    if (address != null) {
+      // People paste the console's address here.
+      String bare = address.replaceAll("^http://|/$", "");
+      flags.add(new Config.Flag("--admin", "admin.address", List.of(bare)));
+    }
+    if (tokenFile != null) {
+      flags.add(new Config.Flag("--token-file", "admin.token_file", List.of(tokenFile)));
+      flags.add(new Config.Flag("--token-file", "admin.token", List.of())); // hides the variable
+    }
     Config config = Config.load(null, System.getenv(), flags);
-    return new AdminClient(AdminSettings.from(config.root().section("admin")).address());
+    return new AdminClient(AdminSettings.forClient(config.root().section("admin")));
   }
 }

@@ -9,6 +9,7 @@ import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -37,18 +38,26 @@ public final class AdminServer implements AutoCloseable {
     AdminResponse handle(AdminRequest request) throws Exception;
   }
 
-  private record Route(Handler handler, Semaphore calls) {}
+  private record Route(Handler handler, boolean open, Semaphore calls) {}
 
   private final Map<String, Map<String, Route>> routes = new ConcurrentHashMap<>();
+  private final Access access;
   private final HttpServer server;
   private final RequestThreads threads;
 
   /** Binds at once, and answers from {@link #start}. */
-  public AdminServer(HostPort address) throws IOException {
-    this(address, TRANSFER_TIME);
+  public AdminServer(AdminSettings settings) throws IOException {
+    this(settings, TRANSFER_TIME);
   }
 
-  AdminServer(HostPort address, Duration transferTime) throws IOException {
+  /** With no token, and so for callers on this machine only. */
+  public AdminServer(HostPort address) throws IOException {
+    this(new AdminSettings(address, Optional.empty()));
+  }
+
+  AdminServer(AdminSettings settings, Duration transferTime) throws IOException {
+    HostPort address = settings.address();
+    access = new Access(settings.token());
     try {
       server = HttpServer.create(address.resolve(), 0);
     } catch (IOException e) {
@@ -64,7 +73,15 @@ public final class AdminServer implements AutoCloseable {
 
   /** Adds a route. A GET route also answers HEAD. */
   public AdminServer route(String method, String path, Handler handler) {
-    Route route = new Route(handler, new Semaphore(MAX_CALLS_PER_ROUTE));
+    return add(method, path, new Route(handler, false, new Semaphore(MAX_CALLS_PER_ROUTE)));
+  }
+
+  /** Adds a GET route that needs no token: a probe, or a page that holds no data. */
+  public AdminServer openRoute(String path, Handler handler) {
+    return add("GET", path, new Route(handler, true, new Semaphore(MAX_CALLS_PER_ROUTE)));
+  }
+
+  private AdminServer add(String method, String path, Route route) {
     if (routes.computeIfAbsent(path, p -> new ConcurrentSkipListMap<>()).putIfAbsent(method, route)
         != null) {
       throw new IllegalArgumentException(method + " " + path + " already has a handler");
@@ -93,7 +110,11 @@ public final class AdminServer implements AutoCloseable {
     try (exchange) {
       try {
         AdminRequest request = read(exchange);
-        call(find(exchange), request, exchange);
+        Route route = find(exchange);
+        if (!route.open()) {
+          access.check(exchange);
+        }
+        call(route, request, exchange);
       } catch (AdminException e) {
         AdminResponse.error(e).send(exchange);
       }
@@ -132,11 +153,6 @@ public final class AdminServer implements AutoCloseable {
       String allowed = String.join(", ", methods.keySet());
       exchange.getResponseHeaders().set("Allow", allowed);
       throw new AdminException(405, path + " takes " + allowed);
-    }
-    // A browser lets any page POST to loopback, and some routes put load on the cluster.
-    if (!method.equals("GET")
-        && "cross-site".equals(exchange.getRequestHeaders().getFirst("Sec-Fetch-Site"))) {
-      throw new AdminException(403, "requests from another site's pages are refused");
     }
     return route;
   }

@@ -78,6 +78,13 @@ public final class ConfigFlags {
       description = "Refuse a query that is too large, or run it in slices.")
   private @Nullable String oversized;
 
+  @Option(
+      names = "--ledger",
+      paramLabel = "URL",
+      description =
+          "The Redis or Valkey in which several Levees share reservations: redis://HOST:PORT.")
+  private @Nullable String ledger;
+
   public Config load(Map<String, String> environment) {
     List<Config.Flag> flags = new ArrayList<>();
     if (!nodes.isEmpty()) {
@@ -92,6 +99,7 @@ public final class ConfigFlags {
     add(flags, "--mode", "mode", mode);
     add(flags, "--transcode", "transcode", transcode);
     add(flags, "--oversized", "oversized", oversized);
+    add(flags, "--ledger", "ledger.url", ledger);
     return Config.load(file, environment, flags);
   }
 

@@ -1,6 +1,7 @@
 package levee.proxy.config;
 
 import io.netty.util.NetUtil;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -57,6 +58,12 @@ public record HostPort(String host, int port) {
   /** The address of a bound socket. */
   public static HostPort of(InetSocketAddress address) {
     return new HostPort(NetUtil.toAddressString(address.getAddress()), address.getPort());
+  }
+
+  /** By its spelling alone: what another name resolves to can change. */
+  public boolean isLoopback() {
+    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+    return literal != null ? literal.isLoopbackAddress() : host.equalsIgnoreCase("localhost");
   }
 
   /** Looks the name up, and so may block. A name that is not found stays unresolved. */

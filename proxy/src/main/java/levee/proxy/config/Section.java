@@ -1,5 +1,6 @@
 package levee.proxy.config;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -119,6 +120,22 @@ public final class Section {
   /** Relative to the working directory. */
   public Optional<Path> optionalPath(String key) {
     return optional(key, Section::parsePath);
+  }
+
+  /** Given as {@code key}, best through its variable, or in the file named by {@code key_file}. */
+  public Optional<Secret> secret(String key) {
+    String fileKey = key + "_file";
+    Optional<Secret> given = optional(key, Secret::of);
+    Optional<Path> file = optionalPath(fileKey);
+    if (file.isEmpty()) {
+      return given;
+    }
+    require(key, given.isEmpty(), "set this or " + fileKey + ", not both");
+    require(
+        fileKey,
+        Files.isRegularFile(file.get()) && Files.isReadable(file.get()),
+        "cannot read the file " + file.get());
+    return file.map(Secret::in);
   }
 
   /** An address to listen on. Without a port, it has the default's. */

@@ -69,7 +69,7 @@ public final class Levee implements AutoCloseable {
     this.settings = settings;
     this.parts = parts;
     List<HostPort> nodes = settings.nodes();
-    admin = parts.add(new AdminServer(settings.admin().address()));
+    admin = parts.add(new AdminServer(settings.admin()));
     Spool spool = parts.add(Spool.open(settings.spool()));
     var surveyor = parts.timer("survey");
     Executor resolver = parts.pool("resolver");
@@ -126,7 +126,7 @@ public final class Levee implements AutoCloseable {
     parts.add(readiness::onStopping);
 
     admin
-        .route("GET", "/ready", request -> readiness.answer())
+        .openRoute("/ready", request -> readiness.answer())
         .route(
             "GET",
             "/metrics",

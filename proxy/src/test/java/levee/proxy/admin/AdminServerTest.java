@@ -6,18 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.Secret;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(30)
 class AdminServerTest {
@@ -71,7 +76,6 @@ class AdminServerTest {
     assertThat(exchange("GET /nothing")).contains(" 404 ", "{\"error\":", "/echo, /ready");
     assertThat(exchange("GET /echo")).contains(" 405 ", "Allow: POST");
     assertThat(exchange("POST /echo?from=x")).contains(" 400 ", "bad from");
-    assertThat(exchange("POST /echo", "Sec-Fetch-Site: cross-site\r\n")).contains(" 403 ");
   }
 
   @Test
@@ -156,7 +160,9 @@ class AdminServerTest {
 
   @Test
   void hangsUpOnRequestsThatNeverEnd() throws IOException {
-    try (AdminServer impatient = new AdminServer(ANY_PORT, Duration.ofMillis(100)).start();
+    try (AdminServer impatient =
+            new AdminServer(new AdminSettings(ANY_PORT, Optional.empty()), Duration.ofMillis(100))
+                .start();
         Socket head = send(impatient, "GET /ready HTT");
         Socket body = send(impatient, "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nabc")) {
       assertThat(head.getInputStream().read()).isEqualTo(-1);
@@ -168,6 +174,45 @@ class AdminServerTest {
   void namesAPortThatIsTaken() {
     assertThatThrownBy(() -> new AdminServer(server.address()))
         .hasMessageContainingAll(server.address().toString(), "--admin");
+  }
+
+  @Test
+  void withoutATokenRefusesWhatAWebPageCouldSend() throws IOException {
+    assertThat(exchange("POST /echo", "Origin: https://example.com\r\n")).contains(" 403 ");
+    assertThat(exchange("POST /echo", "Origin: null\r\n")).contains(" 403 ");
+    assertThat(exchange("GET /ready", "Host: 127.0.0.1.example.com\r\n")).contains(" 403 ");
+    assertThat(exchange("POST /echo", "Host: [::1]:80\r\n", "Origin: http://localhost:80\r\n"))
+        .contains(" 200 ");
+  }
+
+  @Test
+  void aTokenGuardsAllButOpenRoutesAndMayBeRotated(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("token"), "one\n");
+    server.close();
+    var section = Config.of(Map.of("address", "127.0.0.1:0", "token_file", file.toString())).root();
+    server = new AdminServer(AdminSettings.from(section)).start();
+    server.openRoute("/ready", request -> AdminResponse.text(200, "ready"));
+    server.route("POST", "/data", request -> AdminResponse.json(7));
+    client = new AdminClient(new AdminSettings(server.address(), Optional.of(Secret.of("one"))));
+
+    assertThat(client.post("/data", Map.of(), new byte[0]).asInt()).isEqualTo(7);
+    assertThat(exchange("GET /ready", "Host: levee.example.com\r\n")).contains(" 200 ");
+    assertThat(exchange("POST /data")).contains(" 401 ");
+    Files.writeString(file, "");
+    assertThat(exchange("POST /data", "Authorization: Bearer \r\n")).contains(" 401 ");
+    Files.writeString(file, "two");
+    assertThat(exchange("POST /data", "Authorization: bearer two\r\n")).contains(" 200 ");
+    assertThatThrownBy(() -> client.post("/data", Map.of(), new byte[0]))
+        .hasMessageContaining("LEVEE_ADMIN_TOKEN");
+  }
+
+  @Test
+  void anAddressOffLoopbackNeedsAUsableToken() {
+    var none = Config.of(Map.of("address", "0.0.0.0")).root();
+    var blank = Config.of(Map.of("address", "0.0.0.0", "token", "")).root();
+
+    assertThatThrownBy(() -> AdminSettings.from(none)).hasMessageContaining("needs a token");
+    assertThatThrownBy(() -> AdminSettings.from(blank)).hasMessageContaining("token is empty");
   }
 
   @Test
