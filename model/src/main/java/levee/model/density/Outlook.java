@@ -22,7 +22,7 @@ public record Outlook(long nowMs, long quantumMs, double plausibleRowsPerMs, lon
   }
 
   Span counted(long fromMs, long endMs, long rows, int checks) {
-    return new Span(fromMs, endMs, rows, 0, checks, fromMs > nowMs, 0, 0)
-        .expiring(nowMs + lifeMs(endMs, rows) + 999);
+    long expiresAtMs = (nowMs + lifeMs(endMs, rows) + 999) / 1000 * 1000;
+    return new Span(fromMs, endMs, rows, expiresAtMs, checks, fromMs > nowMs, 0, 0);
   }
 }
