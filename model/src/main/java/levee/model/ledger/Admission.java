@@ -117,10 +117,6 @@ public final class Admission {
     }
   }
 
-  public Reservation charge(Price price, int node) {
-    return charge(new Claim(price, this, Priority.NORMAL, 1, node, 0), node);
-  }
-
   public void onHeadroom(int node, Headroom headroom) {
     synchronized (lock) {
       long now = clock.getAsLong();

@@ -111,11 +111,11 @@ record StormReport(
         .collect(joining(", "));
   }
 
-  /** The commonest errors, with their figures blanked so that like ones are counted together. */
+  /** The commonest errors: their first sentences, with figures blanked so that like ones meet. */
   private static String problems(Stream<Attempt> attempts) {
     return attempts
         .map(
-            attempt -> attempt.problem().replaceAll("\\d[\\d.,:TZ-]*", "#").replaceAll("\\s+", " "))
+            attempt -> attempt.problem().replaceFirst("(?s)\\. .*", "").replaceAll("\\d[\\d.,:TZ-]*", "#").replaceAll("\\s+", " "))
         .filter(problem -> !problem.isEmpty())
         .collect(
             groupingBy(
