@@ -41,21 +41,23 @@ final class Storm {
   private final Plan plan;
   private final Queries queries;
   private final TestNode node;
-  private final InetSocketAddress front;
+  private final List<InetSocketAddress> fronts;
   private final CountDownLatch over = new CountDownLatch(1);
   private final long startNanos = System.nanoTime();
 
-  private Storm(Plan plan, Queries queries, TestNode node, InetSocketAddress front) {
+  private Storm(Plan plan, Queries queries, TestNode node, List<InetSocketAddress> fronts) {
     this.plan = plan;
     this.queries = queries;
     this.node = node;
-    this.front = front;
+    this.fronts = fronts;
   }
 
-  /** Clients connect to {@code front}, which stands before the node. Its cap must be set. */
-  static StormReport run(Plan plan, Queries queries, TestNode node, InetSocketAddress front)
+  /**
+   * Clients are spread over the {@code fronts}, which stand before the node. Its cap must be set.
+   */
+  static StormReport run(Plan plan, Queries queries, TestNode node, List<InetSocketAddress> fronts)
       throws IOException, InterruptedException {
-    return new Storm(plan, queries, node, front).run();
+    return new Storm(plan, queries, node, fronts).run();
   }
 
   private StormReport run() throws IOException, InterruptedException {
@@ -70,7 +72,8 @@ final class Storm {
       List<Future<List<Attempt>>> clients = new ArrayList<>();
       for (int i = 0; i < plan.clients(); i++) {
         SplittableRandom own = random.split();
-        clients.add(threads.submit(() -> client(own)));
+        InetSocketAddress front = fronts.get(i % fronts.size());
+        clients.add(threads.submit(() -> client(front, own)));
       }
       watch(restBytes + GIVE_UP_AT_HEADROOMS * headroomBytes);
       lasted = elapsed();
@@ -89,7 +92,8 @@ final class Storm {
         lasted, headroomBytes, peakBytes, node.crashes() - crashesBefore, attempts, recovery);
   }
 
-  private List<Attempt> client(SplittableRandom random) throws IOException, InterruptedException {
+  private List<Attempt> client(InetSocketAddress front, SplittableRandom random)
+      throws IOException, InterruptedException {
     List<Attempt> attempts = new ArrayList<>();
     try (var client = new StormClient(front, startNanos)) {
       while (!over.await(
@@ -113,7 +117,7 @@ final class Storm {
 
   private Optional<Duration> awaitRecovery(Duration stormEnd)
       throws IOException, InterruptedException {
-    try (var client = new StormClient(front, startNanos)) {
+    try (var client = new StormClient(fronts.get(0), startNanos)) {
       while (elapsed().minus(stormEnd).compareTo(plan.patience()) < 0) {
         if (!node.alive()) {
           node.restart();

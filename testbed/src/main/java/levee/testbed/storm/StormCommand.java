@@ -34,10 +34,14 @@ public final class StormCommand implements Callable<Integer> {
 
   private static final int QUANTUM_DAYS = 7;
   private static final int MAX_CLIENTS = 2000;
+  private static final int MAX_LEVEES = 8;
   private static final Duration MAX_LENGTH = Duration.ofHours(1);
 
   @Option(names = "--through", description = "levee (the default) or haproxy.")
   private Front front = Front.LEVEE;
+
+  @Option(names = "--levees", description = "Levees that share the clients (${DEFAULT-VALUE}).")
+  int levees = 1;
 
   @Option(names = "--scrape", description = "Prometheus's scrape interval (${DEFAULT-VALUE}).")
   String scrape = "5s";
@@ -96,7 +100,7 @@ public final class StormCommand implements Callable<Integer> {
           front == Front.LEVEE ? "Levee, scraped every " + scrape : "HAProxy");
       StormReport report =
           front == Front.LEVEE
-              ? throughLevee(plan, queries, node, interval, leveeFlags)
+              ? throughLevee(plan, queries, node, interval, levees, leveeFlags)
               : throughHaproxy(plan, queries, node);
       System.out.print(report.text());
     }
@@ -107,6 +111,7 @@ public final class StormCommand implements Callable<Integer> {
     Duration length = Values.duration(duration);
     Duration pause = Values.duration(think);
     require(clients >= 1 && clients <= MAX_CLIENTS, "--clients must be from 1 to " + MAX_CLIENTS);
+    require(levees >= 1 && levees <= MAX_LEVEES, "--levees must be from 1 to " + MAX_LEVEES);
     require(length.compareTo(MAX_LENGTH) <= 0, "--duration must be an hour at most");
     require(pause.toMillis() >= 1, "--think must be at least 1ms");
     require(interval.toMillis() >= 100, "--scrape must be at least 100ms");
@@ -133,21 +138,30 @@ public final class StormCommand implements Callable<Integer> {
 
   /** Levee starts knowing nothing of the table, so it also counts during the storm. */
   static StormReport throughLevee(
-      Storm.Plan plan, Queries queries, TestNode node, Duration interval, List<String> moreFlags)
+      Storm.Plan plan,
+      Queries queries,
+      TestNode node,
+      Duration interval,
+      int count,
+      List<String> moreFlags)
       throws IOException, InterruptedException {
+    List<LeveeProcess> started = new ArrayList<>();
     try (var prometheus = PrometheusProcess.scrape(interval, node.metricsAddress())) {
       List<String> flags = new ArrayList<>(List.of("--prometheus", prometheus.url()));
       flags.addAll(moreFlags);
-      try (var levee = LeveeProcess.serve(node.address(), flags.toArray(String[]::new))) {
-        return Storm.run(plan, queries, node, levee.address());
+      for (int i = 0; i < count; i++) {
+        started.add(LeveeProcess.serve(node.address(), flags.toArray(String[]::new)));
       }
+      return Storm.run(plan, queries, node, started.stream().map(LeveeProcess::address).toList());
+    } finally {
+      started.forEach(LeveeProcess::close);
     }
   }
 
   private static StormReport throughHaproxy(Storm.Plan plan, Queries queries, TestNode node)
       throws IOException, InterruptedException {
     try (var haproxy = new HaproxyProcess(node.address())) {
-      return Storm.run(plan, queries, node, haproxy.address());
+      return Storm.run(plan, queries, node, List.of(haproxy.address()));
     }
   }
 }

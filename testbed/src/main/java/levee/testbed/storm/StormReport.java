@@ -115,7 +115,12 @@ record StormReport(
   private static String problems(Stream<Attempt> attempts) {
     return attempts
         .map(
-            attempt -> attempt.problem().replaceFirst("(?s)\\. .*", "").replaceAll("\\d[\\d.,:TZ-]*", "#").replaceAll("\\s+", " "))
+            attempt ->
+                attempt
+                    .problem()
+                    .replaceFirst("(?s)\\. .*", "")
+                    .replaceAll("\\d[\\d.,:TZ-]*", "#")
+                    .replaceAll("\\s+", " "))
         .filter(problem -> !problem.isEmpty())
         .collect(
             groupingBy(
