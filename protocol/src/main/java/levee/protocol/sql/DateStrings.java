@@ -12,6 +12,7 @@ import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.Operator;
+import org.jspecify.annotations.Nullable;
 
 /** Turns date strings into the milliseconds that Riak makes of them, its mistakes included. */
 final class DateStrings {
@@ -26,55 +27,47 @@ final class DateStrings {
   /** The condition with each string that is compared with a timestamp column made an integer. */
   static Condition resolve(Condition condition, TableSchema schema, ZoneOffset zone)
       throws SqlException {
-    return hasDate(condition, schema) ? resolveAll(condition, schema, zone) : condition;
-  }
-
-  private static boolean hasDate(Condition condition, TableSchema schema) {
-    if (condition instanceof Condition.And and) {
-      return hasDate(and.left(), schema) || hasDate(and.right(), schema);
-    }
-    if (condition instanceof Condition.Or or) {
-      return hasDate(or.left(), schema) || hasDate(or.right(), schema);
-    }
-    if (condition instanceof Condition.Comparison c && c.value() instanceof Value.Bytes) {
-      Column column = schema.column(c.column());
-      return column != null && column.type() == ColumnType.TIMESTAMP;
-    }
-    return false;
+    return Conditions.any(condition, leaf -> date(leaf, schema) != null)
+        ? resolveAll(condition, schema, zone)
+        : condition;
   }
 
   private static Condition resolveAll(Condition condition, TableSchema schema, ZoneOffset zone)
       throws SqlException {
-    if (condition instanceof Condition.And and) {
-      return new Condition.And(
-          resolveAll(and.left(), schema, zone), resolveAll(and.right(), schema, zone));
+    if (Conditions.isPair(condition)) {
+      Condition left = resolveAll(Conditions.left(condition), schema, zone);
+      Condition right = resolveAll(Conditions.right(condition), schema, zone);
+      return Conditions.like(condition, left, right);
     }
-    if (condition instanceof Condition.Or or) {
-      return new Condition.Or(
-          resolveAll(or.left(), schema, zone), resolveAll(or.right(), schema, zone));
+    return resolveLeaf(condition, schema, zone);
+  }
+
+  private static Condition resolveLeaf(Condition leaf, TableSchema schema, ZoneOffset zone)
+      throws SqlException {
+    ByteString date = date(leaf, schema);
+    if (date == null || !(leaf instanceof Condition.Comparison c)) {
+      return leaf;
     }
-    if (condition instanceof Condition.Comparison c
-        && c.value() instanceof Value.Bytes text
-        && hasDate(c, schema)) {
-      boolean last = c.operator() == Operator.GREATER || c.operator() == Operator.LESS_OR_EQUAL;
-      long ms = toMs(text.value(), last, zone, SqlException.SYNTAX);
-      return new Condition.Comparison(c.column(), c.operator(), new Value.Int(ms));
+    boolean last = c.operator() == Operator.GREATER || c.operator() == Operator.LESS_OR_EQUAL;
+    long ms = toMs(date, last, zone, SqlException.SYNTAX);
+    return new Condition.Comparison(c.column(), c.operator(), new Value.Int(ms));
+  }
+
+  private static @Nullable ByteString date(Condition leaf, TableSchema schema) {
+    if (leaf instanceof Condition.Comparison c && c.value() instanceof Value.Bytes text) {
+      Column column = schema.column(c.column());
+      return column != null && column.type() == ColumnType.TIMESTAMP ? text.value() : null;
     }
-    return condition;
+    return null;
   }
 
   static boolean usesDefaultZone(Condition condition) {
-    if (condition instanceof Condition.And and) {
-      return usesDefaultZone(and.left()) || usesDefaultZone(and.right());
-    }
-    if (condition instanceof Condition.Or or) {
-      return usesDefaultZone(or.left()) || usesDefaultZone(or.right());
-    }
-    return condition instanceof Condition.Comparison c && usesDefaultZone(c.value());
+    return Conditions.any(
+        condition, leaf -> leaf instanceof Condition.Comparison c && usesDefaultZone(c.value()));
   }
 
   static boolean usesDefaultZone(Value value) {
-    if (!(value instanceof Value.Bytes bytes)) {
+    if (!(value instanceof Value.Bytes bytes) || bytes.value().size() < "2017073T09".length()) {
       return false;
     }
     DateText text = new DateText(bytes.value());
@@ -93,7 +86,7 @@ final class DateStrings {
     DateText text = new DateText(string);
     return switch (text.form) {
       case CALENDAR, ORDINAL ->
-          text.hour == ABSENT ? date(text, last, code) : dateTime(text, last, defaultZone, code);
+          text.hour == ABSENT ? day(text, last, code) : dateTime(text, last, defaultZone, code);
       case WEEK -> throw SqlException.crashing(code, "Riak TS does not support week dates");
       case TIME_ALONE ->
           // For a period's end, Riak subtracts a millisecond from the name of this error.
@@ -105,7 +98,7 @@ final class DateStrings {
   }
 
   /** A date with no time is in UTC, whatever the cluster's zone. */
-  private static long date(DateText text, boolean last, int code) throws SqlException {
+  private static long day(DateText text, boolean last, int code) throws SqlException {
     if (!exists(text)) {
       throw invalid(code);
     }

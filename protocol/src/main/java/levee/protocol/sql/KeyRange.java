@@ -44,8 +44,9 @@ final class KeyRange {
     for (int i = 0; i < series.length; i++) {
       series[i] = split.takeKey(schema.seriesColumns().get(i).name());
     }
-    return new Scan(
-        schema, List.of(series), split.range, split.wideRange, split.filters(), shape, select);
+    List<Condition> filters =
+        split.unused.isEmpty() ? List.of() : Conditions.conjuncts(split.unused);
+    return new Scan(schema, List.of(series), split.range, split.wideRange, filters, shape, select);
   }
 
   private void takeRange(String time) throws SqlException {
@@ -138,24 +139,6 @@ final class KeyRange {
       }
     }
     throw rejected("Each column of the partition key must have an equals clause in the query.");
-  }
-
-  private List<Condition> filters() {
-    if (unused.isEmpty()) {
-      return List.of();
-    }
-    List<Condition> filters = new ArrayList<>(unused.size());
-    unused.forEach(condition -> addConjuncts(condition, filters));
-    return List.copyOf(filters);
-  }
-
-  static void addConjuncts(Condition condition, List<Condition> conjuncts) {
-    if (condition instanceof Condition.And and) {
-      addConjuncts(and.left(), conjuncts);
-      addConjuncts(and.right(), conjuncts);
-    } else {
-      conjuncts.add(condition);
-    }
   }
 
   private static boolean compares(Condition condition, String column) {

@@ -97,7 +97,7 @@ final class Lexer {
         end++;
       }
       Token token = Token.ofWord(sql, start, end);
-      if (token == Token.NAME) {
+      if (token == Token.NAME && !repeatsName()) {
         name = text(start);
       }
       return token;
@@ -118,6 +118,15 @@ final class Lexer {
       return Token.MINUS;
     }
     throw error(first > 127 ? "only strings and comments may hold non-ASCII" : "stray character");
+  }
+
+  /** The two bounds of a range name the same column, which need not be made into two strings. */
+  private boolean repeatsName() {
+    boolean same = name.length() == end - start;
+    for (int i = start; same && i < end; i++) {
+      same = name.charAt(i - start) == sql[i];
+    }
+    return same;
   }
 
   private boolean skipComment() throws SqlException {

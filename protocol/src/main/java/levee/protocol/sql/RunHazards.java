@@ -22,6 +22,13 @@ final class RunHazards {
   static void refuse(Scan scan) throws SqlException {
     Shape shape = scan.shape();
     TableSchema schema = scan.schema();
+    List<Expr> list = scan.select().columns();
+    for (int i = 0; i < list.size(); i++) {
+      require(!negatesNoNumber(list.get(i), schema), INVALID_QUERY, "only numbers can be negated");
+    }
+    if (shape.kind() == Shape.Kind.ROWS && !shape.buffered() && !scan.filtered()) {
+      return;
+    }
     require(shape.offset() >= 0, QUERY_BUFFER, "OFFSET must not be negative");
     for (SortKey key : shape.orderBy()) {
       require(
@@ -34,13 +41,9 @@ final class RunHazards {
     }
     for (Condition filter : scan.filters()) {
       require(
-          isStorable(filter, schema),
+          !Conditions.any(filter, leaf -> !isStorable(leaf, schema)),
           INVALID_QUERY,
           "a filter holds an integer beyond 64 bits, or a time before 1970");
-    }
-    List<Expr> list = scan.select().columns();
-    for (int i = 0; i < list.size(); i++) {
-      require(!negatesNoNumber(list.get(i), schema), INVALID_QUERY, "only numbers can be negated");
     }
     if (shape.kind() != Shape.Kind.ROWS) {
       refuseAggregation(list, schema);
@@ -112,12 +115,6 @@ final class RunHazards {
 
   /** LevelDB filters with 64 bits, and for timestamps without a sign. */
   private static boolean isStorable(Condition filter, TableSchema schema) {
-    if (filter instanceof Condition.And and) {
-      return isStorable(and.left(), schema) && isStorable(and.right(), schema);
-    }
-    if (filter instanceof Condition.Or or) {
-      return isStorable(or.left(), schema) && isStorable(or.right(), schema);
-    }
     if (!(filter instanceof Condition.Comparison c) || !ColumnType.SINT64.holds(c.value())) {
       return true;
     }

@@ -33,10 +33,7 @@ public final class ScanReader {
       throws SqlException {
     Condition where = dated(select, schema, defaultZone);
     if (where != null) {
-      SqlException fault = firstFault(where, schema);
-      if (fault != null) {
-        throw fault;
-      }
+      requireValid(where, schema);
     }
     requireKnownColumns(select, schema);
     Scan scan = compile(select, where, schema);
@@ -59,16 +56,22 @@ public final class ScanReader {
       throws SqlException {
     Statement.Select select = explain.select();
     Condition where = dated(select, schema, defaultZone);
-    if (where != null && hasComputed(where)) {
+    if (where != null && Conditions.any(where, Condition.Computed.class::isInstance)) {
       throw SqlException.crashing(INVALID_QUERY, "a column can be compared only with a literal");
     }
     Scan scan = compile(select, where, schema);
     requireQuanta(scan);
+    boolean printable = true;
     for (int i = 0; i < scan.series().size(); i++) {
-      requirePrintable(schema.seriesColumns().get(i), scan.series().get(i));
+      printable &= isPrintable(schema.seriesColumns().get(i).type(), scan.series().get(i));
     }
     for (Condition filter : scan.filters()) {
-      requirePrintable(filter, schema);
+      printable &= !Conditions.any(filter, leaf -> !isPrintable(leaf, schema));
+    }
+    if (!printable) {
+      throw SqlException.crashing(
+          INVALID_QUERY,
+          "Riak cannot EXPLAIN a string column beside NULL or a value of another type");
     }
   }
 
@@ -102,107 +105,69 @@ public final class ScanReader {
         throw invalid("unexpected_select_field: unexpected field in select clause.");
       }
     }
-    for (SortKey key : select.orderBy()) {
-      if (schema.column(key.column()) == null && !key.column().equals("*")) {
+    for (int i = 0; i < select.orderBy().size(); i++) {
+      String column = select.orderBy().get(i).column();
+      if (schema.column(column) == null && !column.equals("*")) {
         throw invalid("unexpected_orderby_field: unknown column in order-by clause.");
       }
     }
   }
 
-  /** Riak collects all such faults before it answers, so a harmful one is thrown at once. */
-  private static @Nullable SqlException firstFault(Condition condition, TableSchema schema)
-      throws SqlException {
-    if (condition instanceof Condition.And and) {
-      return either(firstFault(and.left(), schema), firstFault(and.right(), schema));
+  private static void requireValid(Condition where, TableSchema schema) throws SqlException {
+    Condition faulty = Conditions.find(where, leaf -> fault(leaf, schema) != null);
+    if (faulty == null) {
+      return;
     }
-    if (condition instanceof Condition.Or or) {
-      return either(firstFault(or.left(), schema), firstFault(or.right(), schema));
+    // Riak takes this for a column's name when it checks names, and at no later step.
+    if (Conditions.any(where, leaf -> Conditions.column(leaf).equals("*"))) {
+      throw SqlException.dangerous(INVALID_QUERY, "* cannot be part of a where clause");
     }
-    if (condition instanceof Condition.Computed computed) {
-      return invalid(
-          computed.operand() instanceof Expr.ColumnRef
-              ? "Comparing or otherwise operating on two fields is not supported"
-              : "subexpressions_not_supported: expressions in where clause operators are not"
-                  + " supported.");
+    throw invalid(String.valueOf(fault(faulty, schema)));
+  }
+
+  private static @Nullable String fault(Condition leaf, TableSchema schema) {
+    if (leaf instanceof Condition.Computed computed) {
+      return computed.operand() instanceof Expr.ColumnRef
+          ? "Comparing or otherwise operating on two fields is not supported"
+          : "subexpressions_not_supported: expressions in where clause operators are not"
+              + " supported.";
     }
-    String name = columnOf(condition);
-    Column column = schema.column(name);
+    Column column = schema.column(Conditions.column(leaf));
     if (column == null) {
-      if (name.equals("*")) {
-        throw SqlException.dangerous(INVALID_QUERY, "* cannot be part of a where clause");
-      }
-      return invalid("unexpected_where_field: unexpected field in where clause.");
+      return "unexpected_where_field: unexpected field in where clause.";
     }
-    if (condition instanceof Condition.Comparison c) {
-      if (!column.type().holds(c.value())) {
-        return invalid(
-            "incompatible_type: a field of type "
-                + column.type()
-                + " cannot be compared to a value of another type in where clause.");
-      }
-      if (c.operator().isBound()
-          && (c.value() instanceof Value.Bytes || c.value() instanceof Value.Bool)) {
-        return invalid(
-            "incompatible_operator: a field of type " + column.type() + " can use only = and !=.");
-      }
+    if (!(leaf instanceof Condition.Comparison c)) {
+      return null;
     }
-    return null;
+    if (!column.type().holds(c.value())) {
+      return "incompatible_type: a field of type "
+          + column.type()
+          + " cannot be compared to a value of another type in where clause.";
+    }
+    boolean unordered = c.value() instanceof Value.Bytes || c.value() instanceof Value.Bool;
+    return unordered && c.operator().isBound()
+        ? "incompatible_operator: a field of type " + column.type() + " can use only = and !=."
+        : null;
   }
 
-  private static @Nullable SqlException either(
-      @Nullable SqlException first, @Nullable SqlException second) {
-    return first != null ? first : second;
-  }
-
-  private static String columnOf(Condition leaf) {
-    return leaf instanceof Condition.NullTest test
-        ? test.column()
-        : ((Condition.Comparison) leaf).column();
-  }
-
-  private static boolean hasComputed(Condition condition) {
-    if (condition instanceof Condition.And and) {
-      return hasComputed(and.left()) || hasComputed(and.right());
+  private static boolean isPrintable(Condition leaf, TableSchema schema) {
+    Column column = schema.column(Conditions.column(leaf));
+    if (leaf instanceof Condition.Comparison c) {
+      // Riak's compiler rejects an unknown column here, but not in a null test.
+      return column == null || isPrintable(column.type(), c.value());
     }
-    if (condition instanceof Condition.Or or) {
-      return hasComputed(or.left()) || hasComputed(or.right());
-    }
-    return condition instanceof Condition.Computed;
-  }
-
-  private static void requirePrintable(Condition filter, TableSchema schema) throws SqlException {
-    if (filter instanceof Condition.And and) {
-      requirePrintable(and.left(), schema);
-      requirePrintable(and.right(), schema);
-    } else if (filter instanceof Condition.Or or) {
-      requirePrintable(or.left(), schema);
-      requirePrintable(or.right(), schema);
-    } else {
-      Column column = schema.column(columnOf(filter));
-      if (filter instanceof Condition.Comparison c) {
-        if (column != null) {
-          requirePrintable(column, c.value());
-        }
-      } else if (column == null || column.type() == ColumnType.VARCHAR) {
-        throw SqlException.crashing(
-            INVALID_QUERY, "Riak cannot EXPLAIN a null test on a varchar or an unknown column");
-      }
-    }
+    return column != null && column.type() != ColumnType.VARCHAR;
   }
 
   /** EXPLAIN prints a value by its column's type. Only the two types of bytes are particular. */
-  private static void requirePrintable(Column column, Value value) throws SqlException {
-    boolean printable =
-        switch (column.type()) {
-          case VARCHAR -> value instanceof Value.Bytes;
-          case BLOB ->
-              value instanceof Value.Bytes
-                  || (ColumnType.SINT64.holds(value) && Integers.wide(value).signum() >= 0);
-          default -> true;
-        };
-    if (!printable) {
-      throw SqlException.crashing(INVALID_QUERY, "a string column is compared with another type");
-    }
+  private static boolean isPrintable(ColumnType type, Value value) {
+    return switch (type) {
+      case VARCHAR -> value instanceof Value.Bytes;
+      case BLOB ->
+          value instanceof Value.Bytes
+              || (ColumnType.SINT64.holds(value) && Integers.wide(value).signum() >= 0);
+      default -> true;
+    };
   }
 
   /** Riak starts each of these faults on a new line. */

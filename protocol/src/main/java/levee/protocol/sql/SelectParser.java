@@ -36,11 +36,20 @@ final class SelectParser {
 
   private static List<Expr> list(Tokens tokens) throws SqlException {
     ExprParser values = new ExprParser(tokens);
-    List<Expr> list = new ArrayList<>(4);
-    do {
-      list.add(tokens.accept(Token.STAR) ? Expr.ALL : values.valueOrAll());
-    } while (tokens.acceptTerm(Token.COMMA));
-    return list.size() == 1 ? List.of(list.get(0)) : List.copyOf(list);
+    Expr first = entry(tokens, values);
+    if (tokens.peek() != Token.COMMA) {
+      return List.of(first);
+    }
+    List<Expr> list = new ArrayList<>();
+    list.add(first);
+    while (tokens.acceptTerm(Token.COMMA)) {
+      list.add(entry(tokens, values));
+    }
+    return List.copyOf(list);
+  }
+
+  private static Expr entry(Tokens tokens, ExprParser values) throws SqlException {
+    return tokens.accept(Token.STAR) ? Expr.ALL : values.valueOrAll();
   }
 
   private static List<String> groupBy(Tokens tokens) throws SqlException {

@@ -35,13 +35,15 @@ public final class SqlParser {
         return unreadInsert(tokens);
       }
       if (tooLong) {
-        throw SqlException.dangerous(
-            SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
+        throw tooLong(limits);
       }
       return statement(tokens);
     } catch (SqlException e) {
       if (e.harmful()) {
         throw e;
+      }
+      if (tooLong && first != Token.INSERT) {
+        throw tooLong(limits); // The fault may lie only in where the text was cut.
       }
       lexer.refuseOddHexAhead();
       if (first == Token.SELECT) {
@@ -49,6 +51,11 @@ public final class SqlParser {
       }
       return new Statement.Other(e.riakCode(), String.valueOf(e.getMessage()));
     }
+  }
+
+  private static SqlException tooLong(SqlLimits limits) {
+    return SqlException.dangerous(
+        SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
   }
 
   private static Statement unreadInsert(Tokens tokens) throws SqlException {

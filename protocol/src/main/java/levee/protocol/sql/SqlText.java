@@ -59,19 +59,29 @@ final class SqlText {
   }
 
   SqlText condition(Condition condition) {
-    if (condition instanceof Condition.Comparison c) {
-      return name(c.column()).raw(" ").raw(c.operator().symbol()).raw(" ").value(c.value());
+    return Conditions.isPair(condition) ? raw("(").sides(condition).raw(")") : leaf(condition);
+  }
+
+  /** A side of the same kind goes first, where it needs no parentheses, so a chain stays flat. */
+  private SqlText sides(Condition pair) {
+    boolean swap = Conditions.right(pair).getClass() == pair.getClass();
+    Condition first = swap ? Conditions.right(pair) : Conditions.left(pair);
+    if (first.getClass() == pair.getClass()) {
+      sides(first);
+    } else {
+      condition(first);
     }
-    if (condition instanceof Condition.NullTest test) {
-      return name(test.column()).raw(test.isNull() ? " IS NULL" : " IS NOT NULL");
+    text.append(pair instanceof Condition.And ? " AND " : " OR ");
+    return condition(swap ? Conditions.left(pair) : Conditions.right(pair));
+  }
+
+  private SqlText leaf(Condition leaf) {
+    name(Conditions.column(leaf));
+    if (leaf instanceof Condition.NullTest test) {
+      return raw(test.isNull() ? " IS NULL" : " IS NOT NULL");
     }
-    if (condition instanceof Condition.And and) {
-      return raw("(").condition(and.left()).raw(" AND ").condition(and.right()).raw(")");
-    }
-    if (condition instanceof Condition.Or or) {
-      return raw("(").condition(or.left()).raw(" OR ").condition(or.right()).raw(")");
-    }
-    throw new IllegalArgumentException("a computed comparison is no filter");
+    Condition.Comparison c = (Condition.Comparison) leaf;
+    return raw(" ").raw(c.operator().symbol()).raw(" ").value(c.value());
   }
 
   ByteString toBytes() {

@@ -138,13 +138,8 @@ public final class SqlWriter {
   }
 
   private static boolean testsForNull(Condition filter, String column) {
-    if (filter instanceof Condition.And and) {
-      return testsForNull(and.left(), column) || testsForNull(and.right(), column);
-    }
-    if (filter instanceof Condition.Or or) {
-      return testsForNull(or.left(), column) || testsForNull(or.right(), column);
-    }
-    return filter instanceof Condition.NullTest test && test.column().equals(column);
+    return Conditions.any(
+        filter, leaf -> leaf instanceof Condition.NullTest test && test.column().equals(column));
   }
 
   static Value anyValue(ColumnType type) {

@@ -11,6 +11,7 @@ final class Tokens {
   private @Nullable Token next;
   private int nesting;
   private int terms;
+  private int operators;
 
   Tokens(Lexer lexer, SqlLimits limits) {
     this.lexer = lexer;
@@ -98,6 +99,12 @@ final class Tokens {
     if (++terms > limits.maxTerms()) {
       throw SqlException.dangerous(
           SqlException.SYNTAX, "the statement has more than " + limits.maxTerms() + " terms");
+    }
+    boolean separates = token == Token.COMMA || token == Token.AND || token == Token.OR;
+    operators = separates ? 0 : operators + 1;
+    if (operators > limits.maxNesting()) {
+      throw SqlException.dangerous(
+          SqlException.SYNTAX, "an expression has more than " + limits.maxNesting() + " operators");
     }
     return true;
   }

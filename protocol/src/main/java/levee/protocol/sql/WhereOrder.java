@@ -1,5 +1,10 @@
 package levee.protocol.sql;
 
+import static levee.protocol.sql.Conditions.column;
+import static levee.protocol.sql.Conditions.isPair;
+import static levee.protocol.sql.Conditions.left;
+import static levee.protocol.sql.Conditions.right;
+
 import com.google.protobuf.ByteString;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.And;
@@ -37,15 +42,14 @@ final class WhereOrder {
     if (!isPair(condition)) {
       return condition;
     }
-    Condition left = pairs(left(condition));
-    Condition right = pairs(right(condition));
-    if (compare(left, right) == 0) {
-      return left;
+    return ordered(condition, pairs(left(condition)), pairs(right(condition)));
+  }
+
+  private Condition ordered(Condition pair, Condition a, Condition b) throws SqlException {
+    if (compare(a, b) == 0) {
+      return a;
     }
-    boolean keep = precedes(left, right);
-    Condition first = keep ? left : right;
-    Condition second = keep ? right : left;
-    return condition instanceof And ? new And(first, second) : new Or(first, second);
+    return precedes(a, b) ? Conditions.like(pair, a, b) : Conditions.like(pair, b, a);
   }
 
   /** Turns an AND on the left of an AND into a chain to the right. Only then does Riak sort. */
@@ -63,7 +67,18 @@ final class WhereOrder {
   private Condition sort(Condition first, Condition others) throws SqlException {
     Condition head = first;
     Condition tail = others;
-    while (tail instanceof And next) {
+    // Null tests can send the loop in a circle. Brent's method finds it: watch for an earlier
+    // state.
+    And earlier = null;
+    for (int round = 1; tail instanceof And next; round++) {
+      And state = new And(head, tail);
+      if (earlier != null && compare(earlier, state) == 0) {
+        throw SqlException.dangerous(
+            SqlException.SYNTAX,
+            "Riak's parser would spin on this where clause: write its null tests last, outside"
+                + " any parentheses");
+      }
+      earlier = Integer.bitCount(round) == 1 ? state : earlier;
       spend(1);
       if (!precedes(head, next.left())) {
         tail = sort(head, next.right());
@@ -98,19 +113,20 @@ final class WhereOrder {
   /** Erlang's order of terms, on the tuples that Riak makes of conditions. */
   private int compare(Condition a, Condition b) throws SqlException {
     spend(1);
-    int order = tag(a).compareTo(tag(b));
     if (a instanceof NullTest != b instanceof NullTest) {
       return a instanceof NullTest ? -1 : 1; // The shorter tuple comes first.
     }
-    if (order != 0) {
-      return order;
+    int order = tag(a).compareTo(tag(b));
+    if (order != 0 || !isPair(a)) {
+      return order != 0 ? order : compareOperands(a, b);
     }
-    if (isPair(a)) {
-      order = compare(left(a), left(b));
-      return order != 0 ? order : compare(right(a), right(b));
-    }
+    order = compare(left(a), left(b));
+    return order != 0 ? order : compare(right(a), right(b));
+  }
+
+  private int compareOperands(Condition a, Condition b) throws SqlException {
     spend(column(a).length() / STEP_BYTES);
-    order = column(a).compareTo(column(b));
+    int order = column(a).compareTo(column(b));
     if (order != 0 || a instanceof NullTest) {
       return order;
     }
@@ -143,8 +159,7 @@ final class WhereOrder {
     steps += cost;
     if (steps > MAX_STEPS) {
       throw SqlException.dangerous(
-          SqlException.SYNTAX,
-          "Riak's parser would spin on this where clause: write its null tests last, outside any parentheses");
+          SqlException.SYNTAX, "the where clause is too intricate: use fewer parentheses");
     }
   }
 
@@ -172,24 +187,5 @@ final class WhereOrder {
       return "float";
     }
     return value instanceof Value.Null ? "negate" : "integer";
-  }
-
-  private static String column(Condition leaf) {
-    if (leaf instanceof Comparison comparison) {
-      return comparison.column();
-    }
-    return leaf instanceof NullTest test ? test.column() : ((Computed) leaf).column();
-  }
-
-  private static boolean isPair(Condition condition) {
-    return condition instanceof And || condition instanceof Or;
-  }
-
-  private static Condition left(Condition pair) {
-    return pair instanceof And and ? and.left() : ((Or) pair).left();
-  }
-
-  private static Condition right(Condition pair) {
-    return pair instanceof And and ? and.right() : ((Or) pair).right();
   }
 }

@@ -51,8 +51,8 @@ public final class WriteReader {
   /** The local key of the row that a DELETE removes: the series comes first, then the time. */
   public static List<Value> key(Statement.Delete delete, TableSchema schema, ZoneOffset defaultZone)
       throws SqlException {
-    List<Condition> conjuncts = new ArrayList<>();
-    KeyRange.addConjuncts(DateStrings.resolve(delete.where(), schema, defaultZone), conjuncts);
+    List<Condition> conjuncts =
+        Conditions.conjuncts(List.of(DateStrings.resolve(delete.where(), schema, defaultZone)));
     List<Condition.Comparison> equalities = new ArrayList<>();
     for (Condition conjunct : conjuncts) {
       if (conjunct instanceof Condition.Computed c && c.operator() == Condition.Operator.EQUAL) {

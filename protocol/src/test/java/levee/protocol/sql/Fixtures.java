@@ -21,7 +21,16 @@ final class Fixtures {
           .map(t -> TableSchema.fromDescribe(t.get("table").asText(), described(t)))
           .collect(Collectors.toUnmodifiableMap(TableSchema::name, schema -> schema));
 
+  /** A day of one station of the table gauge. */
+  static final String DAY = "station = 'weir' AND time >= 1489449600000 AND time < 1489536000000";
+
   private Fixtures() {}
+
+  /** Expands {day}, and ~ for the usual start of a SELECT. */
+  private static String expanded(String sql) {
+    return (sql.startsWith("~") ? "SELECT * FROM gauge WHERE " + sql.substring(1) : sql)
+        .replace("{day}", DAY);
+  }
 
   static List<JsonNode> lines(String file) {
     try (var lines =
@@ -58,7 +67,7 @@ final class Fixtures {
   }
 
   static Statement parse(String sql) throws SqlException {
-    return SqlParser.parse(ByteString.copyFromUtf8(sql));
+    return SqlParser.parse(ByteString.copyFromUtf8(expanded(sql)));
   }
 
   static Scan scan(String sql) throws SqlException {

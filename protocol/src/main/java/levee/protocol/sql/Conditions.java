@@ -1,0 +1,73 @@
+package levee.protocol.sql;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Walks over conditions, which are as deep as they have terms, with little or no stack. */
+final class Conditions {
+  private Conditions() {}
+
+  /** The leftmost comparison or null test that passes. */
+  static @Nullable Condition find(Condition condition, Predicate<Condition> test) {
+    Condition rest = condition;
+    for (; isPair(rest); rest = right(rest)) {
+      Condition found = find(left(rest), test);
+      if (found != null) {
+        return found;
+      }
+    }
+    return test.test(rest) ? rest : null;
+  }
+
+  static boolean any(Condition condition, Predicate<Condition> test) {
+    return find(condition, test) != null;
+  }
+
+  /** The parts that must all hold, none of which is an AND. */
+  static List<Condition> conjuncts(List<Condition> conditions) {
+    List<Condition> conjuncts = new ArrayList<>(conditions.size());
+    Deque<Condition> pending = new ArrayDeque<>(conditions);
+    while (!pending.isEmpty()) {
+      Condition next = pending.pop();
+      if (next instanceof Condition.And and) {
+        pending.push(and.right());
+        pending.push(and.left());
+      } else {
+        conjuncts.add(next);
+      }
+    }
+    return List.copyOf(conjuncts);
+  }
+
+  static boolean isPair(Condition condition) {
+    return condition instanceof Condition.And || condition instanceof Condition.Or;
+  }
+
+  static Condition left(Condition pair) {
+    return pair instanceof Condition.And and ? and.left() : ((Condition.Or) pair).left();
+  }
+
+  static Condition right(Condition pair) {
+    return pair instanceof Condition.And and ? and.right() : ((Condition.Or) pair).right();
+  }
+
+  /** A pair of the same kind, with other sides. */
+  static Condition like(Condition pair, Condition left, Condition right) {
+    return pair instanceof Condition.And
+        ? new Condition.And(left, right)
+        : new Condition.Or(left, right);
+  }
+
+  static String column(Condition leaf) {
+    if (leaf instanceof Condition.Comparison comparison) {
+      return comparison.column();
+    }
+    return leaf instanceof Condition.NullTest test
+        ? test.column()
+        : ((Condition.Computed) leaf).column();
+  }
+}
