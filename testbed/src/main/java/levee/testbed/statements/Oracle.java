@@ -1,0 +1,81 @@
+package levee.testbed.statements;
+
+import static levee.testbed.client.FrameSocket.HEAP;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Objects;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.ZoneProbe;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.QueryFrames;
+import levee.protocol.wire.RiakError;
+import levee.testbed.client.Reply;
+import levee.testbed.client.RiakConnection;
+
+/** The node whose word counts. Its connection is replaced whenever a statement spoils it. */
+final class Oracle implements AutoCloseable {
+  /** Longer than a stock node waits for a query, so silence means that its parser spins. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final InetSocketAddress address;
+  private RiakConnection connection;
+
+  Oracle(InetSocketAddress address) throws IOException {
+    this.address = address;
+    connection = new RiakConnection(address, PATIENCE);
+  }
+
+  static boolean crashed(RiakError error) {
+    return error.code() == RiakError.GENERAL && error.message().startsWith("Error processing");
+  }
+
+  /** Creates the tables, unless an earlier run did, and writes their rows. */
+  void plant() throws IOException {
+    for (PlantedTable table : PlantedTable.ALL) {
+      Reply created = connection.query(Encoding.PROTOBUF, table.ddl());
+      RiakError error = created.error();
+      if (error == null || error.code() != RiakError.CREATE_FAILED) {
+        created.requireSuccess();
+      }
+      connection.put(table.schema().name(), table.rows()).requireSuccess();
+    }
+  }
+
+  /** The cluster's default zone, on which every table must agree. */
+  ZoneOffset zone() throws IOException {
+    ZoneOffset agreed = null;
+    for (PlantedTable table : PlantedTable.ALL) {
+      ZoneOffset zone = ZoneProbe.zone(rows(ZoneProbe.statement(table.schema()).orElseThrow()));
+      if (agreed != null && !zone.equals(agreed)) {
+        throw new IOException(
+            "the default zone is " + agreed + " by one table, " + zone + " by another");
+      }
+      agreed = zone;
+    }
+    return Objects.requireNonNull(agreed);
+  }
+
+  Reply ask(Encoding encoding, ByteString sql) throws IOException {
+    Reply reply = connection.exchange(QueryFrames.query(HEAP, encoding, sql));
+    RiakError error = reply.error();
+    if (error != null && (crashed(error) || error.code() == RiakError.TIMEOUT)) {
+      connection.close();
+      connection = new RiakConnection(address, PATIENCE);
+    }
+    return reply;
+  }
+
+  List<List<Value>> rows(ByteString sql) throws IOException {
+    return ask(Encoding.TTB, sql).result().rows();
+  }
+
+  @Override
+  public void close() throws IOException {
+    connection.close();
+  }
+}

@@ -1,0 +1,142 @@
+package levee.testbed.statements;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import levee.protocol.result.Result;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.Shape;
+import levee.protocol.sql.SqlWriter;
+import levee.protocol.wire.Encoding;
+import levee.testbed.client.Reply;
+
+/**
+ * Tests one scan against the node in three ways: EXPLAIN must show its series and range, the answer
+ * must have its columns and the planted rows, and the writer's statements must give the same rows.
+ */
+record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
+  private static final ByteString EXPLAIN = ByteString.copyFromUtf8("EXPLAIN ");
+  private static final int START_KEY = 2;
+  private static final int END_KEY = 4;
+
+  Optional<String> difference(ByteString sql, Reply answer) throws IOException {
+    List<String> differences = new ArrayList<>();
+    Reply plan = oracle.ask(Encoding.TTB, EXPLAIN.concat(sql));
+    if (plan.error() == null) {
+      comparePlan(plan.result().rows(), differences);
+    }
+    Result result = answer.result();
+    if (!result.rows().isEmpty() && !result.columns().equals(scan.shape().columns())) {
+      differences.add("columns " + result.columns() + ", not " + scan.shape().columns());
+    }
+    Shape shape = scan.shape();
+    if (shape.kind() == Shape.Kind.ROWS && !shape.buffered() && !scan.filtered()) {
+      long planted = table.count(scan.series(), scan.range());
+      if (planted != result.rows().size()) {
+        differences.add(result.rows().size() + " rows, but " + planted + " are planted there");
+      }
+    }
+    List<List<Value>> rewritten = rewritten();
+    if (!matches(result.rows(), rewritten)) {
+      String written = SqlWriter.select(scan, scan.range()).toStringUtf8();
+      differences.add(result.rows() + ", but " + rewritten + " from " + written);
+    }
+    return differences.stream().reduce((a, b) -> a + "; " + b);
+  }
+
+  private void comparePlan(List<List<Value>> plan, List<String> differences) {
+    if (plan.size() != scan.quanta()) {
+      differences.add(plan.size() + " subqueries, not " + scan.quanta());
+    }
+    List<String> keys = new ArrayList<>();
+    for (List<Value> subquery : plan) {
+      keys.add(((Value.Bytes) subquery.get(START_KEY)).value().toString(ISO_8859_1));
+      keys.add(((Value.Bytes) subquery.get(END_KEY)).value().toString(ISO_8859_1));
+    }
+    for (int i = 0; i < scan.series().size(); i++) {
+      if (!shows(keys.get(0), scan.schema().seriesColumns().get(i), scan.series().get(i))) {
+        differences.add("the key " + keys.get(0) + ", not " + scan.series());
+      }
+    }
+    BigInteger toMs = scan.exactToMs();
+    if (toMs != null) {
+      List<BigInteger> ends =
+          keys.stream()
+              .map(key -> new BigInteger(key.substring(key.lastIndexOf(' ') + 1)))
+              .sorted()
+              .toList();
+      // EXPLAIN does not say whether the end is included. The planted rows settle that.
+      BigInteger end = ends.get(ends.size() - 1);
+      if (!ends.get(0).equals(scan.exactFromMs())
+          || !(end.equals(toMs) || end.equals(toMs.add(BigInteger.ONE)))) {
+        differences.add("from " + ends.get(0) + " to " + end + ", not " + scan.range());
+      }
+    }
+  }
+
+  private static boolean shows(String key, Column column, Value value) {
+    String[] halves = (", " + key + ",").split(Pattern.quote(", " + column.name() + " = "), 2);
+    String shown = halves[halves.length - 1];
+    if (value instanceof Value.Bytes bytes) {
+      return shown.startsWith(
+          column.type() == ColumnType.BLOB
+              ? "0x" + HexFormat.of().formatHex(bytes.value().toByteArray()) + ","
+              : "'" + bytes.value().toString(ISO_8859_1) + "',");
+    }
+    String word = shown.substring(0, shown.indexOf(','));
+    if (value instanceof Value.Real real) {
+      return Double.parseDouble(word) == real.value();
+    }
+    return value.equals(
+        column.type() == ColumnType.BOOLEAN
+            ? new Value.Bool(Boolean.parseBoolean(word))
+            : Value.integer(new BigInteger(word)));
+  }
+
+  /** The rows of the scan as the writer renders it: in two slices, where it can be sliced. */
+  private List<List<Value>> rewritten() throws IOException {
+    TimeRange range = scan.range();
+    Quantum quantum = scan.schema().quantum();
+    long cutMs = PlantedTable.INSTANTS_MS.get(2);
+    if (scan.shape().kind() != Shape.Kind.ROWS
+        || range == null
+        || quantum == null
+        || cutMs <= range.fromMs()
+        || cutMs > range.toMs()) {
+      return oracle.rows(SqlWriter.select(scan, range));
+    }
+    List<List<Value>> rows =
+        new ArrayList<>(
+            oracle.rows(SqlWriter.select(scan, new TimeRange(range.fromMs(), cutMs - 1))));
+    rows.addAll(
+        quantum.descending() ? 0 : rows.size(),
+        oracle.rows(SqlWriter.select(scan, new TimeRange(cutMs, range.toMs()))));
+    return rows;
+  }
+
+  private boolean matches(List<List<Value>> answer, List<List<Value>> rewritten) {
+    Shape shape = scan.shape();
+    if (shape.buffered()) {
+      long left = Math.min(shape.limit().orElse(Long.MAX_VALUE), rewritten.size() - shape.offset());
+      return answer.size() == Math.max(0, left) && rewritten.containsAll(answer);
+    }
+    if (shape.kind() == Shape.Kind.ROWS) {
+      return answer.equals(rewritten);
+    }
+    // Sums of doubles and bare columns depend on the order in which the quanta happen to answer.
+    return answer.size() == rewritten.size()
+        && (scan.quanta() > 1 || answer.containsAll(rewritten));
+  }
+}
