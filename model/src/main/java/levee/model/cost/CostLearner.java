@@ -22,6 +22,9 @@ public final class CostLearner {
   /** A peak seen while serving counts as this share of a calibration's. */
   private static final double SERVED_WEIGHT = 0.2;
 
+  /** The most of the vnodes' part of a peak that was seen to be served from memory they kept. */
+  private static final double REUSED_SHARE = 0.75;
+
   private static final double MAX_STEP_UP = 2;
   private static final double MAX_STEP_DOWN = 0.85;
 
@@ -51,17 +54,30 @@ public final class CostLearner {
     Workload workload = peak.workload();
     double least = MAX_STEP_DOWN * model.expectedBytes(workload);
     double most = MAX_STEP_UP * model.price(workload).bytes();
-    long bytes = (long) Math.max(least, Math.min((double) peak.bytes(), most));
+    long bytes = (long) Math.max(least, Math.min((double) fromRest(peak).bytes(), most));
     var believed = new Peak(workload, bytes, peak.elapsedNanos());
     restore(new LearnedPeaks(learned.calibrated(), join(learned.served(), List.of(believed))));
   }
 
   /** Learns from a calibration's peaks, which supersede those seen while serving. */
   public synchronized void calibrate(List<Peak> peaks) {
-    restore(new LearnedPeaks(join(learned.calibrated(), peaks), List.of()));
+    List<Peak> believed = peaks.stream().map(this::fromRest).toList();
+    restore(new LearnedPeaks(join(learned.calibrated(), believed), List.of()));
   }
 
-  /** Replaces all that has been learned. */
+  /**
+   * A price must hold on a node that has just started, but on a working one the vnodes' workers
+   * reuse the heaps of earlier queries: a COUNT of 220 MB then reads 49 MB. So a reading counts as
+   * low only by what that cannot explain.
+   */
+  private Peak fromRest(Peak peak) {
+    Workload workload = peak.workload();
+    double reusable = REUSED_SHARE * model.price(workload).otherNodeBytes() / model.margin();
+    long explained = Math.min(model.expectedBytes(workload), (long) (peak.bytes() + reusable));
+    return new Peak(workload, Math.max(peak.bytes(), explained), peak.elapsedNanos());
+  }
+
+  /** Replaces all that has been learned. These peaks are taken as they are. */
   public synchronized void restore(LearnedPeaks peaks) {
     List<Point> served = points(peaks.served(), SERVED_WEIGHT);
     List<Point> own = join(points(peaks.calibrated(), 1), served);

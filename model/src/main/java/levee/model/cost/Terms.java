@@ -8,7 +8,7 @@ import java.util.Arrays;
  */
 final class Terms {
   /** Terms before this index are the vnodes' work, which can fall on any node. */
-  static final int VNODE_TERMS = 6;
+  static final int VNODE_TERMS = 7;
 
   /** The index of the term for rows that go through the query buffer. */
   static final int BUFFERED = 15;

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class CostLearnerTest {
   private static final CostModel PRIOR = CostModel.prior();
-  private static final Workload QUERY = select(100_000, false);
+  private static final Workload QUERY = select(20_000, true);
 
   private final CostLearner learner = new CostLearner(PRIOR);
 
@@ -26,11 +26,21 @@ class CostLearnerTest {
 
   @Test
   void anOverestimateTakesManyPeaksToCorrect() {
-    learner.observe(peak(QUERY, 0.7));
+    learner.observe(peak(QUERY, 0.6));
     assertThat(priceRatio(QUERY)).isBetween(0.93, 1.0);
 
-    observe(100, peak(QUERY, 0.7));
+    observe(100, peak(QUERY, 0.6));
     assertThat(priceRatio(QUERY)).isBetween(0.6, 0.8);
+  }
+
+  @Test
+  void memoryReusedByAWorkingNodeDoesNotLowerThePriceForARestartedOne() {
+    Workload count = count(176_086);
+
+    learner.calibrate(Collections.nCopies(50, peak(count, 0.5)));
+
+    assertThat(learner.model().expectedBytes(count))
+        .isGreaterThan(PRIOR.expectedBytes(count) * 98 / 100);
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import levee.proxy.admin.AdminException;
 import levee.proxy.config.ConfigException;
+import levee.proxy.learn.CalibrateCommand;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,7 +22,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "levee",
     description = "A proxy that keeps Riak TS alive: it refuses queries that would not fit.",
-    subcommands = {ServeCommand.class, ExplainCommand.class, HelpCommand.class},
+    subcommands = {
+      ServeCommand.class,
+      ExplainCommand.class,
+      CalibrateCommand.class,
+      HelpCommand.class
+    },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,

@@ -8,7 +8,7 @@ import levee.model.ledger.Headroom.Known;
 /**
  * How one node's headroom moved around a query.
  *
- * <p>Riak's memory peaks as it replies, and nine tenths is still resident two seconds later. A
+ * <p>Riak's memory peaks as it replies, and over four fifths is still resident two seconds later. A
  * sample from those two seconds has therefore caught the peak; any other shows only a part of it.
  *
  * @param steadySinceNanos when the first of the two samples before the query was taken
@@ -25,7 +25,10 @@ record Dip(
   /** By then the allocator has given back all that it will. */
   static final Duration LINGER = Duration.ofSeconds(12);
 
-  private static final double DECAY_PER_SECOND = 0.05;
+  /** The share of the peak that is typically resident just after the reply, and its fall. */
+  private static final double SHARE_AT_REPLY = 0.93;
+
+  private static final double DECAY_PER_SECOND = 0.04;
 
   /** Empty until there are two samples before the query, and one after its memory has lingered. */
   static Optional<Dip> of(Samples samples, long startNanos, long endNanos) {
@@ -39,7 +42,7 @@ record Dip(
     boolean caught = false;
     for (Known sample : samples.between(startNanos, endNanos + CATCH_WINDOW.toNanos())) {
       long lateNanos = sample.sampledAtNanos() - endNanos;
-      double remaining = 1 - DECAY_PER_SECOND * Math.max(0, lateNanos) / 1e9;
+      double remaining = lateNanos < 0 ? 1 : SHARE_AT_REPLY - DECAY_PER_SECOND * lateNanos / 1e9;
       depthBytes = Math.max(depthBytes, (long) ((restBytes - sample.bytes()) / remaining));
       caught |= lateNanos >= 0;
     }

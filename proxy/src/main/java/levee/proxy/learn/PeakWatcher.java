@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -93,18 +92,8 @@ public final class PeakWatcher {
     }
   }
 
-  /** The widest of the nodes' usual gaps between samples; empty until each has shown a few. */
-  synchronized Optional<Duration> sampleInterval() {
-    long widest = 0;
-    for (Samples samples : nodes) {
-      List<Headroom.Known> last = samples.lastBefore(clock.getAsLong(), 6);
-      if (last.size() < 2) {
-        return Optional.empty();
-      }
-      long spanNanos = last.get(last.size() - 1).sampledAtNanos() - last.get(0).sampledAtNanos();
-      widest = Math.max(widest, spanNanos / (last.size() - 1));
-    }
-    return Optional.of(Duration.ofNanos(widest));
+  int nodeCount() {
+    return nodes.size();
   }
 
   private void judge(Tracked run) {

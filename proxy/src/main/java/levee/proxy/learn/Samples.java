@@ -11,16 +11,9 @@ final class Samples {
   /** Eight minutes at one a second: more than the longest query and its aftermath. */
   private static final int CAPACITY = 500;
 
-  /** Each poll works a sample's time out anew, so the same scrape comes back slightly moved. */
-  private static final long SAME_SCRAPE_NANOS = 200_000_000;
-
   private final Deque<Known> samples = new ArrayDeque<>();
 
   void add(Known sample) {
-    if (!samples.isEmpty()
-        && sample.sampledAtNanos() - samples.getLast().sampledAtNanos() < SAME_SCRAPE_NANOS) {
-      return;
-    }
     if (samples.size() == CAPACITY) {
       samples.removeFirst();
     }

@@ -3,7 +3,6 @@ package levee.proxy.learn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import java.time.Duration;
 import java.util.List;
 import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
@@ -27,13 +26,13 @@ class PeakWatcherTest {
   @Test
   void learnsThePeakOfAQueryThatRanAloneAndWasScrapedAsItEnded() {
     rest();
-    query(BYTES * 9 / 10);
+    query(BYTES * 89 / 100);
     assertThat(lessons()).as("before its memory has come back").isEmpty();
 
     aftermath(0);
 
     assertThat(lessons()).singleElement().extracting(Peak::workload).isEqualTo(QUERY);
-    assertThat(lessons().get(0).bytes()).isCloseTo(BYTES * 9 / 10, withinPercentage(6));
+    assertThat(lessons().get(0).bytes()).isCloseTo(BYTES, withinPercentage(1));
   }
 
   @Test
@@ -169,17 +168,7 @@ class PeakWatcherTest {
 
     watcher.onHeadroom(1, sample(0));
 
-    assertThat(lessons().get(0).bytes()).isCloseTo(BYTES * 12 / 10, withinPercentage(6));
-  }
-
-  @Test
-  void aScrapeThatIsPolledTwiceCountsOnce() {
-    for (int i = 0; i < 4; i++) {
-      scrape(15, 0);
-      watcher.onHeadroom(0, new Headroom.Known(0, now + 3_000_000));
-    }
-
-    assertThat(watcher.sampleInterval()).contains(Duration.ofSeconds(15));
+    assertThat(lessons().get(0).bytes()).isCloseTo(BYTES * 120 / 89, withinPercentage(1));
   }
 
   private static Workload select(long rows) {
