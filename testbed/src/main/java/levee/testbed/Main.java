@@ -3,6 +3,7 @@ package levee.testbed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import levee.testbed.demo.DemoCommand;
+import levee.testbed.evaluation.EvaluateCommand;
 import levee.testbed.rivers.LoadCommand;
 import levee.testbed.standin.StandInCommand;
 import levee.testbed.storm.StormCommand;
@@ -15,7 +16,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "levee testbed",
     description = "Tools that try Levee on a simulated or a real node.",
-    subcommands = {DemoCommand.class, LoadCommand.class, StandInCommand.class, StormCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      EvaluateCommand.class,
+      LoadCommand.class,
+      StandInCommand.class,
+      StormCommand.class
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},
