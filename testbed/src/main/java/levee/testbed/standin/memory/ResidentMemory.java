@@ -38,6 +38,9 @@ public final class ResidentMemory {
   private static final long WORKER_BYTES_PER_ROW = 700;
   private static final long MAX_WORKER_BYTES = 6_000_000;
 
+  /** Idling frees none of that, but 400 small queries, five for each worker, freed half. */
+  private static final double WORKER_SHRINK_SHARE = 0.13;
+
   /** A query under way, whose memory rises evenly. Its connection's heap is used again. */
   public record Running(
       Work work, Cost cost, Object connection, long reusedBytes, long startNanos) {
@@ -94,7 +97,8 @@ public final class ResidentMemory {
     long quanta = work.rowsMatched() / Math.max(1, work.rowsPerQuantum());
     for (long i = 0; i < Math.min(quanta, VNODE_WORKERS); i++) {
       int worker = (int) (subqueries++ % VNODE_WORKERS);
-      long growth = Math.max(0, Math.min(heapBytes, peak / 2 / quanta) - workerBytes[worker]);
+      long lackingBytes = Math.min(heapBytes, peak / 2 / quanta) - workerBytes[worker];
+      long growth = lackingBytes > 0 ? lackingBytes : (long) (lackingBytes * WORKER_SHRINK_SHARE);
       workerBytes[worker] += growth;
       heldBytes += growth;
     }
@@ -105,7 +109,7 @@ public final class ResidentMemory {
       heldBytes += keeps - kept;
     }
     linger(liveBytes);
-    long keptBytes = heldBytes - heldBeforeBytes;
+    long keptBytes = Math.max(0, heldBytes - heldBeforeBytes);
     freed.replaceAll(amount -> new Freed(amount.bytes() - keptBytes, amount.atNanos()));
   }
 

@@ -75,6 +75,18 @@ class ResidentMemoryTest {
     assertThat(aboveRest(memory.residentBytes())).isLessThan(80);
   }
 
+  @Test
+  void fourHundredSmallQueriesFreeHalfOfWhatTheWorkersKeep() {
+    run(narrow(false, 800_000), new Cost(1_088_000_000, SECOND), "gone");
+    nowNanos += 20 * SECOND;
+    long keptMegabytes = aboveRest(memory.residentBytes());
+    for (int i = 0; i < 400; i++) {
+      run(narrow(false, 60), new Cost(100_000, 0), "gone");
+    }
+    assertThat(aboveRest(memory.residentBytes()))
+        .isCloseTo(keptMegabytes / 2, withinPercentage(10));
+  }
+
   private Object connect() {
     var connection = new Object();
     memory.connect(connection);
