@@ -7,6 +7,7 @@ import levee.testbed.evaluation.EvaluateCommand;
 import levee.testbed.rivers.LoadCommand;
 import levee.testbed.standin.StandInCommand;
 import levee.testbed.storm.StormCommand;
+import levee.testbed.statements.StatementsCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,6 +22,7 @@ import picocli.CommandLine.ScopeType;
       EvaluateCommand.class,
       LoadCommand.class,
       StandInCommand.class,
+      StatementsCommand.class,
       StormCommand.class
     })
 public final class Main {

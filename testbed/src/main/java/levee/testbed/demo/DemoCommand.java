@@ -3,6 +3,7 @@ package levee.testbed.demo;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
@@ -98,7 +99,7 @@ public final class DemoCommand implements Callable<Integer> {
         lastRefusal = reply.error();
       } else if (direct.ending() == Ending.ANSWERED && relayed.ending() == Ending.ANSWERED) {
         compared++;
-        identical += direct.equals(relayed) ? 1 : 0;
+        identical += Objects.equals(direct.reply(), reply) ? 1 : 0;
       }
     }
     System.out.println();

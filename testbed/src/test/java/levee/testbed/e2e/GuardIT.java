@@ -4,7 +4,6 @@ import static levee.protocol.wire.Encoding.PROTOBUF;
 import static levee.protocol.wire.Encoding.TTB;
 import static levee.testbed.client.FrameSocket.HEAP;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
@@ -134,15 +133,11 @@ class GuardIT {
   }
 
   @Test
-  void aTableCreatedElsewhereIsFound() throws Exception {
+  void aTableCreatedElsewhereCanBeQueriedAtOnce() throws Exception {
     String table = Deployment.newTableName();
     String sql = askBeforeItExists(table);
     List<List<Value>> rows = createAndFill(direct, table);
-    Reply reply =
-        await()
-            .atMost(Deployment.PATIENCE)
-            .until(() -> guarded.query(TTB, sql), r -> r.error() == null);
-    assertThat(reply.result().rows()).isEqualTo(rows);
+    assertThat(guarded.query(TTB, sql).result().rows()).isEqualTo(rows);
   }
 
   private String askBeforeItExists(String table) throws Exception {

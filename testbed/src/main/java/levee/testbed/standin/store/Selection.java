@@ -61,7 +61,7 @@ public record Selection(Result result, Tally matched) {
         int nullsLast = Boolean.compare(a instanceof Value.Null, b instanceof Value.Null);
         return nullsFirst ? -nullsLast : nullsLast;
       }
-      return key.descending() ? Values.compare(b, a) : Values.compare(a, b);
+      return key.descending() ? Values.compareDescending(a, b) : Values.compare(a, b);
     };
   }
 }

@@ -22,6 +22,15 @@ final class Values {
     return Double.compare(real(a) + 0.0, real(b) + 0.0);
   }
 
+  /** Riak descends by inverting each byte, so a string still comes before its extensions. */
+  static int compareDescending(Value a, Value b) {
+    boolean prefix =
+        a instanceof Value.Bytes x
+            && b instanceof Value.Bytes y
+            && (x.value().startsWith(y.value()) || y.value().startsWith(x.value()));
+    return prefix ? compare(a, b) : compare(b, a);
+  }
+
   static Value compute(char operator, Value a, Value b) {
     if (a instanceof Value.Null || b instanceof Value.Null) {
       return Value.NULL;
