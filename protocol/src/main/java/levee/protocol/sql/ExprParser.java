@@ -130,7 +130,7 @@ final class ExprParser {
     Expr argument = tokens.peek() == Token.CLOSE ? null : valueOrAll();
     if (argument == null || tokens.peek() == Token.COMMA) {
       // Riak checks this for a call that stands alone, and crashes on any other.
-      throw SqlException.crashing(SqlException.INVALID_QUERY, "a function takes one argument");
+      throw tokens.crash(SqlException.INVALID_QUERY, "a function takes one argument");
     }
     tokens.close();
     return new Expr.Aggregate(function, argument);

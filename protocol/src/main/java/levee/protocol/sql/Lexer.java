@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.google.protobuf.ByteString;
 import java.math.BigInteger;
 import java.util.HexFormat;
+import java.util.Locale;
 import levee.protocol.schema.Value;
 
 /**
@@ -89,6 +90,10 @@ final class Lexer {
         i = hexEnd(i) - 1;
       }
     }
+  }
+
+  boolean mentionsNull() {
+    return new String(sql, ISO_8859_1).toUpperCase(Locale.ROOT).contains("NULL");
   }
 
   private Token wordOrNumber(int first) throws SqlException {

@@ -89,7 +89,7 @@ public final class SqlParser {
     String table = tokens.name();
     if (table.isEmpty()) {
       // Riak skips its check that the table exists, and then crashes for want of it.
-      throw SqlException.crashing(SqlException.NO_SUCH_TABLE, "the table's name is empty");
+      throw tokens.crash(SqlException.NO_SUCH_TABLE, "the table's name is empty");
     }
     return table;
   }

@@ -121,6 +121,16 @@ final class Tokens {
             : "expected " + description);
   }
 
+  /**
+   * For a fault that Riak meets only after it has ordered the WHERE clause. Levee stops here, so it
+   * cannot rule out that a null test makes Riak spin first.
+   */
+  SqlException crash(int riakCode, String message) {
+    return lexer.mentionsNull()
+        ? SqlException.dangerous(riakCode, message)
+        : SqlException.crashing(riakCode, message);
+  }
+
   SqlException error(String problem) {
     return lexer.error(problem);
   }

@@ -91,11 +91,11 @@ final class WhereParser {
         : comparison(column(right), operator.mirrored(), left);
   }
 
-  private static String column(Expr expr) throws SqlException {
+  private String column(Expr expr) throws SqlException {
     if (expr instanceof Expr.ColumnRef column) {
       return column.name();
     }
-    throw SqlException.crashing(
+    throw tokens.crash(
         SqlException.SYNTAX, "each condition needs a bare column on one of its sides");
   }
 

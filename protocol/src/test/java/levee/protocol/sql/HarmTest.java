@@ -22,7 +22,6 @@ class HarmTest {
   @ValueSource(
       strings = {
         "~{day} AND 1 = 1",
-        "~level + 1 IS NULL",
         "~NOT ok = true OR NOT ok = true",
         "~{day} oops 0xabc",
         "~{day} AND level = 'x' AND time != '2017-W11'",
@@ -56,6 +55,7 @@ class HarmTest {
   @ValueSource(
       strings = {
         "~{day} AND (note IS NULL AND ok = true)",
+        "SELECT MAX() FROM gauge WHERE {day} AND (note IS NULL AND ok = true)",
         "~{day} LIMIT 5 OFFSET -1",
         "~{day} ORDER BY \"*\"",
         "~{day} AND samples < 9223372036854775808",

@@ -114,8 +114,8 @@ final class StatementGenerator {
     for (int moves = dice.below(2) * conditions.size(); moves > 0; moves--) {
       conditions.add(conditions.remove(dice.below(conditions.size())));
     }
-    if (conditions.isEmpty() || (!conditions.toString().contains(" IS ") && dice.percent(3))) {
-      // Never beside a null test: Riak might spin on the clause before it met the fault.
+    if (conditions.isEmpty() || dice.percent(2)) {
+
       String time = name(table.time().name());
       String not = "NOT " + time + " = 1";
       conditions.add(

@@ -66,7 +66,7 @@ public final class StatementsCommand implements Callable<Integer> {
         Finding finding = compare(differential, encoding, sql);
         counts.merge(finding.outcome(), 1, Integer::sum);
         if (verbose || finding.outcome().fault) {
-          String detail = finding.detail().replaceAll("\\s+", " ");
+          String detail = finding.detail().replaceAll("[\\s\\p{Cntrl}]+", " ");
           out.printf(
               "%s\t%s\t%s\t%s%n",
               finding.outcome(),
