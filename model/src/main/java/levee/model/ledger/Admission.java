@@ -8,6 +8,7 @@ import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import levee.model.cost.Price;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks and reserves in one step, for a cluster of nodes numbered from 0. Safe for any thread.
@@ -31,6 +32,8 @@ public final class Admission {
   private final Dispatcher large;
   private final List<Hold> holds = new ArrayList<>();
   private final Outbox outbox = new Outbox();
+  private final Peers peers;
+  private volatile @Nullable SharedLedger shared;
 
   public Admission(int nodeCount, AdmissionLimits limits, LongSupplier nanoClock) {
     if (nodeCount < 1) {
@@ -43,6 +46,7 @@ public final class Admission {
     this.denials = new Denials(limits);
     this.small = dispatcher(Lane.SMALL);
     this.large = dispatcher(Lane.LARGE);
+    this.peers = new Peers(nodes, limits, nanoClock.getAsLong());
   }
 
   private Dispatcher dispatcher(Lane lane) {
@@ -56,6 +60,12 @@ public final class Admission {
    */
   public CompletableFuture<Grant> request(Claim claim) {
     Lane lane = Lane.of(claim.price(), limits.small());
+    return lane == Lane.LARGE && shared != null
+        ? Confirmation.request(this, claim)
+        : requestLocally(claim, lane);
+  }
+
+  CompletableFuture<Grant> requestLocally(Claim claim, Lane lane) {
     Dispatcher dispatcher = lane == Lane.SMALL ? small : large;
     Waiter waiter;
     synchronized (lock) {
@@ -127,6 +137,35 @@ public final class Admission {
     outbox.deliver();
   }
 
+  /** Joins a fleet, before the first claim. Large claims then wait for the shared ledger too. */
+  public void share(SharedLedger ledger) {
+    shared = ledger;
+  }
+
+  public void onPeers(PeerView view) {
+    synchronized (lock) {
+      long now = clock.getAsLong();
+      peers.apply(view, now);
+      dispatch(now);
+    }
+    outbox.deliver();
+  }
+
+  /** This instance's, for the others of its fleet. */
+  public PeerView.Demand demand() {
+    synchronized (lock) {
+      return new PeerView.Demand(
+          large.hasForegroundWaiting(),
+          nodes.stream().map(node -> node.memory.smallLingeringBytes()).toList());
+    }
+  }
+
+  boolean stillFits(Reservation reservation) {
+    synchronized (lock) {
+      return peers.stillFits(reservation, router, clock.getAsLong());
+    }
+  }
+
   /** An unavailable node is sent nothing, and its memory holds no query back. */
   public void setAvailable(int node, boolean available) {
     synchronized (lock) {
@@ -147,6 +186,7 @@ public final class Admission {
           free(hold.reservation(), hold.reservation().price(), now);
         }
       }
+      peers.tick(now);
       nodes.forEach(node -> node.memory.refresh(now));
       dispatch(now);
       small.expire(now);
@@ -209,11 +249,8 @@ public final class Admission {
       switch (ending) {
         case REPLIED -> free(reservation, used, now);
         case UNSENT -> free(reservation, NOTHING, now);
-        case ABANDONED, NODE_LOST -> {
-          long busyNanos = Math.max(used.workNanos(), used.stallNanos());
-          long holdNanos = Math.min(busyNanos, limits.workers().maxHold().toNanos());
-          holds.add(new Hold(reservation, now + holdNanos));
-        }
+        case ABANDONED, NODE_LOST ->
+            holds.add(new Hold(reservation, now + limits.workers().holdNanos(used)));
       }
       // A small query's end seldom makes room for a large one. The next tick looks.
       if (reservation.lane == Lane.LARGE) {
@@ -238,13 +275,24 @@ public final class Admission {
       long bytes = node.index == coordinator.index ? price.bytes() : price.otherNodeBytes();
       charges.add(node.memory.chargeLarge(bytes, price.workNanos(), now));
     }
-    return new Reservation(this, coordinator.index, claim, lane, charges);
+    var reservation = new Reservation(this, coordinator.index, claim, lane, charges);
+    if (shared != null) {
+      reservation.peerChanges = peers.changes();
+      reservation.recorded = shared.reserve(reservation);
+    }
+    return reservation;
   }
 
   /** What lingers depends on the price that was {@code used}, and not on the one reserved. */
   private void free(Reservation reservation, Price used, long now) {
     NodeLedger coordinator = nodes.get(reservation.node());
     coordinator.workers.free(reservation.price(), reservation.lane);
+    if (shared != null && reservation.lane == Lane.LARGE) {
+      shared.settle(reservation, used);
+      if (!used.equals(NOTHING)) {
+        peers.onOwnQueryEnded(now);
+      }
+    }
     Footprint footprint = reservation.claim.footprint();
     boolean usedLittle = used.bytes() <= limits.small().maxBytes();
     if (usedLittle) {

@@ -1,6 +1,7 @@
 package levee.model.ledger;
 
 import java.time.Duration;
+import levee.model.cost.Price;
 
 /**
  * Everything about admission that an operator can set.
@@ -47,6 +48,11 @@ public record AdmissionLimits(
     public Workers {
       require(count >= 1, "a node has at least one query worker");
       require(waitingPlaces >= 0, "waiting places cannot be negative");
+    }
+
+    /** How long a query that will never reply is taken to go on. */
+    long holdNanos(Price price) {
+      return Math.min(Math.max(price.workNanos(), price.stallNanos()), maxHold.toNanos());
     }
   }
 

@@ -33,7 +33,11 @@ final class Denials {
               memory.reported() instanceof Headroom.Unknown unknown
                   ? "headroom is unknown (" + unknown.reason() + ")"
                   : "headroom is unknown";
-          case MEMORY_BUSY -> "other queries are using the memory of " + where;
+          case MEMORY_BUSY ->
+              memory.rationed()
+                  ? "until its shared ledger is back, this Levee has only a share of the memory of "
+                      + where
+                  : "other queries are using the memory of " + where;
           case WORKERS_BUSY -> "the node's query workers are busy";
           case BUFFER_BUSY -> "another query with LIMIT or ORDER BY is running";
           case QUEUED_BEHIND -> "other queries are ahead in the queue";

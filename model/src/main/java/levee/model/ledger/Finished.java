@@ -24,6 +24,7 @@ final class Finished {
 
     private Bucket(long openedNanos) {
       this.openedNanos = openedNanos;
+      this.lastNanos = openedNanos;
     }
 
     private void add(double total, double largest, double weighted) {
@@ -45,7 +46,10 @@ final class Finished {
         buckets.getFirst().add(oldest.totalBytes, oldest.largestBytes, oldest.weightedLevel);
       }
     }
-    bucket.lastNanos = nowNanos;
+    // Another instance's query may be reported late, and must not make the others look older.
+    if (nowNanos - bucket.lastNanos > 0) {
+      bucket.lastNanos = nowNanos;
+    }
     bucket.sweptBytes = sweptBytes;
     bucket.add(bytes, bytes, bytes * levelBytes);
   }

@@ -36,6 +36,7 @@ final class Lingering {
   private final Sweep sweep = new Sweep();
   private long fadingBytes;
   private long retainedBytes;
+  private long smallBytes;
 
   Lingering(AdmissionLimits.Linger limits) {
     this.limits = limits;
@@ -66,12 +67,13 @@ final class Lingering {
   /** Works out the charges for the queries that finished after a sample. */
   void refresh(long sampledAtNanos, long nowNanos) {
     whole.forgetBefore(sampledAtNanos - fadeNanos);
-    fadingBytes = fading(small, sampledAtNanos, nowNanos) + fading(large, sampledAtNanos, nowNanos);
+    long smallFading = fading(small, sampledAtNanos, nowNanos);
+    fadingBytes = smallFading + fading(large, sampledAtNanos, nowNanos);
     small.retained().forgetBefore(sampledAtNanos);
     large.retained().forgetBefore(sampledAtNanos);
-    retainedBytes =
-        small.retained().levelled(sampledAtNanos, bucket -> 1)
-            + large.retained().levelled(sampledAtNanos, sweep::surviving);
+    long smallRetained = small.retained().levelled(sampledAtNanos, bucket -> 1);
+    retainedBytes = smallRetained + large.retained().levelled(sampledAtNanos, sweep::surviving);
+    smallBytes = smallFading + smallRetained;
   }
 
   private long fading(Unseen of, long sampledAtNanos, long nowNanos) {
@@ -84,6 +86,11 @@ final class Lingering {
 
   long bytes() {
     return fadingBytes + retainedBytes;
+  }
+
+  /** The part of {@link #bytes} that small queries left. */
+  long smallBytes() {
+    return smallBytes;
   }
 
   /** The part of {@link #bytes} that time alone will not free. */

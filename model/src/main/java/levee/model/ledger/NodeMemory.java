@@ -65,6 +65,8 @@ final class NodeMemory {
   private long atRestBytes;
   private long smallBytes;
   private long largeBytes;
+  private PeerView.Share share = PeerView.Share.WHOLE;
+  private long peersSmallLingeringBytes;
 
   NodeMemory(AdmissionLimits limits) {
     this.limits = limits;
@@ -122,6 +124,11 @@ final class NodeMemory {
   void refresh(long nowNanos) {
     long since = lastSample == null ? nowNanos - BUDGET_AGE_NANOS : lastSample.sampledAtNanos();
     lingering.refresh(since, nowNanos);
+  }
+
+  void setFleet(PeerView.Share share, long peersSmallLingeringBytes) {
+    this.share = share;
+    this.peersSmallLingeringBytes = peersSmallLingeringBytes;
   }
 
   void chargeSmall(long bytes) {
@@ -183,7 +190,8 @@ final class NodeMemory {
 
   /** The highest price that it will admit, with no new sample, once it is left alone. */
   long roomWhenDrainedBytes(Lane lane, double threshold) {
-    return room(lane, threshold, Math.max(0, headroomBytes - lingering.retainedBytes()), 0);
+    long keptBytes = lingering.retainedBytes() + peersSmallLingeringBytes;
+    return room(lane, threshold, Math.max(0, usable(headroomBytes) - keptBytes), 0);
   }
 
   private long room(Lane lane, double threshold, long freeBytes, long smallInUseBytes) {
@@ -191,21 +199,38 @@ final class NodeMemory {
     if (!known) {
       boolean rationed =
           lane == Lane.SMALL && limits.whenUnknown() instanceof UnknownHeadroom.SmallOnly;
-      return rationed ? allowance - smallInUseBytes : ceilingBytes(threshold);
+      return rationed ? allowanceLeft(allowance, smallInUseBytes) : ceilingBytes(threshold);
     }
     long room = (long) (threshold * (double) freeBytes);
     if (lane == Lane.LARGE) {
       return room;
     }
     long aboveFloor = headroomBytes - limits.small().floorBytes();
-    return Math.max(room, Math.min(allowance, aboveFloor) - smallInUseBytes);
+    // No instance asks the others about a small query, so each keeps to its part of what is free.
+    return Math.max(
+        share.alone() ? room : room / share.instances(),
+        allowanceLeft(Math.min(allowance, aboveFloor), smallInUseBytes));
+  }
+
+  /** However many share the allowance, each instance may run one small query. */
+  private long allowanceLeft(long allowanceBytes, long inUseBytes) {
+    return inUseBytes == 0 ? allowanceBytes : allowanceBytes / share.instances() - inUseBytes;
+  }
+
+  /** An instance that cannot see what the others take has only its share. */
+  private long usable(long bytes) {
+    return share.alone() ? bytes / share.instances() : bytes;
+  }
+
+  boolean rationed() {
+    return share.alone() && share.instances() > 1;
   }
 
   /** Beside a large query the whole allowance is set aside, as small ones may take it unasked. */
   private long unchargedBytes() {
-    long small =
-        charges.isEmpty() ? smallBytes : Math.max(smallBytes, limits.small().allowanceBytes());
-    return Math.max(0, headroomBytes - small - largeBytes - lingeringBytes());
+    long allowance = usable(limits.small().allowanceBytes());
+    long small = charges.isEmpty() ? smallBytes : Math.max(smallBytes, allowance);
+    return Math.max(0, usable(headroomBytes) - small - largeBytes - lingeringBytes());
   }
 
   /** How long until the next sample is due, if their rhythm is known. */
@@ -237,6 +262,11 @@ final class NodeMemory {
   }
 
   long lingeringBytes() {
-    return lingering.bytes();
+    return lingering.bytes() + peersSmallLingeringBytes;
+  }
+
+  /** What this instance's own small queries have left. */
+  long smallLingeringBytes() {
+    return lingering.smallBytes();
   }
 }

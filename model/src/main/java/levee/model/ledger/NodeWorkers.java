@@ -15,6 +15,10 @@ final class NodeWorkers {
   private final int smallPlaces;
   private final long maxStallNanos;
 
+  /** Whether large queries wait a moment, to give another instance of the fleet its turn. */
+  boolean yielding;
+
+  private PeerView.Share share = PeerView.Share.WHOLE;
   private int small;
   private int large;
   private int largeStalling;
@@ -27,24 +31,36 @@ final class NodeWorkers {
     maxStallNanos = limits.maxStall().toNanos();
   }
 
+  void setShare(PeerView.Share share) {
+    this.share = share;
+  }
+
   @Nullable Reason obstacle(Claim claim, Lane lane) {
     if (small + large >= places) {
       return Reason.WORKERS_BUSY;
     }
     long stallNanos = claim.price().stallNanos();
     if (lane == Lane.SMALL) {
-      if (small >= smallPlaces) {
+      if (small >= shareOf(smallPlaces)) {
         return Reason.WORKERS_BUSY;
       }
       boolean stallsAddUp = stallNanos > 0 && smallStallNanos > 0;
-      return stallsAddUp && smallStallNanos + stallNanos > maxStallNanos / 2
+      return stallsAddUp && smallStallNanos + stallNanos > maxStallNanos / 2 / share.instances()
           ? Reason.BUFFER_BUSY
           : null;
     }
-    if (large >= (claim.priority() == Priority.BACKGROUND ? 1 : largePlaces)) {
+    int usable = share.alone() ? shareOf(largePlaces) : largePlaces;
+    if (large >= (claim.priority() == Priority.BACKGROUND ? 1 : usable)) {
       return Reason.WORKERS_BUSY;
     }
-    return stallNanos > 0 && largeStalling > 0 ? Reason.BUFFER_BUSY : null;
+    if (stallNanos > 0 && largeStalling > 0) {
+      return Reason.BUFFER_BUSY;
+    }
+    return yielding ? Reason.QUEUED_BEHIND : null;
+  }
+
+  private int shareOf(int whole) {
+    return Math.max(1, whole / share.instances());
   }
 
   void take(Price price, Lane lane) {

@@ -1,7 +1,9 @@
 package levee.model.ledger;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import levee.model.cost.Price;
+import org.jspecify.annotations.Nullable;
 
 /** A worker and memory held for one query. Only its first release counts, from any thread. */
 public final class Reservation {
@@ -11,7 +13,12 @@ public final class Reservation {
   final Lane lane;
 
   /** A large query's entry in each node's memory, in node order. Small ones are only summed. */
-  final List<NodeMemory.Charge> charges;
+  List<NodeMemory.Charge> charges;
+
+  /** In a fleet: the shared ledger's answer, and {@link Peers#changes} when it was asked. */
+  @Nullable CompletableFuture<?> recorded;
+
+  long peerChanges;
 
   boolean released;
 
@@ -31,6 +38,10 @@ public final class Reservation {
 
   public Price price() {
     return claim.price();
+  }
+
+  public Footprint footprint() {
+    return claim.footprint();
   }
 
   public void release(Ending ending) {

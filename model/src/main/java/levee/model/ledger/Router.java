@@ -32,7 +32,7 @@ final class Router {
     return best;
   }
 
-  private Placement placeOn(NodeLedger node, Claim claim, Lane lane) {
+  Placement placeOn(NodeLedger node, Claim claim, Lane lane) {
     if (claim.price().stallNanos() > maxStallNanos) {
       return new Placement(node, Reason.STALLS_NODE, node);
     }

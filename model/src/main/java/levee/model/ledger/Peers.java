@@ -1,0 +1,158 @@
+package levee.model.ledger;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import levee.model.cost.Price;
+import levee.model.ledger.PeerView.Query;
+
+/**
+ * Charges other instances' large queries to the nodes just as this instance's own are charged. So
+ * each instance judges the whole fleet's work against its own samples, on its own clock.
+ */
+final class Peers {
+  /** Long enough for an instance with a queue to see a free worker, and to take it. */
+  private static final long YIELD_NANOS = Duration.ofMillis(70).toNanos();
+
+  /** What waits elsewhere may not fit anyway, so giving way takes a bounded part of the time. */
+  private static final long YIELD_EVERY_NANOS = 4 * YIELD_NANOS;
+
+  private static final class Mirror {
+    final Query query;
+    final List<NodeMemory.Charge> charges;
+    long listedAtNanos;
+    boolean listed;
+
+    Mirror(Query query, List<NodeMemory.Charge> charges) {
+      this.query = query;
+      this.charges = charges;
+    }
+  }
+
+  private final List<NodeLedger> nodes;
+  private final AdmissionLimits limits;
+  private final Map<String, Mirror> mirrors = new HashMap<>();
+  private boolean waiting;
+  private long yieldedAtNanos;
+  private long changes;
+  private PeerView.Share share = PeerView.Share.WHOLE;
+
+  Peers(List<NodeLedger> nodes, AdmissionLimits limits, long nowNanos) {
+    this.nodes = nodes;
+    this.limits = limits;
+    this.yieldedAtNanos = nowNanos - YIELD_EVERY_NANOS;
+  }
+
+  /** Grows whenever something is learned that could overturn an earlier decision. */
+  long changes() {
+    return changes;
+  }
+
+  void apply(PeerView view, long nowNanos) {
+    if (!view.share().equals(share)) {
+      share = view.share();
+      changes++;
+    }
+    waiting = view.demand().waiting();
+    for (NodeLedger node : nodes) {
+      node.memory.setFleet(share, view.demand().smallLingeringBytes().get(node.index));
+      node.workers.setShare(share);
+    }
+    for (Query query : view.settled()) {
+      Mirror mirror = mirrors.remove(query.token());
+      end(mirror == null ? start(query, nowNanos) : mirror, query, nowNanos);
+    }
+    mirrors.values().forEach(mirror -> mirror.listed = false);
+    for (Query query : view.running()) {
+      Mirror mirror = mirrors.computeIfAbsent(query.token(), token -> start(query, nowNanos));
+      mirror.listed = true;
+      mirror.listedAtNanos = nowNanos;
+    }
+    nodes.forEach(node -> node.memory.refresh(nowNanos));
+  }
+
+  /**
+   * A query that is no longer listed, and was never settled, has lost its instance or its ledger.
+   * Neither stops the node, so it is held like one of this instance's that will never reply.
+   */
+  void tick(long nowNanos) {
+    for (var each = mirrors.values().iterator(); each.hasNext(); ) {
+      Mirror mirror = each.next();
+      if (!mirror.listed
+          && nowNanos - mirror.listedAtNanos >= limits.workers().holdNanos(mirror.query.price())) {
+        each.remove();
+        end(mirror, mirror.query, nowNanos);
+      }
+    }
+    if (nowNanos - yieldedAtNanos >= YIELD_NANOS) {
+      nodes.forEach(node -> node.workers.yielding = false);
+    }
+  }
+
+  /** Judges an own large reservation again, if more is known than when it was made. */
+  boolean stillFits(Reservation own, Router router, long nowNanos) {
+    if (own.peerChanges == changes) {
+      return true;
+    }
+    NodeLedger coordinator = nodes.get(own.node());
+    coordinator.workers.free(own.price(), Lane.LARGE);
+    nodes.forEach(node -> node.memory.releaseLarge(own.charges.get(node.index)));
+    Reason obstacle = router.placeOn(coordinator, own.claim, Lane.LARGE).obstacle();
+    own.charges = take(own.node(), own.price(), nowNanos);
+    // Giving way is for claims that have not had their turn yet.
+    return obstacle == null || obstacle == Reason.QUEUED_BEHIND;
+  }
+
+  /** An instance is the first to know that its query has ended, and would keep the worker. */
+  void onOwnQueryEnded(long nowNanos) {
+    if (waiting && nowNanos - yieldedAtNanos >= YIELD_EVERY_NANOS) {
+      yieldedAtNanos = nowNanos;
+      nodes.forEach(node -> node.workers.yielding = true);
+    }
+  }
+
+  private Mirror start(Query query, long nowNanos) {
+    changes++;
+    return new Mirror(query, take(query.node(), query.price(), nowNanos));
+  }
+
+  private List<NodeMemory.Charge> take(int sentTo, Price price, long nowNanos) {
+    List<NodeMemory.Charge> charges = new ArrayList<>(nodes.size());
+    for (NodeLedger node : nodes) {
+      if (coordinates(node, sentTo)) {
+        node.workers.take(price, Lane.LARGE);
+      }
+      charges.add(
+          node.memory.chargeLarge(bytesOn(node, sentTo, price), price.workNanos(), nowNanos));
+    }
+    return charges;
+  }
+
+  private void end(Mirror mirror, Query used, long nowNanos) {
+    for (NodeLedger node : nodes) {
+      if (coordinates(node, mirror.query.node())) {
+        node.workers.free(mirror.query.price(), Lane.LARGE);
+      }
+      long seenBytes = node.memory.releaseLarge(mirror.charges.get(node.index));
+      // One that used little is in its instance's figure for small queries.
+      if (used.price().bytes() > limits.small().maxBytes()) {
+        node.memory.lingerLarge(
+            bytesOn(node, used.node(), used.price()),
+            used.price().otherNodeBytes(),
+            seenBytes,
+            new Footprint(Footprint.UNKNOWN.partition(), used.quanta()),
+            nowNanos - used.ageNanos());
+      }
+    }
+  }
+
+  private static boolean coordinates(NodeLedger node, int sentTo) {
+    return sentTo == node.index || sentTo == Query.UNLISTED;
+  }
+
+  private static long bytesOn(NodeLedger node, int sentTo, Price price) {
+    return coordinates(node, sentTo) ? price.bytes() : price.otherNodeBytes();
+  }
+}
