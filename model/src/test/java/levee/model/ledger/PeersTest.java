@@ -121,7 +121,9 @@ class PeersTest implements SharedLedger {
 
   @Test
   void aQueryThatWillNeverReplyIsSettledOnlyWhenItsHoldEnds() {
-    rig.admission.charge(price(900), 0).release(Ending.ABANDONED);
+    rig.admission
+        .charge(rig.claim(price(900), "observed", Priority.NORMAL), 0)
+        .release(Ending.ABANDONED);
     assertThat(unanswered).hasSize(1);
     assertThat(settled).isEmpty();
     rig.advance(100);
