@@ -20,7 +20,7 @@ public final class CostLearner {
   private static final double CEILING = 4;
 
   /** A peak seen while serving counts as this share of a calibration's. */
-  private static final double SERVED_WEIGHT = 0.2;
+  private static final double SERVED_WEIGHT = 0.1;
 
   /** The most of the vnodes' part of a peak that was seen to be served from memory they kept. */
   private static final double REUSED_SHARE = 0.75;

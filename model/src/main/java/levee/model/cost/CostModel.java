@@ -5,10 +5,11 @@ import java.util.List;
 /** Prices workloads. Immutable; a price is never negative and never falls as a workload grows. */
 public final class CostModel {
   /**
-   * The share of measured peaks that lie under their price. The threshold of 0.9 covers most of the
-   * rest; each further percent would refuse several safe queries for each dangerous one.
+   * The share of measured peaks that lie under their price. With the default threshold's tenth on
+   * top it is 94%. On held-out tables, more would refuse several safe queries for each dangerous
+   * one.
    */
-  static final double COVERAGE = 0.9;
+  static final double COVERAGE = 0.77;
 
   private static final double ROUND_TRIP_NANOS = 2e6;
 
@@ -37,7 +38,7 @@ public final class CostModel {
     double[] values = Polynomial.expand(workload);
     return new Price(
         bounded(margin * memory.at(values)),
-        bounded(margin * memory.partAt(values, 0, Terms.VNODE_TERMS)),
+        bounded(margin * memory.vnodesAt(values)),
         bounded(ROUND_TRIP_NANOS + prior.time().at(values)),
         bounded(prior.time().partAt(values, Terms.BUFFERED, Terms.BUFFERED + 1)));
   }

@@ -1,8 +1,11 @@
 package levee.model.cost;
 
 /**
- * A fitted sum of {@link Terms}, plus powers of the matched rows up to its degree. No coefficient
- * is negative.
+ * A fit in {@link Terms}, plus powers of the matched rows up to its degree. No coefficient is
+ * negative.
+ *
+ * <p>The vnodes' sum and the coordinator's are added in quadrature, because the coordinator reuses
+ * memory that the vnodes have freed: the larger of the two hides most of the smaller.
  */
 final class Polynomial {
   static final int MAX_DEGREE = 3;
@@ -37,7 +40,29 @@ final class Polynomial {
   }
 
   double at(double[] values) {
-    return partAt(values, 0, SIZE);
+    double vnodes = vnodesAt(values);
+    double coordinator = partAt(values, 0, Terms.FIRST_VNODE);
+    return Math.sqrt(vnodes * vnodes + coordinator * coordinator);
+  }
+
+  /**
+   * The derivative of {@link #at} by each coefficient. Times the coefficients, it gives it back.
+   */
+  double[] gradientAt(double[] values) {
+    double[] gradient = values.clone();
+    double total = at(values);
+    if (total > 0) {
+      double vnodes = vnodesAt(values) / total;
+      double coordinator = partAt(values, 0, Terms.FIRST_VNODE) / total;
+      for (int i = 0; i < SIZE; i++) {
+        gradient[i] *= i < Terms.FIRST_VNODE ? coordinator : vnodes;
+      }
+    }
+    return gradient;
+  }
+
+  double vnodesAt(double[] values) {
+    return partAt(values, Terms.FIRST_VNODE, SIZE);
   }
 
   double partAt(double[] values, int fromTerm, int endTerm) {

@@ -12,7 +12,7 @@ import levee.model.cost.Regression.Point;
  */
 record Prior(Polynomial memory, Polynomial time, List<Point> points) {
   /** Few, since they come from other tables on another machine. */
-  static final double WEIGHT = 20;
+  static final double WEIGHT = 10;
 
   /** Smaller peaks hide in memory that the node already holds. */
   static final double NOISE_BYTES = 25e6;

@@ -8,11 +8,14 @@ import java.util.List;
  * cross-validation.
  *
  * <p>Plain least squares would serve the gigabyte queries alone. Dividing each error by the
- * observed value would favour the runs that happened to read low. So errors are divided by a first
- * fit's prediction, plus the noise of the measurement.
+ * observed value would favour the runs that happened to read low. So errors are divided by the
+ * previous step's prediction, plus the noise of the measurement.
  */
 final class Regression {
   private static final int FOLDS = 5;
+
+  /** Gauss-Newton steps before the last. More change no prediction by a percent. */
+  private static final int STEPS = 3;
 
   /** A higher degree must cut the held-out error by this share to be worth its risk. */
   private static final double REQUIRED_GAIN = 0.03;
@@ -36,19 +39,15 @@ final class Regression {
   }
 
   Polynomial fit() {
-    double[] scales = new double[points.size()];
-    for (int i = 0; i < scales.length; i++) {
-      scales[i] = noise + points.get(i).observed();
+    Polynomial guess = Polynomial.ZERO;
+    for (int step = 0; step < STEPS; step++) {
+      guess = solve(folds(guess), -1, 1);
     }
-    Polynomial first = solve(folds(scales), -1, 1);
-    for (int i = 0; i < scales.length; i++) {
-      scales[i] = noise + first.at(points.get(i).values());
-    }
-    NonNegativeLeastSquares[] folds = folds(scales);
+    NonNegativeLeastSquares[] folds = folds(guess);
     int best = 1;
-    double bestError = heldOutError(folds, scales, best);
+    double bestError = heldOutError(folds, guess, best);
     while (best < Polynomial.MAX_DEGREE) {
-      double error = heldOutError(folds, scales, best + 1);
+      double error = heldOutError(folds, guess, best + 1);
       if (error >= (1 - REQUIRED_GAIN) * bestError) {
         break;
       }
@@ -58,29 +57,35 @@ final class Regression {
     return solve(folds, -1, best);
   }
 
-  private NonNegativeLeastSquares[] folds(double[] scales) {
+  /** The problem as it looks near a guess, where it is linear. */
+  private NonNegativeLeastSquares[] folds(Polynomial guess) {
     var folds = new NonNegativeLeastSquares[FOLDS];
     for (int fold = 0; fold < FOLDS; fold++) {
       folds[fold] = new NonNegativeLeastSquares(Polynomial.SIZE);
     }
-    for (int i = 0; i < scales.length; i++) {
+    for (int i = 0; i < points.size(); i++) {
       Point point = points.get(i);
-      folds[i % FOLDS].add(
-          point.values(),
-          point.observed() - floor.at(point.values()),
-          point.weight() / (scales[i] * scales[i]));
+      double[] gradient = guess.gradientAt(point.values());
+      double aboveFloor = point.observed() - floor.partAt(gradient, 0, Polynomial.SIZE);
+      folds[i % FOLDS].add(gradient, aboveFloor, weight(point, guess));
     }
     return folds;
   }
 
-  private double heldOutError(NonNegativeLeastSquares[] folds, double[] scales, int degree) {
+  private double weight(Point point, Polynomial guess) {
+    double guessed = guess.at(point.values());
+    double scale = noise + (guessed > 0 ? guessed : point.observed());
+    return point.weight() / (scale * scale);
+  }
+
+  private double heldOutError(NonNegativeLeastSquares[] folds, Polynomial guess, int degree) {
     double sum = 0;
     for (int fold = 0; fold < FOLDS; fold++) {
       Polynomial fit = solve(folds, fold, degree);
-      for (int i = fold; i < scales.length; i += FOLDS) {
+      for (int i = fold; i < points.size(); i += FOLDS) {
         Point point = points.get(i);
-        double error = (point.observed() - fit.at(point.values())) / scales[i];
-        sum += point.weight() * error * error;
+        double error = point.observed() - fit.at(point.values());
+        sum += weight(point, guess) * error * error;
       }
     }
     return sum;

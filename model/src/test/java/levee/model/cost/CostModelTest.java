@@ -87,7 +87,7 @@ class CostModelTest {
       double[] ratios =
           peaks.stream()
               .filter(p -> p.workload().tableColumns() == columns && p.bytes() > 100e6)
-              .filter(p -> p.workload().rowBytes() < 200)
+              .filter(p -> p.workload().rowBytes() < 500)
               .mapToDouble(p -> (double) p.bytes() / model.expectedBytes(p.workload()))
               .sorted()
               .toArray();

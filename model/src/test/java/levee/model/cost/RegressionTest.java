@@ -62,6 +62,7 @@ class RegressionTest {
   }
 
   private static double[] at(long rows) {
-    return Polynomial.expand(Workloads.count(rows));
+    return Polynomial.expand(
+        new Workload(rows, 0, 0, 0, 0, Workload.Kind.AGGREGATE, 0, 0, 0, false, false));
   }
 }
