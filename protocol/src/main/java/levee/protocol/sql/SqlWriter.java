@@ -26,6 +26,14 @@ public final class SqlWriter {
     return new SqlText().raw("DESCRIBE ").name(table).toBytes();
   }
 
+  /**
+   * A SELECT that shows whether its sender may read a table. Riak checks permission first, and then
+   * rejects it for having no WHERE clause, so it scans nothing and waits for no query worker.
+   */
+  public static ByteString permissionProbe(String table) {
+    return new SqlText().raw("SELECT * FROM ").name(table).toBytes();
+  }
+
   /** Counts every row of a series in a range. */
   public static ByteString count(
       TableSchema schema, List<Value> series, @Nullable TimeRange range) {

@@ -8,6 +8,7 @@ import java.util.concurrent.ExecutionException;
 import levee.proxy.admin.AdminException;
 import levee.proxy.config.ConfigException;
 import levee.proxy.learn.CalibrateCommand;
+import levee.proxy.survey.SurveyCommand;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ServeCommand.class,
       ExplainCommand.class,
       CalibrateCommand.class,
+      SurveyCommand.class,
       HelpCommand.class
     },
     scope = ScopeType.INHERIT,

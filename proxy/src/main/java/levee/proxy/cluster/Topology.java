@@ -62,13 +62,17 @@ public final class Topology {
     return statuses.get(node).state();
   }
 
+  public boolean isHealthy(int node) {
+    return state(node) == NodeState.HEALTHY;
+  }
+
   public long generation(int node) {
     return statuses.get(node).generation();
   }
 
   /** A connection that was opened in the given generation broke. */
   public synchronized void onNetworkError(int node, long generation) {
-    if (state(node) == NodeState.HEALTHY && generation(node) == generation) {
+    if (isHealthy(node) && generation(node) == generation) {
       change(node, NodeState.UNKNOWN);
     }
   }
@@ -82,14 +86,14 @@ public final class Topology {
    * #NONE}. The avoided node is the last resort, and one that is being eased in the last but one.
    */
   public int pick(int preferred, int avoided) {
-    if (preferred != NONE && preferred != avoided && state(preferred) == NodeState.HEALTHY) {
+    if (preferred != NONE && preferred != avoided && isHealthy(preferred)) {
       return preferred;
     }
     int fallback = NONE;
     int first = Math.floorMod(turn.getAndIncrement(), size());
     for (int i = 0; i < size(); i++) {
       int node = (first + i) % size();
-      if (state(node) != NodeState.HEALTHY) {
+      if (!isHealthy(node)) {
         continue;
       }
       if (node != avoided && random.nextDouble() < share(node)) {

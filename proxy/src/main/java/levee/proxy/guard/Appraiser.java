@@ -14,33 +14,33 @@ final class Appraiser {
   /** Transcoding holds the reply back until it is whole, so it must save the node this much. */
   private static final long MIN_SAVING_BYTES = 4_000_000;
 
-  private final GuardSettings settings;
   private final Predictor predictor;
   private final Admission admission;
   private final Suspects suspects;
 
-  Appraiser(GuardSettings settings, Predictor predictor, Admission admission, Suspects suspects) {
-    this.settings = settings;
+  Appraiser(Predictor predictor, Admission admission, Suspects suspects) {
     this.predictor = predictor;
     this.admission = admission;
     this.suspects = suspects;
   }
 
   /** Counts only as far as the verdict needs. The future never fails. */
-  CompletableFuture<Appraisal> appraise(Inquiry inquiry, Scan scan, long deadlineNanos) {
-    return appraise(inquiry, scan, deadlineNanos, predictor::predict);
+  CompletableFuture<Appraisal> appraise(
+      Inquiry inquiry, Scan scan, Policy policy, long deadlineNanos) {
+    return appraise(inquiry, scan, policy, deadlineNanos, predictor::predict);
   }
 
   /** Counts even a small scan, for the sake of the figures. */
-  CompletableFuture<Appraisal> appraiseClosely(Inquiry inquiry, Scan scan, long deadlineNanos) {
-    return appraise(inquiry, scan, deadlineNanos, predictor::predictClosely);
+  CompletableFuture<Appraisal> appraiseClosely(
+      Inquiry inquiry, Scan scan, Policy policy, long deadlineNanos) {
+    return appraise(inquiry, scan, policy, deadlineNanos, predictor::predictClosely);
   }
 
   /** Prices the query as it was sent, from what is already known. */
-  Appraisal guess(Inquiry inquiry, Scan scan) {
+  Appraisal guess(Inquiry inquiry, Scan scan, Policy policy) {
     Encoding encoding = inquiry.query().encoding();
     Prediction prediction = predictor.guess(scan, encoding);
-    return new Appraisal(scan, policy(inquiry, scan), prediction, encoding, prediction.price());
+    return new Appraisal(scan, policy, prediction, encoding, prediction.price());
   }
 
   private interface Method {
@@ -48,10 +48,9 @@ final class Appraiser {
   }
 
   private CompletableFuture<Appraisal> appraise(
-      Inquiry inquiry, Scan scan, long deadlineNanos, Method method) {
-    Policy policy = policy(inquiry, scan);
+      Inquiry inquiry, Scan scan, Policy policy, long deadlineNanos, Method method) {
     Encoding asked = inquiry.query().encoding();
-    Encoding cheapest = settings.transcode() ? Encoding.TTB : asked;
+    Encoding cheapest = policy.transcode() ? Encoding.TTB : asked;
     // Slices fit whatever the total, so only a full count can hold them to a cap on rows.
     boolean countAll =
         policy.oversized() == Policy.Oversized.SLICE && policy.maxRows() != Policy.NO_CAP;
@@ -85,9 +84,5 @@ final class Appraiser {
             || (prediction.basis() == Prediction.Basis.PLAUSIBLE && !suspects.isHeavy(plain));
     Price price = suspects.surcharge(scan, asItIs ? plain : cheap);
     return new Appraisal(scan, policy, prediction, asItIs ? asked : cheapest, price);
-  }
-
-  private Policy policy(Inquiry inquiry, Scan scan) {
-    return settings.policy(scan.schema().name(), inquiry.client());
   }
 }

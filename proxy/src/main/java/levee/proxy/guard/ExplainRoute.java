@@ -38,7 +38,7 @@ public final class ExplainRoute implements AdminServer.Handler {
     Request.Query query = new Request.Query(encoding, ByteString.copyFrom(request.body()), null);
     long deadline = clock.getAsLong() + MAX_WAIT.toNanos();
     return AdminResponse.json(
-        guard.explain(new Inquiry(query, client, Claim.ANY_NODE), deadline).join());
+        guard.explain(new Inquiry(query, client, Access.ALL, Claim.ANY_NODE), deadline).join());
   }
 
   private static Encoding encoding(String name) {

@@ -18,7 +18,6 @@ public final class GuardSettings {
   }
 
   private final Mode mode;
-  private final boolean transcode;
   private final Duration maxWait;
   private final Duration quarantine;
   private final long maxQuanta;
@@ -28,7 +27,6 @@ public final class GuardSettings {
 
   private GuardSettings(Section root) {
     mode = root.choice("mode", Mode.ENFORCE);
-    transcode = root.onOff("transcode", true);
     maxWait = root.duration("max_wait", Duration.ofSeconds(2));
     quarantine = root.duration("quarantine", Duration.ofMinutes(1));
     base =
@@ -36,7 +34,8 @@ public final class GuardSettings {
             root.fraction("threshold", 0.9),
             Policy.NO_CAP,
             Priority.NORMAL,
-            root.choice("oversized", Policy.Oversized.REFUSE));
+            root.choice("oversized", Policy.Oversized.REFUSE),
+            root.onOff("transcode", true));
     rules = root.sections("rules").stream().map(Rule::from).toList();
     Section limits = root.section("limits");
     maxQuanta = limits.count("quanta", MAX_QUANTA);
@@ -66,10 +65,6 @@ public final class GuardSettings {
   /** The threshold where no rule sets another. */
   public double threshold() {
     return base.threshold();
-  }
-
-  boolean transcode() {
-    return transcode;
   }
 
   /** How long a heavy query is refused after a node was lost under it. */

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
 public final class Inquiry {
   private final Request.Query query;
   private final InetAddress client;
+  private final Access access;
   private final int preferredNode;
   private volatile boolean withdrawn;
   private volatile @Nullable CompletableFuture<Grant> queued;
 
-  public Inquiry(Request.Query query, InetAddress client, int preferredNode) {
+  public Inquiry(Request.Query query, InetAddress client, Access access, int preferredNode) {
     this.query = query;
     this.client = client;
+    this.access = access;
     this.preferredNode = preferredNode;
   }
 
@@ -38,6 +40,10 @@ public final class Inquiry {
 
   InetAddress client() {
     return client;
+  }
+
+  Access access() {
+    return access;
   }
 
   int preferredNode() {

@@ -8,7 +8,8 @@ import levee.model.ledger.Priority;
  * @param threshold the largest share of a node's available memory that one query may take
  * @param maxRows the most rows that one query may match
  */
-public record Policy(double threshold, long maxRows, Priority priority, Oversized oversized) {
+public record Policy(
+    double threshold, long maxRows, Priority priority, Oversized oversized, boolean transcode) {
   static final long NO_CAP = Long.MAX_VALUE;
 
   /** What becomes of a query that does not fit. */

@@ -2,6 +2,7 @@ package levee.proxy.guard;
 
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Statement;
+import levee.protocol.wire.RiakError;
 import levee.proxy.verdict.Refusal;
 import org.jspecify.annotations.Nullable;
 
@@ -11,11 +12,10 @@ sealed interface Reading {
   record Scanning(Scan scan) implements Reading {}
 
   /** A statement that scans nothing and harms nobody. */
-  record Harmless(Statement statement, @Nullable RowChange change) implements Reading {
-    Verdict verdict() {
-      return new Verdict.Pass(statement, change);
-    }
-  }
+  record Harmless(Statement statement, @Nullable RowChange change) implements Reading {}
+
+  /** The client may not read the table, so it is told only what Riak would tell it. */
+  record Forbidden(RiakError error) implements Reading {}
 
   record Rejected(Refusal refusal) implements Reading {}
 }

@@ -39,6 +39,7 @@ record Rule(
         threshold.orElse(base.threshold()),
         maxRows.orElse(base.maxRows()),
         priority.orElse(base.priority()),
-        oversized.orElse(base.oversized()));
+        oversized.orElse(base.oversized()),
+        base.transcode());
   }
 }

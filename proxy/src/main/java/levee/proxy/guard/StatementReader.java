@@ -41,7 +41,9 @@ final class StatementReader {
   }
 
   /** The future never fails, and is complete at once if the schema is known. */
-  CompletableFuture<Reading> read(Request.Query query, int node) {
+  CompletableFuture<Reading> read(Inquiry inquiry) {
+    Request.Query query = inquiry.query();
+    int node = inquiry.preferredNode();
     Statement statement;
     try {
       statement = SqlParser.parse(query.sql(), limits);
@@ -65,11 +67,23 @@ final class StatementReader {
                         .defaultZone(schema, node)
                         .thenApply(zone -> against(schema, zone, statement, query.cover()))
                     : completedFuture(against(schema, ZoneOffset.UTC, statement, query.cover())))
+        .thenCompose(reading -> ifPermitted(reading, table, inquiry.access()))
         .exceptionally(
             failure ->
                 statement instanceof Statement.Select
                     ? new Reading.Rejected(withoutSchema(failure).about(table))
                     : new Reading.Harmless(statement, null));
+  }
+
+  /** A refusal can give away a table's columns or sizes, and a scan leads to counting. */
+  private static CompletableFuture<Reading> ifPermitted(
+      Reading reading, String table, Access access) {
+    if (access == Access.ALL || reading instanceof Reading.Harmless) {
+      return completedFuture(reading);
+    }
+    return access
+        .denial(table)
+        .thenApply(denial -> denial.<Reading>map(Reading.Forbidden::new).orElse(reading));
   }
 
   private static @Nullable String tableToCheck(Statement statement) {
@@ -133,7 +147,7 @@ final class StatementReader {
     boolean outage = Failures.unwrap(failure) instanceof LinkException;
     return Refusal.of(
         outage ? Outcome.NO_NODE : Outcome.NO_SCHEMA,
-        "cannot learn the table's schema or the cluster's time zone: "
+        "cannot ask the cluster about the table: "
             + Failures.describe(failure)
             + ". Retry in 5 s.");
   }

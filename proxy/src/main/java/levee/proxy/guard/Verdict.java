@@ -1,7 +1,10 @@
 package levee.proxy.guard;
 
+import java.util.function.Supplier;
+import levee.protocol.sql.Scan;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.RiakError;
+import levee.proxy.slice.Slicer;
 import org.jspecify.annotations.Nullable;
 
 /** What to do with a query. */
@@ -13,9 +16,19 @@ public sealed interface Verdict {
    */
   record Pass(@Nullable Statement statement, @Nullable RowChange change) implements Verdict {}
 
-  /** Send it to the ticket's node, and tell the ticket how that ended. */
-  record Admit(Ticket ticket) implements Verdict {}
+  /**
+   * Send it to the ticket's node, and tell the ticket how that ended.
+   *
+   * @param ifRiakRefuses asked when Riak's own limits reject it; null means relaying that error
+   */
+  record Admit(Ticket ticket, Supplier<@Nullable Slice> ifRiakRefuses) implements Verdict {}
 
-  /** Answer with this. It has been counted and logged. */
+  /** Hand it to the slicer. */
+  record Slice(Scan scan, Slicer.Client client) implements Verdict {}
+
+  /** Answer with this, in the request's encoding. It has been counted and logged. */
   record Refuse(RiakError error) implements Verdict {}
+
+  /** Answer with Riak's own denial of permission, which it sends in protobuf only. */
+  record Forbid(RiakError error) implements Verdict {}
 }

@@ -16,15 +16,19 @@ final class Client {
   private final Link link;
   private final VerdictLog log;
   private final Runnable onAnswered;
-  private final InetAddress address;
+  private InetAddress address;
+  private InetSocketAddress reached;
+  private Standing standing;
   private boolean left;
 
-  Client(Channel channel, Link link, VerdictLog log, Runnable onAnswered) {
+  Client(Channel channel, Link link, Standing standing, VerdictLog log, Runnable onAnswered) {
     this.channel = channel;
     this.link = link;
     this.log = log;
     this.onAnswered = onAnswered;
     this.address = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+    this.reached = (InetSocketAddress) channel.localAddress();
+    this.standing = standing;
   }
 
   Channel channel() {
@@ -37,6 +41,25 @@ final class Client {
 
   InetAddress address() {
     return address;
+  }
+
+  /** The address that it dialled. */
+  InetSocketAddress reached() {
+    return reached;
+  }
+
+  /** A balancer has said whose connection this is. */
+  void onProxied(InetAddress source, InetSocketAddress destination) {
+    address = source;
+    reached = destination;
+  }
+
+  Standing standing() {
+    return standing;
+  }
+
+  void advanceTo(Standing next) {
+    standing = next;
   }
 
   /** Whether it has closed its side. It may still be reading, but most likely it is gone. */

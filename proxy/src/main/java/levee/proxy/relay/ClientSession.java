@@ -6,10 +6,13 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.haproxy.HAProxyMessage;
+import io.netty.handler.codec.haproxy.HAProxyProtocolException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.MessageCode;
 import levee.proxy.upstream.Link;
@@ -59,7 +62,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     this.channel = channel;
     this.limits = limits;
     this.exchanges = exchanges;
-    this.client = new Client(channel, link, log, this::onAnswered);
+    this.client = new Client(channel, link, exchanges.firstStanding(), log, this::onAnswered);
     this.reader = new FrameReader(channel, limits, budget, this::onInbound);
   }
 
@@ -76,8 +79,20 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
   }
 
   @Override
-  public void channelRead(ChannelHandlerContext context, Object bytes) {
-    reader.read((ByteBuf) bytes);
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    if (message instanceof HAProxyMessage header) {
+      ProxyHeaders.apply(header, client);
+      return;
+    }
+    // Nothing starts until the whole chunk is read, so that StartTLS can see what follows it.
+    boolean nested = advancing;
+    advancing = true;
+    try {
+      reader.read((ByteBuf) message, client.standing().isAdmitted());
+    } finally {
+      advancing = nested;
+    }
+    advance();
   }
 
   private void onInbound(Inbound inbound) {
@@ -124,12 +139,16 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
 
   private void begin(Inbound inbound) {
     if (inbound instanceof Inbound.Frame frame) {
-      Exchange exchange = exchanges.open(client, frame);
+      Exchange exchange = exchanges.open(client, frame, waiting.isEmpty() && reader.isIdle());
       current = exchange;
       exchange.begin();
     } else if (inbound instanceof Inbound.Skipped skipped) {
-      client.refuse(
-          skipped.refusal(), skipped.code() == MessageCode.TTB ? Encoding.TTB : Encoding.PROTOBUF);
+      if (client.standing() instanceof Standing.Stranger stranger) {
+        client.write(stranger.demand(), Encoding.PROTOBUF);
+      } else {
+        boolean ttb = skipped.code() == MessageCode.TTB;
+        client.refuse(skipped.refusal(), ttb ? Encoding.TTB : Encoding.PROTOBUF);
+      }
       channel.flush();
     } else {
       if (inbound instanceof Inbound.Fatal fatal) {
@@ -194,7 +213,9 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    if (!(cause instanceof IOException)) {
+    if (cause instanceof HAProxyProtocolException) {
+      LOG.debug("no PROXY header from the balancer {}", client.address().getHostAddress());
+    } else if (!(cause instanceof IOException || cause.getCause() instanceof SSLException)) {
       LOG.warn("closing the connection of {}", client.address().getHostAddress(), cause);
     }
     client.close();

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
 import levee.protocol.wire.RiakError;
 import levee.proxy.upstream.Failures;
@@ -76,8 +77,8 @@ abstract class Exchange {
             loop);
   }
 
-  final void answer(RiakError error) {
-    client.write(error, request.encoding());
+  final void answer(RiakError error, Encoding encoding) {
+    client.write(error, encoding);
     finish();
   }
 

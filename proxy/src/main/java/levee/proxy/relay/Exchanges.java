@@ -3,49 +3,94 @@ package levee.proxy.relay;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
+import levee.protocol.wire.Coverage;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.Logins;
+import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.Request;
 import levee.protocol.wire.RequestReader;
-import levee.proxy.guard.GuardSettings;
 import levee.proxy.metrics.Metrics;
+import levee.proxy.security.Door;
 import levee.proxy.verdict.Outcome;
 import levee.proxy.verdict.Refusal;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what each frame asks for, and chooses the exchange that deals with it. */
 public final class Exchanges {
   private final RequestReader reader;
+  private final Supplier<RelaySettings> settings;
   private final SqlHandlers sql;
+  private final @Nullable Door door;
   private final RelayMetrics metrics;
   private final Map<ScanKind, ScanGate> gates = new EnumMap<>(ScanKind.class);
-  private final boolean observing;
 
+  /** The door is null unless the cluster is secured. */
   public Exchanges(
-      Limits limits, ScanCaps caps, GuardSettings settings, SqlHandlers sql, Metrics metrics) {
+      Limits limits,
+      Supplier<RelaySettings> settings,
+      SqlHandlers sql,
+      @Nullable Door door,
+      Metrics metrics) {
     this.reader = new RequestReader(limits.inflatedBytes());
+    this.settings = settings;
     this.sql = sql;
+    this.door = door;
     this.metrics = new RelayMetrics(metrics);
-    this.observing = settings.observing();
     for (ScanKind kind : ScanKind.values()) {
-      gates.put(kind, new ScanGate(kind, caps.of(kind), settings.maxWait()));
+      gates.put(kind, new ScanGate(kind, settings));
     }
   }
 
-  Exchange open(Client client, Inbound.Frame frame) {
+  Standing firstStanding() {
+    return door == null ? new Standing.Anyone() : new Standing.BeforeTls();
+  }
+
+  /** {@code last} says that the client has sent nothing after this frame. */
+  Exchange open(Client client, Inbound.Frame frame, boolean last) {
+    if (client.standing() instanceof Standing.Stranger stranger) {
+      return atTheDoor(client, frame, stranger, last);
+    }
     Request request = reader.read(frame.bytes());
     metrics.onRequest(request);
-    if (request instanceof Request.Query query) {
+    if (client.standing() instanceof Standing.LoggedIn in && in.user().needsNoPassword()) {
+      return new RefusedExchange(client, frame, request, LoginExchange.trustedSource());
+    } else if (request instanceof Request.Query query) {
       return new QueryExchange(client, frame, query, metrics, sql);
     } else if (request instanceof Request.Put || request instanceof Request.Delete) {
       return new WriteExchange(client, frame, request, metrics, sql.changes());
     } else if (request instanceof Request.Other other && other.unpricedScan()) {
       ScanGate gate = Objects.requireNonNull(gates.get(ScanKind.of(other.code())));
-      return new ScanExchange(client, frame, request, metrics, gate, observing);
+      return new ScanExchange(client, frame, request, metrics, gate, observing());
+    } else if (Coverage.isRequest(request.code())) {
+      return new CoverageExchange(client, frame, request, metrics, sql.coverRoutes());
+    } else if (request.code() == MessageCode.START_TLS) {
+      return new UnguardedTlsExchange(client, frame, request, metrics);
     } else if (request instanceof Request.Malformed malformed) {
       Refusal refusal = Refusal.of(Outcome.HARMFUL, malformed.error());
-      if (!observing) {
+      if (!observing()) {
         return new RefusedExchange(client, frame, request, refusal);
       }
       client.noteWouldRefuse(refusal);
     }
     return new PlainExchange(client, frame, request, metrics);
+  }
+
+  /** Only the code is read of what a stranger sends. */
+  private Exchange atTheDoor(
+      Client client, Inbound.Frame frame, Standing.Stranger stranger, boolean last) {
+    Door secured = Objects.requireNonNull(door);
+    int code = Frames.code(frame.bytes());
+    Request request = new Request.Other(code, Encoding.PROTOBUF, ReplyKind.SINGLE, false);
+    metrics.onRequest(request);
+    return code == Logins.CODE && stranger instanceof Standing.BeforeLogin beforeLogin
+        ? new LoginExchange(client, frame, request, metrics, beforeLogin, secured.users())
+        : new StrangerExchange(client, frame, request, stranger, secured.tls(), last);
+  }
+
+  private boolean observing() {
+    return settings.get().guard().observing();
   }
 }

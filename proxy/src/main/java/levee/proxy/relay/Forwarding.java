@@ -93,11 +93,13 @@ abstract class Forwarding extends Exchange implements ReplyReceiver {
   }
 
   final void deliver() {
-    if (held != null) {
-      client.write(held);
-      held = null;
-    }
+    writeHeld();
     finish();
+  }
+
+  final void deliverAndClose() {
+    writeHeld();
+    drop();
   }
 
   final void deliverInstead(ByteBuf reply) {
@@ -118,10 +120,7 @@ abstract class Forwarding extends Exchange implements ReplyReceiver {
       }
       passing = true;
       onPassing();
-      if (held != null) {
-        client.write(held);
-        held = null;
-      }
+      writeHeld();
     }
     client.write(chunk);
     if (!client.channel().isActive()) {
@@ -179,10 +178,12 @@ abstract class Forwarding extends Exchange implements ReplyReceiver {
     }
     if (refusal != null) {
       refuse(refusal);
-      return;
+    } else if (!client.channel().isActive()) {
+      drop();
+    } else {
+      metrics.onRetry(failure.kind());
+      route(node);
     }
-    metrics.onRetry(failure.kind());
-    route(node);
   }
 
   private @Nullable Refusal objectionToRetry(LinkException failure) {
@@ -204,6 +205,13 @@ abstract class Forwarding extends Exchange implements ReplyReceiver {
   private Refusal noNode() {
     String fate = resent ? "the outcome of a first try is unknown" : "the request was not sent";
     return Refusal.of(Outcome.NO_NODE, "no node is available; " + fate + ". Retry in 5 s.");
+  }
+
+  private void writeHeld() {
+    if (held != null) {
+      client.write(held);
+      held = null;
+    }
   }
 
   private void discardHeld() {

@@ -26,6 +26,7 @@ final class FrameReader {
   private final Consumer<Inbound> out;
 
   private @Nullable ByteBuf partial;
+  private boolean mayCharge;
   private long chargedBytes;
   private long bytesToSkip;
   private @Nullable Future<?> timer;
@@ -37,8 +38,13 @@ final class FrameReader {
     this.out = out;
   }
 
-  /** Takes over the chunk, and releases it. */
-  void read(ByteBuf chunk) {
+  /**
+   * Takes over the chunk, and releases it.
+   *
+   * @param admitted false until a client has logged in; its large requests are then not kept
+   */
+  void read(ByteBuf chunk, boolean admitted) {
+    mayCharge = admitted;
     try {
       while (chunk.isReadable()) {
         if (bytesToSkip > 0) {
@@ -137,7 +143,7 @@ final class FrameReader {
 
   private boolean grow(ByteBuf frame, int capacity) {
     long more = Math.max(0, capacity - FREE_BYTES) - chargedBytes;
-    if (more > 0 && !budget.take(more)) {
+    if (more > 0 && !(mayCharge && budget.take(more))) {
       return false;
     }
     chargedBytes += more;

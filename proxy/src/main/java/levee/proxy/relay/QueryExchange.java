@@ -1,10 +1,14 @@
 package levee.proxy.relay;
 
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.Request;
+import levee.protocol.wire.RiakError;
+import levee.proxy.cluster.Topology;
 import levee.proxy.guard.Inquiry;
 import levee.proxy.guard.RowChange;
 import levee.proxy.guard.Ticket;
@@ -23,6 +27,8 @@ final class QueryExchange extends Forwarding {
   private final long startNanos = System.nanoTime();
   private @Nullable Inquiry inquiry;
   private @Nullable Ticket ticket;
+  private Supplier<Verdict.@Nullable Slice> ifRiakRefuses = () -> null;
+  private @Nullable CompletableFuture<SpooledReply> slicing;
   private @Nullable Statement statement;
   private @Nullable RowChange change;
 
@@ -40,29 +46,38 @@ final class QueryExchange extends Forwarding {
 
   @Override
   void route(int avoided) {
-    inquiry = new Inquiry(query, client.address(), client.link().home(avoided));
+    int node = handlers.coverRoutes().nodeFor(query.cover());
+    if (node == Topology.NONE || node == avoided) {
+      node = client.link().home(avoided);
+    }
+    inquiry = new Inquiry(query, client.address(), client.standing().access(), node);
     if (client.hasLeft()) {
       inquiry.withdraw();
     }
     when(
         handlers.guard().decide(inquiry),
         verdict -> onVerdict(verdict, avoided),
-        this::onNoVerdict);
+        this::onWithdrawn);
   }
 
   private void onVerdict(Verdict verdict, int avoided) {
     if (verdict instanceof Verdict.Admit admit) {
+      ifRiakRefuses = admit.ifRiakRefuses();
       onAdmitted(admit.ticket());
     } else if (verdict instanceof Verdict.Pass pass) {
       statement = pass.statement();
       change = pass.change();
       sendToHome(avoided);
+    } else if (verdict instanceof Verdict.Slice slice) {
+      slice(slice);
+    } else if (verdict instanceof Verdict.Forbid forbid) {
+      answer(forbid.error(), Encoding.PROTOBUF);
     } else {
-      answer(((Verdict.Refuse) verdict).error());
+      answer(((Verdict.Refuse) verdict).error(), query.encoding());
     }
   }
 
-  private void onNoVerdict(Throwable failure) {
+  private void onWithdrawn(Throwable failure) {
     if (failure instanceof CancellationException) {
       drop();
     } else {
@@ -92,7 +107,32 @@ final class QueryExchange extends Forwarding {
   private void onTranscoded(Ticket admitted, Transcoding.Outcome transcoded) {
     ticket = null;
     admitted.onReply(transcoded.upstream());
-    send(transcoded.reply());
+    if (slicedInstead(transcoded.upstream())) {
+      transcoded.reply().close();
+    } else {
+      send(transcoded.reply());
+    }
+  }
+
+  private boolean slicedInstead(ReplySummary summary) {
+    int code = summary.error() == null ? 0 : summary.error().code();
+    Verdict.Slice slice =
+        code == RiakError.RESULT_TOO_BIG || code == RiakError.TOO_MANY_QUANTA
+            ? ifRiakRefuses.get()
+            : null;
+    if (slice != null) {
+      slice(slice);
+    }
+    return slice != null;
+  }
+
+  private void slice(Verdict.Slice slice) {
+    if (client.hasLeft()) {
+      drop();
+      return;
+    }
+    slicing = handlers.slicer().run(client.link(), slice.scan(), query.encoding(), slice.client());
+    when(slicing, this::send, this::onWithdrawn);
   }
 
   private void onNotTranscoded(Throwable failure) {
@@ -130,8 +170,10 @@ final class QueryExchange extends Forwarding {
     if (answered != null) {
       ticket = null;
       answered.onReply(summary);
-      deliver();
-      metrics.onAnswered(System.nanoTime() - startNanos);
+      if (!slicedInstead(summary)) {
+        deliver();
+        metrics.onAnswered(System.nanoTime() - startNanos);
+      }
     } else if (statement instanceof Statement.CreateTable create
         && wasResent()
         && Changes.foundTable(summary)) {
@@ -165,6 +207,9 @@ final class QueryExchange extends Forwarding {
   void onClientLeft() {
     if (inquiry != null) {
       inquiry.withdraw();
+    }
+    if (slicing != null) {
+      slicing.cancel(false);
     }
     super.onClientLeft();
   }

@@ -10,11 +10,15 @@ import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.haproxy.HAProxyMessageDecoder;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.Network;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.upstream.Connector;
 import levee.proxy.upstream.Link;
@@ -31,15 +35,23 @@ public final class RelayServer {
 
   private final ChannelGroup clients = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
   private final Limits limits;
+  private final List<Network> balancers;
   private final BufferBudget budget;
   private final Connector connector;
   private final Exchanges exchanges;
   private final VerdictLog log;
   private volatile @Nullable Channel listener;
 
+  /** A connection from one of the balancers must begin with a PROXY protocol header. */
   public RelayServer(
-      Limits limits, Connector connector, Exchanges exchanges, VerdictLog log, Metrics metrics) {
+      Limits limits,
+      List<Network> balancers,
+      Connector connector,
+      Exchanges exchanges,
+      VerdictLog log,
+      Metrics metrics) {
     this.limits = limits;
+    this.balancers = balancers;
     this.budget = new BufferBudget(limits.bufferedBytes());
     this.connector = connector;
     this.exchanges = exchanges;
@@ -93,6 +105,10 @@ public final class RelayServer {
             (int) Math.min(Integer.MAX_VALUE, limits.unreadTime().toMillis()));
     Link link = new Link(connector, channel.eventLoop());
     ClientSession session = new ClientSession(channel, link, limits, budget, exchanges, log);
+    InetAddress peer = channel.remoteAddress().getAddress();
+    if (balancers.stream().anyMatch(network -> network.contains(peer))) {
+      channel.pipeline().addLast(new HAProxyMessageDecoder());
+    }
     channel.pipeline().addLast(session);
     if (clients.size() < limits.connections()) {
       clients.add(channel);

@@ -1,10 +1,10 @@
 package levee.proxy.relay;
 
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import levee.proxy.verdict.Outcome;
 import levee.proxy.verdict.Refusal;
 import org.jspecify.annotations.Nullable;
@@ -12,15 +12,13 @@ import org.jspecify.annotations.Nullable;
 /** Lets a number of scans of one kind run at once. The rest wait in turn, for a bounded time. */
 final class ScanGate {
   private final ScanKind kind;
-  private final int cap;
-  private final Duration maxWait;
+  private final Supplier<RelaySettings> settings;
   private final Queue<CompletableFuture<Boolean>> waiting = new ArrayDeque<>();
   private int running;
 
-  ScanGate(ScanKind kind, int cap, Duration maxWait) {
+  ScanGate(ScanKind kind, Supplier<RelaySettings> settings) {
     this.kind = kind;
-    this.cap = cap;
-    this.maxWait = maxWait;
+    this.settings = settings;
   }
 
   /**
@@ -28,6 +26,7 @@ final class ScanGate {
    * false gives up the place in the queue.
    */
   synchronized CompletableFuture<Boolean> enter() {
+    int cap = cap();
     if (running < cap) {
       running++;
       return CompletableFuture.completedFuture(true);
@@ -38,12 +37,13 @@ final class ScanGate {
     CompletableFuture<Boolean> turn = new CompletableFuture<>();
     waiting.removeIf(CompletableFuture::isDone);
     waiting.add(turn);
-    return turn.completeOnTimeout(false, maxWait.toNanos(), TimeUnit.NANOSECONDS);
+    return turn.completeOnTimeout(
+        false, settings.get().guard().maxWait().toNanos(), TimeUnit.NANOSECONDS);
   }
 
   /** Enters whatever the cap, as in observe mode, and returns whether there was room. */
   synchronized boolean forceEntry() {
-    return running++ < cap;
+    return running++ < cap();
   }
 
   /** Hands the place to the first scan that still waits. */
@@ -55,7 +55,12 @@ final class ScanGate {
     }
   }
 
+  private int cap() {
+    return settings.get().scans().of(kind);
+  }
+
   Refusal refusal() {
+    int cap = cap();
     return cap == 0
         ? Refusal.of(
             Outcome.SCAN_DENIED,
@@ -67,7 +72,7 @@ final class ScanGate {
   }
 
   private synchronized @Nullable CompletableFuture<Boolean> nextOrVacate() {
-    CompletableFuture<Boolean> next = waiting.poll();
+    CompletableFuture<Boolean> next = running > cap() ? null : waiting.poll();
     if (next == null) {
       running--;
     }

@@ -3,8 +3,7 @@ package levee.proxy.server;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Locale;
-import java.util.Random;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -15,27 +14,36 @@ import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
 import levee.proxy.admission.AdmissionMetrics;
 import levee.proxy.catalog.Catalog;
-import levee.proxy.cluster.NodeState;
-import levee.proxy.cluster.Topology;
 import levee.proxy.config.HostPort;
+import levee.proxy.fleet.Fleet;
 import levee.proxy.guard.ExplainRoute;
 import levee.proxy.guard.Guard;
 import levee.proxy.headroom.HeadroomPoller;
+import levee.proxy.learn.Calibrator;
+import levee.proxy.learn.CostRoutes;
 import levee.proxy.learn.PeakWatcher;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.predict.Predictor;
 import levee.proxy.relay.Changes;
+import levee.proxy.relay.CoverRoutes;
 import levee.proxy.relay.Exchanges;
 import levee.proxy.relay.RelayServer;
+import levee.proxy.relay.RelaySettings;
 import levee.proxy.relay.SqlHandlers;
+import levee.proxy.security.Door;
+import levee.proxy.security.SecuritySettings;
+import levee.proxy.security.Users;
+import levee.proxy.slice.Slicer;
 import levee.proxy.slice.Spool;
 import levee.proxy.slice.Transcoding;
+import levee.proxy.state.StateStore;
+import levee.proxy.survey.SurveyRoute;
 import levee.proxy.upstream.Connector;
 import levee.proxy.upstream.GatedQueries;
-import levee.proxy.upstream.Pinger;
 import levee.proxy.upstream.Sender;
 import levee.proxy.upstream.Transport;
 import levee.proxy.verdict.VerdictLog;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,8 +56,10 @@ public final class Levee implements AutoCloseable {
   private final Parts parts;
   private final LongSupplier clock = System::nanoTime;
   private final Metrics metrics = new Metrics();
+  private final Readiness readiness;
   private final AdminServer admin;
   private final HostPort address;
+  private volatile RelaySettings live;
 
   /**
    * Returns once it is listening; it is ready when it also reaches a node and knows its headroom.
@@ -68,6 +78,7 @@ public final class Levee implements AutoCloseable {
   private Levee(ServerSettings settings, Parts parts) throws IOException {
     this.settings = settings;
     this.parts = parts;
+    this.live = new RelaySettings(settings.guard(), settings.scans());
     List<HostPort> nodes = settings.nodes();
     admin = parts.add(new AdminServer(settings.admin()));
     Spool spool = parts.add(Spool.open(settings.spool()));
@@ -80,20 +91,23 @@ public final class Levee implements AutoCloseable {
 
     Admission admission = startAdmission();
     NodeFacts facts = new NodeFacts(nodes.size(), admission, clock);
-    Connector connector = startCluster(transport, resolver, facts);
+    Cluster cluster = new Cluster(settings, transport, resolver, clock);
+    cluster.start(facts, metrics);
+    Connector connector = cluster.connector();
     CostLearner learner = new CostLearner(CostModel.prior());
     PeakWatcher peaks = new PeakWatcher(nodes.size(), learner, clock, parts.chores("refit"));
-    parts
-        .add(
-            new HeadroomPoller(
-                settings.headroom(),
-                nodes,
-                clock,
-                (node, headroom) -> {
-                  facts.onHeadroom(node, headroom);
-                  peaks.onHeadroom(node, headroom);
-                }))
-        .start();
+    HeadroomPoller poller =
+        parts
+            .add(
+                new HeadroomPoller(
+                    settings.headroom(),
+                    nodes,
+                    clock,
+                    (node, headroom) -> {
+                      facts.onHeadroom(node, headroom);
+                      peaks.onHeadroom(node, headroom);
+                    }))
+            .start();
 
     Sender sender = new Sender(connector, transport.loops().next());
     Catalog catalog = new Catalog(sender::askAnyNode, clock);
@@ -107,24 +121,49 @@ public final class Levee implements AutoCloseable {
             clock,
             InstantSource.system());
     predictor.register(metrics);
+    if (settings.stateDir().isPresent()) {
+      parts
+          .add(
+              StateStore.open(
+                  settings.stateDir().get(), predictor.index(), learner, InstantSource.system()))
+          .start();
+    }
+    Slicer slicer = new Slicer(settings.slicing(), spool, admission, predictor, clock, metrics);
     Guard guard =
         new Guard(
-            settings.guard(),
+            () -> live.guard(),
             settings.admission().limits().small().maxBytes(),
-            new Guard.Sources(catalog, predictor, admission, peaks),
+            new Guard.Sources(catalog, predictor, admission, peaks, slicer),
             log,
             metrics,
             clock);
 
-    var sql = new SqlHandlers(guard, new Transcoding(spool), new Changes(catalog, predictor));
-    var exchanges =
-        new Exchanges(settings.limits(), settings.scans(), settings.guard(), sql, metrics);
-    RelayServer relay = new RelayServer(settings.limits(), connector, exchanges, log, metrics);
+    var sql =
+        new SqlHandlers(
+            guard,
+            new Transcoding(spool),
+            slicer,
+            new Changes(catalog, predictor),
+            new CoverRoutes(connector, settings.advertise()));
+    Door door = door(connector, transport);
+    var exchanges = new Exchanges(settings.limits(), () -> live, sql, door, metrics);
+    RelayServer relay =
+        new RelayServer(
+            settings.limits(), settings.balancers(), connector, exchanges, log, metrics);
     address = relay.listen(transport, settings.listen());
     parts.add(() -> relay.drain(settings.stopWait()));
-    Readiness readiness = new Readiness(nodes, admission);
+    readiness =
+        new Readiness(
+            nodes, admission, cluster, door == null ? Optional::empty : door.users()::fault);
     parts.add(readiness::onStopping);
 
+    CostRoutes.register(admin, metrics, learner);
+    new Calibrator(
+            new Calibrator.Parts(
+                catalog, predictor, admission, sender, peaks, learner, poller.source()),
+            clock)
+        .register(admin);
+    new SurveyRoute(predictor, catalog::schema).addTo(admin);
     admin
         .openRoute("/ready", request -> readiness.answer())
         .route(
@@ -136,7 +175,16 @@ public final class Levee implements AutoCloseable {
     LOG.info("listening on {} ({}), admin on {}", address, transport.name(), admin.address());
   }
 
-  private Admission startAdmission() {
+  private @Nullable Door door(Connector connector, Transport transport) throws IOException {
+    if (settings.security().isEmpty()) {
+      return null;
+    }
+    SecuritySettings security = settings.security().get();
+    return new Door(
+        security.clientTls(), new Users(security, connector, transport.loops().next(), clock));
+  }
+
+  private Admission startAdmission() throws IOException {
     Admission admission =
         new Admission(settings.nodes().size(), settings.admission().limits(), clock);
     AdmissionMetrics.register(
@@ -145,38 +193,29 @@ public final class Levee implements AutoCloseable {
         parts
             .timer("admission")
             .scheduleWithFixedDelay(admission::tick, TICK_MS, TICK_MS, TimeUnit.MILLISECONDS);
+    if (settings.fleet().isPresent()) {
+      parts.add(Fleet.join(settings.fleet().get(), settings.nodes(), admission, metrics, clock));
+    }
     return admission;
   }
 
-  private Connector startCluster(Transport transport, Executor resolver, NodeFacts facts) {
-    List<HostPort> nodes = settings.nodes();
-    Topology topology =
-        new Topology(nodes.size(), settings.upstream().easeIn(), clock, new Random());
-    topology.addListener(facts);
-    metrics.gauges(
-        "levee_node_state",
-        "1 for the state that each node is in.",
-        List.of("node", "state"),
-        samples -> {
-          for (int node = 0; node < nodes.size(); node++) {
-            for (NodeState state : NodeState.values()) {
-              samples.add(
-                  topology.state(node) == state ? 1 : 0,
-                  nodes.get(node).toString(),
-                  state.name().toLowerCase(Locale.ROOT));
-            }
-          }
-        });
-    Connector connector = new Connector(transport, nodes, topology, settings.upstream());
-    for (int node = 0; node < nodes.size(); node++) {
-      new Pinger(connector, node, transport.loops().next(), resolver, settings.upstream()).start();
-    }
-    return connector;
+  /** Applies the settings that can change without a restart: those of the guard and of scans. */
+  public void reload(ServerSettings changed) {
+    live = new RelaySettings(changed.guard(), changed.scans());
   }
 
   /** Where clients connect. */
   public HostPort address() {
     return address;
+  }
+
+  public Metrics metrics() {
+    return metrics;
+  }
+
+  /** What keeps it from being ready, a line for each cause; empty if it is ready. */
+  public List<String> faults() {
+    return readiness.faults();
   }
 
   public HostPort adminAddress() {

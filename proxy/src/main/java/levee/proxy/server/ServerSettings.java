@@ -1,30 +1,41 @@
 package levee.proxy.server;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import levee.proxy.admin.AdminSettings;
 import levee.proxy.admission.AdmissionSettings;
 import levee.proxy.config.Config;
 import levee.proxy.config.ConfigException;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.Network;
 import levee.proxy.config.Section;
+import levee.proxy.fleet.FleetSettings;
 import levee.proxy.guard.GuardSettings;
 import levee.proxy.headroom.HeadroomSettings;
 import levee.proxy.predict.DensitySettings;
 import levee.proxy.relay.Limits;
 import levee.proxy.relay.ScanCaps;
+import levee.proxy.security.SecuritySettings;
+import levee.proxy.slice.SliceSettings;
 import levee.proxy.slice.SpoolSettings;
 import levee.proxy.upstream.UpstreamSettings;
 
 /**
  * Every setting of the server.
  *
+ * @param advertise the address put in coverage plans; by default the one that the client reached
+ * @param balancers ({@code proxy_protocol_from}) who must send a PROXY protocol header
  * @param threads event loops; 0 means one for each core
  * @param stopWait how long requests under way may take to finish after a signal to stop
  */
 public record ServerSettings(
     List<HostPort> nodes,
     HostPort listen,
+    Optional<HostPort> advertise,
+    List<Network> balancers,
+    Optional<Path> stateDir,
     int threads,
     Duration stopWait,
     AdminSettings admin,
@@ -35,7 +46,10 @@ public record ServerSettings(
     SpoolSettings spool,
     UpstreamSettings upstream,
     Limits limits,
-    ScanCaps scans) {
+    ScanCaps scans,
+    SliceSettings slicing,
+    Optional<FleetSettings> fleet,
+    Optional<SecuritySettings> security) {
   private static final int RIAK_PORT = 8087;
 
   /** Reads every key, and rejects any other. */
@@ -45,6 +59,9 @@ public record ServerSettings(
         new ServerSettings(
             root.addresses("nodes", RIAK_PORT),
             root.address("listen", new HostPort("", RIAK_PORT)),
+            root.optional("advertise", ServerSettings::advertised),
+            root.list("proxy_protocol_from", Network::parse),
+            root.optionalPath("state_dir"),
             root.integer("threads", 0, 0, 1024),
             root.duration("stop_wait", Duration.ofSeconds(20)),
             AdminSettings.from(root.section("admin")),
@@ -55,13 +72,24 @@ public record ServerSettings(
             SpoolSettings.from(root.section("spool")),
             UpstreamSettings.from(root.section("upstream")),
             Limits.from(root.section("limits")),
-            ScanCaps.from(root.section("scans")));
+            ScanCaps.from(root.section("scans")),
+            SliceSettings.from(root.section("slicing")),
+            FleetSettings.from(root.section("ledger")),
+            SecuritySettings.from(root.section("security")));
     config.rejectUnknownKeys();
     return settings;
   }
 
+  private static HostPort advertised(String text) {
+    HostPort address = HostPort.parse(text, RIAK_PORT);
+    if (address.host().isEmpty()) {
+      throw new IllegalArgumentException("write the HOST:PORT at which clients reach Levee");
+    }
+    return address;
+  }
+
   /** Checks for what has no default. */
-  void requireComplete() {
+  public void requireComplete() {
     if (nodes.isEmpty()) {
       throw new ConfigException("no node is named; give --node HOST:PORT for each Riak TS node");
     }

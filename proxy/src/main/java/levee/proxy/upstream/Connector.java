@@ -1,14 +1,19 @@
 package levee.proxy.upstream;
 
 import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +21,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import levee.proxy.cluster.NodeState;
 import levee.proxy.cluster.Topology;
 import levee.proxy.config.HostPort;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections to the nodes, and tells the topology when one fails. */
 public final class Connector {
@@ -26,9 +32,15 @@ public final class Connector {
   private final AtomicReferenceArray<InetSocketAddress> resolved;
   private final Topology topology;
   private final UpstreamSettings settings;
+  private final @Nullable NodeSecurity security;
 
   public Connector(
-      Transport transport, List<HostPort> nodes, Topology topology, UpstreamSettings settings) {
+      Transport transport,
+      List<HostPort> nodes,
+      Topology topology,
+      UpstreamSettings settings,
+      @Nullable NodeSecurity security) {
+    this.security = security;
     this.nodes = List.copyOf(nodes);
     this.topology = topology;
     this.settings = settings;
@@ -58,8 +70,15 @@ public final class Connector {
     return nodes.get(node);
   }
 
+  /** Whether a name or an IP address is the node's, as configured or as last resolved. */
+  public boolean hasHost(int node, String host) {
+    InetAddress address = resolved.get(node).getAddress();
+    return nodes.get(node).host().equalsIgnoreCase(host)
+        || (address != null && address.equals(NetUtil.createInetAddressFromIpAddressString(host)));
+  }
+
   /** Looks the node's name up again. This blocks, so it is never called on an event loop. */
-  void resolve(int node) {
+  public void resolve(int node) {
     resolved.set(node, nodes.get(node).resolve());
   }
 
@@ -89,19 +108,51 @@ public final class Connector {
     }
   }
 
-  /** A connection for requests. Those on a node that also fails its pings are soon given up. */
-  CompletableFuture<NodeConnection> open(EventLoop loop, int node) {
-    return open(
-        loop,
-        node,
-        () ->
-            (topology.state(node) == NodeState.DOWN
-                    ? settings.pingTimeout()
-                    : settings.replyTimeout())
-                .toNanos());
+  /** The requests with which Levee's own connections begin: the service account's login, if any. */
+  List<byte[]> serviceGreeting() {
+    return security == null ? List.of() : List.of(security.serviceLogin());
   }
 
-  CompletableFuture<NodeConnection> open(EventLoop loop, int node, Silence.Patience patience) {
+  /**
+   * How long a request may go unanswered. On a node that also fails its pings, that is not long.
+   */
+  Duration patience(int node) {
+    return topology.state(node) == NodeState.DOWN
+        ? settings.pingTimeout()
+        : settings.replyTimeout();
+  }
+
+  /**
+   * Connects, starts TLS if the cluster is secured, and sends the greeting's requests. Fails with a
+   * {@link RiakException} if the node rejects one of those, else with a {@link LinkException}.
+   */
+  CompletableFuture<NodeConnection> open(
+      EventLoop loop, int node, Silence.Patience patience, Collection<byte[]> greeting) {
+    List<byte[]> requests = List.copyOf(greeting);
+    return connect(loop, node, patience)
+        .thenCompose(connection -> greet(connection, node, requests));
+  }
+
+  private CompletableFuture<NodeConnection> greet(
+      NodeConnection connection, int node, List<byte[]> requests) {
+    CompletableFuture<?> step =
+        security == null
+            ? CompletableFuture.completedFuture(null)
+            : security.startTls(connection, nodes.get(node));
+    for (byte[] request : requests) {
+      step = step.thenCompose(previous -> connection.ask(Unpooled.wrappedBuffer(request)));
+    }
+    return step.whenComplete(
+            (reply, failure) -> {
+              if (failure != null) {
+                connection.close();
+              }
+            })
+        .thenApply(reply -> connection);
+  }
+
+  private CompletableFuture<NodeConnection> connect(
+      EventLoop loop, int node, Silence.Patience patience) {
     long generation = topology.generation(node);
     Runnable onNetworkError = () -> topology.onNetworkError(node, generation);
     InetSocketAddress address = resolved.get(node);

@@ -8,6 +8,7 @@ import io.netty.channel.EventLoop;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.ReplyKind;
 import levee.proxy.cluster.Topology;
@@ -34,6 +35,13 @@ public final class Link {
     this.connector = connector;
     this.loop = loop;
     this.connections = new NodeConnection[connector.topology().size()];
+  }
+
+  /** A link for Levee's own requests, logged in as the service account if there is one. */
+  static Link ofService(Connector connector, EventLoop loop) {
+    Link link = new Link(connector, loop);
+    connector.serviceGreeting().forEach(request -> link.remember(Unpooled.wrappedBuffer(request)));
+    return link;
   }
 
   public EventLoop loop() {
@@ -82,30 +90,36 @@ public final class Link {
 
   private CompletableFuture<NodeConnection> open(int node) {
     return connector
-        .open(loop, node)
-        .thenCompose(
+        .open(loop, node, () -> connector.patience(node).toNanos(), greeting.values())
+        .thenApply(
             connection -> {
               connections[node] = connection;
               if (closed) {
                 connection.close();
               }
-              return greet(connection);
+              return connection;
             });
   }
 
-  private CompletableFuture<NodeConnection> greet(NodeConnection connection) {
-    CompletableFuture<?> greeted = CompletableFuture.completedFuture(null);
-    for (byte[] frame : greeting.values()) {
-      greeted = greeted.thenCompose(previous -> connection.ask(Unpooled.wrappedBuffer(frame)));
-    }
-    return greeted
-        .whenComplete(
-            (reply, failure) -> {
-              if (failure != null) {
-                connection.close();
-              }
-            })
-        .thenApply(reply -> connection);
+  /** Sends a harmless request whose reply is small; see {@link WholeReply#frame}. */
+  public CompletableFuture<ByteBuf> ask(int node, ByteBuf request) {
+    WholeReply reply = new WholeReply();
+    send(node, request, ReplyKind.SINGLE, reply);
+    return reply.frame();
+  }
+
+  /** As {@link #ask}, of any healthy node, and of one more if the connection fails. */
+  public CompletableFuture<ByteBuf> askAnyNode(int preferred, Supplier<ByteBuf> request) {
+    return connector
+        .awaitNode(loop, preferred, Topology.NONE)
+        .thenCompose(
+            first ->
+                ask(first, request.get())
+                    .exceptionallyCompose(
+                        failure ->
+                            Failures.unwrap(failure) instanceof LinkException
+                                ? awaitHome(first).thenCompose(second -> ask(second, request.get()))
+                                : CompletableFuture.failedFuture(failure)));
   }
 
   /** Stops reading the present reply, so that the node's socket fills and not Levee's memory. */

@@ -3,6 +3,8 @@ package levee.proxy.upstream;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -20,6 +22,9 @@ public final class Pinger {
   private static final Logger LOG = LoggerFactory.getLogger(Pinger.class);
   private static final Duration INTERVAL_WHILE_UNHEALTHY = Duration.ofMillis(500);
 
+  /** Riak sleeps this long before it rejects a login. */
+  private static final Duration REJECTION_DELAY = Duration.ofSeconds(5);
+
   private final Connector connector;
   private final Topology topology;
   private final int node;
@@ -31,6 +36,8 @@ public final class Pinger {
   /** Null while a ping is under way. */
   private @Nullable Future<?> next;
 
+  private boolean loggingIn;
+  private volatile @Nullable String loginFault;
   private @Nullable String reported;
 
   /** The resolver runs name lookups, which block. Pings go on until the loop is shut down. */
@@ -74,20 +81,32 @@ public final class Pinger {
   }
 
   private CompletableFuture<NodeConnection> connect() {
+    List<byte[]> greeting = connector.serviceGreeting();
+    loggingIn = !greeting.isEmpty();
     return CompletableFuture.runAsync(() -> connector.resolve(node), resolver)
         .thenComposeAsync(
-            resolved -> connector.open(loop, node, settings.pingTimeout()::toNanos), loop)
+            resolved -> connector.open(loop, node, this::patienceNanos, greeting), loop)
         .thenApply(
             opened -> {
               connection = opened;
+              loggingIn = false;
               // A node that dies closes this connection, so there is no need to wait for a ping.
               opened.channel().closeFuture().addListener(closed -> onClosed());
               return opened;
             });
   }
 
+  private long patienceNanos() {
+    return settings.pingTimeout().plus(loggingIn ? REJECTION_DELAY : Duration.ZERO).toNanos();
+  }
+
+  /** Why a node that is up cannot be used by Levee's own requests, if it cannot. */
+  public Optional<String> loginFault() {
+    return Optional.ofNullable(loginFault);
+  }
+
   private void onClosed() {
-    if (topology.state(node) == NodeState.HEALTHY) {
+    if (topology.isHealthy(node)) {
       pingNow();
     }
   }
@@ -104,7 +123,13 @@ public final class Pinger {
     if (loop.isShuttingDown()) {
       return;
     }
-    report(cause == null || answered ? "is up" : "is down: " + reason(cause));
+    if (cause == null) {
+      report("is up");
+    } else {
+      report(answered ? "is up, but " + Failures.describe(cause) : "is down: " + reason(cause));
+    }
+    loginFault =
+        loggingIn && cause instanceof RiakException ? "it rejects the service account" : null;
     topology.onPing(node, answered);
     Duration interval = answered ? settings.pingInterval() : INTERVAL_WHILE_UNHEALTHY;
     next = loop.schedule(this::ping, interval.toNanos(), TimeUnit.NANOSECONDS);

@@ -5,6 +5,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import levee.protocol.result.Result;
@@ -13,7 +15,9 @@ import levee.protocol.wire.Encoding;
 import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplySummary;
-import levee.proxy.cluster.Topology;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Sends Levee's own statements, over a bounded pool of links. Any thread may ask; futures complete
@@ -21,6 +25,7 @@ import levee.proxy.cluster.Topology;
  * priced: a SELECT goes through {@link GatedQueries}.
  */
 public final class Sender {
+  private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
   private static final int MAX_LINKS = 32;
 
   private final Connector connector;
@@ -30,6 +35,7 @@ public final class Sender {
   /** Each client and each count waits for one statement at most, which bounds this. */
   private final Deque<CompletableFuture<Link>> waiting = new ArrayDeque<>();
 
+  private final Set<String> missingGrants = new HashSet<>();
   private int links;
 
   public Sender(Connector connector, EventLoop loop) {
@@ -39,28 +45,14 @@ public final class Sender {
 
   /** Asks one node, in TTB, for a small result. */
   public CompletableFuture<Result> ask(int node, ByteString sql) {
-    return withLink(
-        link -> {
-          WholeReply reply = new WholeReply();
-          link.send(node, query(link, Encoding.TTB, sql), ReplyKind.QUERY, reply);
-          return reply.frame().thenApply(Results::read);
-        });
+    return withLink(link -> link.ask(node, query(link, Encoding.TTB, sql)))
+        .thenApply(Results::read);
   }
 
   /** As {@link #ask}, of any healthy node, and of one more if the connection fails. */
   public CompletableFuture<Result> askAnyNode(int preferred, ByteString sql) {
-    return connector
-        .awaitNode(loop, preferred, Topology.NONE)
-        .thenCompose(
-            first ->
-                ask(first, sql)
-                    .exceptionallyCompose(
-                        failure ->
-                            Failures.unwrap(failure) instanceof LinkException
-                                ? connector
-                                    .awaitNode(loop, Topology.NONE, first)
-                                    .thenCompose(second -> ask(second, sql))
-                                : CompletableFuture.failedFuture(failure)));
+    return withLink(link -> link.askAnyNode(preferred, () -> query(link, Encoding.TTB, sql)))
+        .thenApply(Results::read);
   }
 
   /** Runs a query and discards its rows, then hangs up, so that the node keeps none of them. */
@@ -100,7 +92,8 @@ public final class Sender {
   private <T> CompletableFuture<T> withLink(Function<Link, CompletableFuture<T>> use) {
     CompletableFuture<Link> lent = new CompletableFuture<>();
     CompletableFuture<T> result =
-        lent.thenCompose(link -> use.apply(link).whenComplete((value, failure) -> takeBack(link)));
+        lent.thenCompose(
+            link -> use.apply(link).whenComplete((value, failure) -> onDone(link, failure)));
     loop.execute(() -> lend(lent));
     return result;
   }
@@ -110,13 +103,18 @@ public final class Sender {
       borrower.complete(idle.pop());
     } else if (links < MAX_LINKS) {
       links++;
-      borrower.complete(new Link(connector, loop));
+      borrower.complete(Link.ofService(connector, loop));
     } else {
       waiting.add(borrower);
     }
   }
 
-  private void takeBack(Link link) {
+  private void onDone(Link link, @Nullable Throwable failure) {
+    if (failure != null) {
+      Failures.missingGrant(failure)
+          .filter(missingGrants::add)
+          .ifPresent(grant -> LOG.warn("the service account lacks the grant {}", grant));
+    }
     idle.push(link);
     CompletableFuture<Link> borrower = waiting.poll();
     if (borrower != null) {

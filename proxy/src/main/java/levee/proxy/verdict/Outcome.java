@@ -25,7 +25,9 @@ public enum Outcome {
   SCAN_BUSY(RiakError.SUBMIT),
   NO_NODE(RiakError.SUBMIT),
   CONNECTION_LOST(RiakError.SUBMIT),
-  OVER_LIMIT(RiakError.SUBMIT);
+  OVER_LIMIT(RiakError.SUBMIT),
+  NO_TLS(RiakError.GENERAL),
+  TRUSTED_SOURCE(RiakError.GENERAL);
 
   private final int riakCode;
 

@@ -33,6 +33,11 @@ public record Refusal(Outcome outcome, int riakCode, String text, @Nullable Stri
     return new Refusal(outcome, error.code(), error.message(), null);
   }
 
+  /** With one more sentence. */
+  public Refusal adding(String sentence) {
+    return new Refusal(outcome, riakCode, text + " " + sentence, table);
+  }
+
   public Refusal about(String table) {
     return new Refusal(outcome, riakCode, text, table);
   }

@@ -54,6 +54,11 @@ public final class VerdictLog {
     verdicts.labels("slice", instead.label()).increment();
   }
 
+  /** In observe mode. */
+  public void wouldSlice(Outcome instead) {
+    verdicts.labels("would_slice", instead.label()).increment();
+  }
+
   /** Returns the id that the client's error is to carry. */
   public String refused(Refusal refusal, InetAddress client) {
     return record("refuse", refusal, client);
