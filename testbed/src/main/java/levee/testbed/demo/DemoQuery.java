@@ -18,20 +18,20 @@ record DemoQuery(String title, Encoding encoding, String sql) {
   /** The same ranges of a busy and a quiet gauge, so that a range's length tells nothing. */
   static List<DemoQuery> workload(Station busy, Station quiet) {
     TimeRange day = days(SPAN.fromMs(), 1);
-    TimeRange year = days(SPAN.fromMs(), 365);
+    TimeRange year = days(FLOOD.toMs() + 1 - Duration.ofDays(366).toMillis(), 366);
     return List.of(
         rows("a day", busy, day, PROTOBUF),
         rows("a week", busy, days(SPAN.fromMs(), 7), TTB),
         rows("28 months", quiet, SPAN, PROTOBUF),
         rows("28 months", busy, SPAN, PROTOBUF),
         rows("a day of the flood", busy, days(FLOOD.fromMs(), 1), PROTOBUF),
-        rows("three months", busy, days(SPAN.fromMs(), 92), PROTOBUF),
+        rows("four months", busy, days(SPAN.fromMs(), 120), PROTOBUF),
         rows("the flood", quiet, FLOOD, TTB),
         rows("the flood", busy, FLOOD, TTB),
         select("mean level of a month", "AVG(level)", busy, days(SPAN.fromMs(), 31), TTB),
         select("mean level of 28 months", "AVG(level)", busy, SPAN, TTB),
-        rows("a year", quiet, year, PROTOBUF),
-        rows("a year", busy, year, PROTOBUF),
+        rows("the flood's year", quiet, year, PROTOBUF),
+        rows("the flood's year", busy, year, PROTOBUF),
         rows("a day", busy, day, TTB));
   }
 

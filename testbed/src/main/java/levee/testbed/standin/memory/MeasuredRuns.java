@@ -13,7 +13,7 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /**
- * Costs work like the most similar of 320 runs measured on a real node, scaled to its size. Nothing
+ * Costs work like the most similar of 399 runs measured on a real node, scaled to its size. Nothing
  * is fitted, so that agreement with Levee's regression is evidence and not a tautology.
  */
 public final class MeasuredRuns {
