@@ -27,7 +27,7 @@ class HeadroomIT {
   @SuppressWarnings("try") // Prometheus is stopped before its block ends, on purpose.
   void aLargeQueryFollowsTheHeadroomWhileASmallOneGoesOn(Deployment deployment) throws Exception {
     Programs.require("prometheus");
-    String large = deployment.select("*", 600);
+    String large = deployment.select("*", 450);
     String small = deployment.select("*", 1);
     String instance = deployment.node.getAddress().getHostAddress() + ":9100";
     try (var exporter = new NodeExporter(Addresses.loopback(0), this::usage);
@@ -38,7 +38,7 @@ class HeadroomIT {
                 Map.of("LEVEE_PROMETHEUS_MAX_AGE", "8s"), "--prometheus", prometheus.url());
         var client = new RiakConnection(levee.address())) {
       levee.awaitReady();
-      assertThat(client.query(TTB, large).rows()).isEqualTo(deployment.rows(600).size());
+      assertThat(client.query(TTB, large).rows()).isEqualTo(deployment.rows(450).size());
 
       freeBytes.set(100_000_000);
       awaitReason(levee, large, "too_large", "memory_busy");

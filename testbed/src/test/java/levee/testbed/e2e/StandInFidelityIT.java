@@ -43,7 +43,9 @@ class StandInFidelityIT {
       for (Encoding encoding : Encoding.values()) {
         for (String sql : statements) {
           Reply riaks = real.query(encoding, sql);
-          assertThat(simulated.query(encoding, sql)).as("%s: %s", sql, riaks.error()).isEqualTo(riaks);
+          assertThat(simulated.query(encoding, sql))
+              .as("%s: %s", sql, riaks.error())
+              .isEqualTo(riaks);
         }
       }
     }

@@ -23,10 +23,9 @@ class MeasuredRunsTest {
         errors.addValue(Math.abs(ratio - 1));
       }
     }
-System.out.println("LOO "+errors.getN()+" "+errors.getPercentile(50)+" "+errors.getPercentile(95));
     assertThat(errors.getN()).isGreaterThan(200);
-    assertThat(errors.getPercentile(50)).isLessThan(0.15);
-    assertThat(errors.getPercentile(95)).isLessThan(0.6);
+    assertThat(errors.getPercentile(50)).isLessThan(0.12);
+    assertThat(errors.getPercentile(95)).isLessThan(0.45);
   }
 
   @Test
