@@ -1,0 +1,198 @@
+package levee.testbed.packets;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import levee.protocol.schema.Value;
+import levee.protocol.wire.Encoding;
+import levee.proxy.config.Config;
+import levee.proxy.server.Levee;
+import levee.proxy.server.ServerSettings;
+import levee.testbed.client.RiakConnection;
+import levee.testbed.process.Addresses;
+import levee.testbed.process.Http;
+import levee.testbed.standin.StandIn;
+import levee.testbed.standin.StandInSettings;
+import org.awaitility.Awaitility;
+
+/** A Levee in this JVM, before taps on one stand-in. */
+final class Rig implements AutoCloseable {
+  /** The table {@code flow} has a row for station "a" every minute from here on. */
+  static final long START_MS = 1_489_449_600_000L;
+
+  static final long MINUTE_MS = 60_000;
+
+  private final StandIn standIn;
+  private final List<Tap> taps = new ArrayList<>();
+  private Path file;
+  private Levee levee;
+
+  Rig(int nodes) throws IOException {
+    standIn = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
+    for (int node = 0; node < nodes; node++) {
+      taps.add(new Tap(standIn.address()));
+    }
+  }
+
+  /** Creates {@code flow} with this many rows. */
+  Rig withRows(int count) throws IOException {
+    create(
+        "CREATE TABLE flow (station VARCHAR NOT NULL, time TIMESTAMP NOT NULL, level DOUBLE,"
+            + " PRIMARY KEY ((station, QUANTUM(time, 30, 'd')), station, time))");
+    try (var direct = new RiakConnection(standIn.address())) {
+      direct
+          .put("flow", LongStream.range(0, count).mapToObj(i -> row("a", i)).toList())
+          .requireSuccess();
+    }
+    return this;
+  }
+
+  /** Has Levee read this configuration file too. */
+  Rig withFile(Path file) {
+    this.file = file;
+    return this;
+  }
+
+  static List<Value> row(String station, long minute) {
+    return List.of(
+        Value.text(station),
+        new Value.Int(START_MS + minute * MINUTE_MS),
+        new Value.Real((double) minute / 4));
+  }
+
+  /** Selects the first rows of {@code flow}. */
+  static String select(long rows) {
+    return "SELECT * FROM flow WHERE station = 'a' AND time >= %d AND time < %d"
+        .formatted(START_MS, START_MS + rows * MINUTE_MS);
+  }
+
+  void create(String ddl) throws IOException {
+    try (var direct = new RiakConnection(standIn.address())) {
+      direct.query(Encoding.TTB, ddl).requireSuccess();
+    }
+  }
+
+  /** Starts Levee with these keys and values over the rig's own, and waits for every node. */
+  Rig start(String... settings) throws IOException {
+    launch(settings);
+    for (Tap tap : taps) {
+      awaitState(tap, "healthy");
+    }
+    return this;
+  }
+
+  Rig launch(String... settings) throws IOException {
+    levee = Levee.start(settings(settings));
+    return this;
+  }
+
+  ServerSettings settings(String... settings) {
+    Map<String, String> values = new HashMap<>();
+    values.put(
+        "nodes",
+        taps.stream().map(t -> Addresses.format(t.address())).collect(Collectors.joining(",")));
+    values.put("listen", "127.0.0.1:0");
+    values.put("admin.address", "127.0.0.1:0");
+    values.put("budget", "300MB");
+    values.put("stop_wait", "0s");
+    // A busy machine must not turn an answer into "still counting".
+    values.put("max_wait", "30s");
+    for (int i = 0; i < settings.length; i += 2) {
+      values.put(settings[i], settings[i + 1]);
+    }
+    List<Config.Flag> flags = new ArrayList<>();
+    values.forEach((key, value) -> flags.add(new Config.Flag(key, key, List.of(value))));
+    return ServerSettings.from(Config.load(file, Map.of(), flags));
+  }
+
+  Levee levee() {
+    return levee;
+  }
+
+  Tap tap(int node) {
+    return taps.get(node);
+  }
+
+  /** Follows one rule on every node. */
+  void on(Predicate<Tap.Visit> when, Tap.Action action) {
+    taps.forEach(tap -> tap.on(when, action));
+  }
+
+  List<Tap.Visit> visits(Predicate<Tap.Visit> which) {
+    return taps.stream().flatMap(tap -> tap.visits(which).stream()).toList();
+  }
+
+  Wire connect() throws IOException {
+    return Wire.to(levee.address().resolve());
+  }
+
+  Wire connectDirectly() throws IOException {
+    return Wire.to(standIn.address());
+  }
+
+  Http admin() {
+    return new Http(levee.adminAddress().resolve());
+  }
+
+  JsonNode explain(String parameters, String sql) throws Exception {
+    var answer = admin().post("/api/v1/explain" + parameters, sql);
+    assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+    return new ObjectMapper().readTree(answer.body());
+  }
+
+  /** The sum of the metric's series whose line holds every one of the parts. */
+  double metric(String name, String... parts) throws Exception {
+    List<String> lines =
+        admin()
+            .get("/metrics")
+            .body()
+            .lines()
+            .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+            .toList();
+    assertThat(lines).as("series of " + name).isNotEmpty();
+    return lines.stream()
+        .filter(line -> List.of(parts).stream().allMatch(line::contains))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
+  }
+
+  void awaitState(Tap tap, String state) {
+    await(() -> metric("levee_node_state", Addresses.format(tap.address()) + '"', state) == 1);
+  }
+
+  static void await(Callable<Boolean> condition) {
+    Awaitility.await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofSeconds(60))
+        .until(condition);
+  }
+
+  @Override
+  public void close() {
+    if (levee != null) {
+      levee.close();
+    }
+    try {
+      for (Tap tap : taps) {
+        tap.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    standIn.close();
+  }
+}

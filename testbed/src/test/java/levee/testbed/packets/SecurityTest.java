@@ -1,0 +1,275 @@
+package levee.testbed.packets;
+
+import static levee.testbed.packets.Packets.bulky;
+import static levee.testbed.packets.Packets.error;
+import static levee.testbed.packets.Packets.frame;
+import static levee.testbed.packets.Packets.ping;
+import static levee.testbed.packets.Packets.query;
+import static levee.testbed.packets.Packets.refusal;
+import static levee.testbed.packets.Rig.await;
+import static levee.testbed.packets.Rig.select;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.net.ssl.SSLSocket;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.Logins;
+import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.RiakError;
+import levee.testbed.client.Reply;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A secured cluster, through a Levee that terminates TLS. */
+class SecurityTest extends RigTest {
+  private static Identity loopback;
+  private static Identity elsewhere;
+
+  private SecuredNode node;
+
+  @BeforeAll
+  static void makeCertificates(@TempDir Path folder) throws Exception {
+    loopback = Identity.create(folder, "ip:127.0.0.1");
+    elsewhere = Identity.create(folder, "dns:elsewhere.example");
+  }
+
+  private static String[] secured(Identity nodeCa, String... more) {
+    List<String> settings =
+        new ArrayList<>(
+            List.of(
+                "security.cert_file", loopback.certFile().toString(),
+                "security.key_file", loopback.keyFile().toString(),
+                "security.node_ca_file", nodeCa.certFile().toString(),
+                "security.user", "levee",
+                "security.password", "levee-secret"));
+    settings.addAll(List.of(more));
+    return settings.toArray(String[]::new);
+  }
+
+  private void start(int rows, String... more) throws IOException {
+    node = new SecuredNode(rig(1).withRows(rows), loopback);
+    rig.start(secured(loopback, more));
+  }
+
+  private static ByteBuf login(String user, String password) {
+    return Unpooled.wrappedBuffer(Logins.frame(ByteString.copyFromUtf8(user), password));
+  }
+
+  private Wire inTls() throws IOException {
+    Wire plain = rig.connect();
+    assertThat(plain.ask(frame(MessageCode.START_TLS)).code()).isEqualTo(MessageCode.START_TLS);
+    return new Wire(loopback.handshake(plain.socket(), true));
+  }
+
+  private Wire as(String user) throws IOException {
+    Wire client = inTls();
+    assertThat(client.ask(login(user, user + "-secret")).code()).isEqualTo(Logins.CODE + 1);
+    return client;
+  }
+
+  static List<String> conversations() throws IOException {
+    return Recording.names().stream().filter(name -> name.startsWith("security-")).toList();
+  }
+
+  @ParameterizedTest
+  @MethodSource("conversations")
+  void theClientGetsWhatRiakSent(String name) throws Exception {
+    start(1);
+    rig.create(ReplayTest.recordedTable("erl_ttb"));
+    List<Recording.Step> steps = Recording.load(name).steps();
+    List<ByteBuf> acceptedLogins =
+        steps.stream()
+            .filter(step -> step.replies.contains(frame(Logins.CODE + 1)))
+            .map(step -> step.request)
+            .toList();
+    var current = new AtomicReference<>(steps.get(0));
+    rig.on(
+        visit ->
+            (visit.code() == Logins.CODE || "recorded".equals(node.userOf(visit)))
+                && visit.request().equals(current.get().request),
+        visit -> visit.levee().send(current.get().replies.toArray(ByteBuf[]::new)));
+    rig.on(
+        visit -> node.userOf(visit) == null && acceptedLogins.contains(visit.request()),
+        visit -> node.admit(visit, "recorded"));
+    for (Random cuts : new Random[] {null, new Random(1)}) {
+      Wire client = rig.connect();
+      for (Recording.Step step : steps) {
+        current.set(step);
+        ReplayTest.send(client, List.of(step.request), cuts);
+        for (ByteBuf recorded : step.replies) {
+          assertThat(client.receive().frame()).isEqualTo(recorded);
+        }
+        if (Frames.code(step.replies.get(0)) == MessageCode.START_TLS) {
+          client = new Wire(loopback.handshake(client.socket(), true));
+        }
+        if (step.closes) {
+          assertThat(client.endsHere()).isTrue();
+        }
+      }
+      client.close();
+    }
+  }
+
+  @Test
+  void queriesRunAsTheClientAndCountsAsTheServiceAccount() throws Exception {
+    start(50_000, "budget", "100MB");
+    try (Wire client = as("ann")) {
+      assertThat(client.ask(query(Encoding.PROTOBUF, select(5000))).rows()).isEqualTo(5000);
+      refusal(client.ask(query(select(50_000))), RiakError.RESULT_TOO_BIG);
+
+      assertThat(((SSLSocket) client.socket()).getSession().getProtocol()).isEqualTo("TLSv1.3");
+    }
+    assertThat(rig.visits(visit -> visit.mentions(select(5000))))
+        .extracting(node::userOf)
+        .containsOnly("ann");
+    assertThat(rig.visits(visit -> visit.mentions("COUNT")))
+        .extracting(node::userOf)
+        .containsOnly("levee");
+    assertThat(node.offered).isNotEmpty().allMatch(algorithm -> algorithm.endsWith("withRSA"));
+    await(() -> rig.admin().get("/ready").statusCode() == 200);
+  }
+
+  @Test
+  void aReplacedConnectionIsLoggedInAsTheSameUser() throws Exception {
+    start(10);
+    rig.tap(0)
+        .once(
+            visit -> visit.mentions(select(3)),
+            visit -> visit.levee().send(error(RiakError.TIMEOUT, "no response", Encoding.TTB)));
+    try (Wire ann = as("ann");
+        Wire bob = as("bob")) {
+      assertThat(ann.ask(query(select(3))).error().code()).isEqualTo(RiakError.TIMEOUT);
+      assertThat(bob.ask(query(select(4))).rows()).isEqualTo(4);
+      assertThat(ann.ask(query(select(5))).rows()).isEqualTo(5);
+    }
+    assertThat(rig.visits(visit -> visit.mentions(select(4))))
+        .extracting(node::userOf)
+        .containsExactly("bob");
+    assertThat(rig.visits(visit -> visit.mentions(select(5))))
+        .extracting(node::userOf)
+        .containsExactly("ann");
+  }
+
+  @Test
+  void aUserWithoutPermissionLearnsNothingAndCausesNoCount() throws Exception {
+    start(50_000, "budget", "100MB");
+    node.withhold("eve", "SELECT", "riak_ts.query_select");
+    try (Wire eve = as("eve")) {
+      for (String sql :
+          List.of(select(50_000), select(1).replace("*", "missing"), select(1L << 40))) {
+        Reply reply = eve.ask(query(sql));
+
+        assertThat(reply.code()).isEqualTo(MessageCode.ERROR);
+        assertThat(reply.error().message()).startsWith("Permission denied: User 'eve'");
+      }
+    }
+    assertThat(rig.visits(visit -> visit.mentions("COUNT"))).isEmpty();
+  }
+
+  @Test
+  void nothingFromAStrangerReachesANodeOrTakesMemory() throws Exception {
+    start(1);
+    try (Wire client = inTls()) {
+      for (ByteBuf request : List.of(query(select(1)), bulky(MessageCode.PUT, 3_000_000))) {
+        assertThat(client.ask(request).error().message()).endsWith("please authenticate first");
+      }
+    }
+    assertThat(rig.visits(visit -> visit.mentions("flow") || visit.code() == MessageCode.PUT))
+        .isEmpty();
+  }
+
+  @Test
+  void plainBytesBehindStartTlsEndTheConnection() throws Exception {
+    start(1);
+    try (Wire client = rig.connect()) {
+      client.send(frame(MessageCode.START_TLS), login("eve", "eve-secret"));
+
+      assertThat(client.endsHere()).isTrue();
+    }
+    assertThat(rig.visits(visit -> visit.mentions("eve-secret"))).isEmpty();
+  }
+
+  @Test
+  void aMissingGrantOfTheServiceAccountIsNamed() throws Exception {
+    start(1);
+    node.withhold("levee", "DESCRIBE", "riak_ts.describe_table");
+    try (Wire client = as("ann")) {
+      assertThat(refusal(client.ask(query(select(1))), RiakError.SUBMIT))
+          .contains("service account lacks the grant riak_ts.describe_table");
+    }
+  }
+
+  @Test
+  void nobodyGetsInAsAUserWhomRiakTrustsFromLeveesAddress() throws Exception {
+    start(1);
+    node.trusted.add("admin");
+    try (Wire client = inTls()) {
+      client.ask(login("admin", "guess"));
+      // On a slow machine the first login can be through before the trial's answer is in.
+      await(() -> client.ask(ping()).error() != null);
+    }
+    try (Wire client = inTls()) {
+      assertThat(refusal(client.ask(login("admin", "guess")), 0)).contains("any password");
+      assertThat(client.ask(ping()).error().message()).endsWith("please authenticate first");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTrustSourceKeepsLeveeUnreadyUnlessAllowed(boolean allowed) throws Exception {
+    node = new SecuredNode(rig(1), loopback);
+    node.trusted.add("levee");
+    rig.start(secured(loopback, "security.allow_trust", String.valueOf(allowed)));
+
+    await(
+        () ->
+            rig.admin()
+                .get("/ready")
+                .body()
+                .startsWith(allowed ? "ready" : "Riak accepts a wrong password"));
+  }
+
+  @Test
+  void aWrongServicePasswordKeepsLeveeUnready() throws Exception {
+    start(1, "security.password", "wrong");
+
+    await(() -> rig.admin().get("/ready").body().contains("rejects the service account"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNodeWithTheWrongNameOrSignerIsGivenNoPassword(boolean signerTrusted) throws Exception {
+    node = new SecuredNode(rig(1), signerTrusted ? elsewhere : loopback);
+    rig.launch(secured(elsewhere));
+
+    rig.awaitState(rig.tap(0), "down");
+    assertThat(rig.visits(visit -> visit.code() == MessageCode.START_TLS)).isNotEmpty();
+    assertThat(rig.visits(visit -> visit.code() == Logins.CODE)).isEmpty();
+  }
+
+  @Test
+  void withoutACertificateStartTlsIsNeverTunnelled() throws Exception {
+    node = new SecuredNode(rig(1), loopback);
+    rig.start();
+    try (Wire client = rig.connect()) {
+      assertThat(refusal(client.ask(frame(MessageCode.START_TLS)), 0))
+          .contains("security.cert_file");
+      assertThat(client.ask(ping()).error().message()).endsWith("please STARTTLS first");
+      assertThat(refusal(client.ask(query(select(1))), RiakError.SUBMIT))
+          .contains("the cluster is secured");
+    }
+  }
+}
