@@ -46,7 +46,7 @@ final class RunHazards {
           "a filter holds an integer beyond 64 bits, or a time before 1970");
     }
     if (shape.kind() != Shape.Kind.ROWS) {
-      refuseAggregation(list, schema);
+      refuseAggregation(list, schema, shape.kind() == Shape.Kind.GROUPS);
     }
   }
 
@@ -63,7 +63,8 @@ final class RunHazards {
    * aggregate, it takes the table's nth column to mean the nth of those. That gives a wrong number
    * if there is one there, and otherwise a crash.
    */
-  private static void refuseAggregation(List<Expr> list, TableSchema schema) throws SqlException {
+  private static void refuseAggregation(List<Expr> list, TableSchema schema, boolean grouped)
+      throws SqlException {
     List<Expr> running = new ArrayList<>();
     List<Expr> strays = new ArrayList<>();
     for (Expr entry : list) {
@@ -85,7 +86,7 @@ final class RunHazards {
       if (stray instanceof Expr.ColumnRef column) {
         int index = schema.indexOf(column.name());
         require(
-            index < running.size() && runsAsNumber(running.get(index), schema),
+            index < running.size() && runsAsNumber(running.get(index), schema, grouped),
             INVALID_QUERY,
             "arithmetic cannot mix an aggregate with a bare column");
       }
@@ -103,14 +104,18 @@ final class RunHazards {
     }
   }
 
-  private static boolean runsAsNumber(Expr expr, TableSchema schema) throws SqlException {
+  private static boolean runsAsNumber(Expr expr, TableSchema schema, boolean grouped)
+      throws SqlException {
     if (expr instanceof Expr.Aggregate aggregate) {
       return switch (aggregate.function()) {
         case COUNT, SUM, MIN, MAX -> true;
         default -> false;
       };
     }
-    return !(expr instanceof Expr.AllColumns) && isNumeric(ShapeReader.type(expr, schema));
+    // Any other entry has no value until a row comes, and only a group is sure to have one.
+    return grouped
+        && !(expr instanceof Expr.AllColumns)
+        && isNumeric(ShapeReader.type(expr, schema));
   }
 
   /** LevelDB filters with 64 bits, and for timestamps without a sign. */

@@ -65,6 +65,7 @@ class HarmTest {
         "SELECT *, COUNT(*) FROM gauge WHERE {day}",
         "SELECT level / COUNT(*) FROM gauge WHERE {day}",
         "SELECT 1, 2, level / AVG(level) FROM gauge WHERE {day}",
+        "SELECT level / COUNT(*), 2, 3 FROM gauge WHERE {day}",
         "SELECT -note FROM gauge WHERE {day}"
       })
   void endangersTheNode(String sql) {

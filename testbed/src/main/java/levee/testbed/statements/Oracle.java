@@ -24,6 +24,7 @@ final class Oracle implements AutoCloseable {
 
   private final InetSocketAddress address;
   private RiakConnection connection;
+  private int repeats;
 
   Oracle(InetSocketAddress address) throws IOException {
     this.address = address;
@@ -60,7 +61,23 @@ final class Oracle implements AutoCloseable {
     return Objects.requireNonNull(agreed);
   }
 
+  /** A busy node now and then fails to answer a good query. A bad one fails twice. */
   Reply ask(Encoding encoding, ByteString sql) throws IOException {
+    Reply reply = askOnce(encoding, sql);
+    RiakError error = reply.error();
+    if (error == null || error.code() != RiakError.TIMEOUT) {
+      return reply;
+    }
+    repeats++;
+    return askOnce(encoding, sql);
+  }
+
+  /** How many queries were sent again after error 1013. */
+  int repeats() {
+    return repeats;
+  }
+
+  private Reply askOnce(Encoding encoding, ByteString sql) throws IOException {
     Reply reply = connection.exchange(QueryFrames.query(HEAP, encoding, sql));
     RiakError error = reply.error();
     if (error != null && (crashed(error) || error.code() == RiakError.TIMEOUT)) {

@@ -75,7 +75,9 @@ public final class StatementsCommand implements Callable<Integer> {
               detail.substring(0, Math.min(MAX_DETAIL, detail.length())));
         }
       }
-      out.printf("%,d statements, seed %d, default zone %s%n", count, seed, zone);
+      out.printf(
+          "%,d statements, seed %d, default zone %s, %d sent again after error 1013%n",
+          count, seed, zone, oracle.repeats());
     }
     for (Outcome outcome : Outcome.values()) {
       out.printf("%,8d  %s%n", counts.getOrDefault(outcome, 0), outcome.description);
