@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -12,6 +13,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Headroom;
 import levee.proxy.config.HostPort;
+import levee.proxy.metrics.Metrics;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -77,10 +79,19 @@ public final class HeadroomPoller implements AutoCloseable {
 
   /** A budget is published before this returns; Prometheus is polled in the background. */
   public HeadroomPoller start() {
-    budgetBytes.ifPresent(
-        bytes -> publisher.publishToAll(new Reading(new Headroom.Fixed(bytes), "")));
-    source.ifPresent(this::schedule);
+    source.ifPresentOrElse(this::schedule, () -> publisher.publishToAll(budget()));
     return this;
+  }
+
+  /** Adds the {@code levee_headroom_*} gauges. */
+  public HeadroomPoller register(Metrics metrics) {
+    publisher.register(metrics);
+    return this;
+  }
+
+  /** Asks once, on the calling thread, and tells no listener. A reading for each node, in order. */
+  public List<Reading> readOnce() throws InterruptedException {
+    return source.isPresent() ? reader(source.get()).poll() : Collections.nCopies(nodes, budget());
   }
 
   /** Empty with a fixed budget. */
@@ -94,10 +105,21 @@ public final class HeadroomPoller implements AutoCloseable {
     lookups.shutdownNow();
   }
 
+  private Reading budget() {
+    long bytes = budgetBytes.orElseThrow();
+    return new Reading(
+        new Headroom.Fixed(bytes),
+        bytes < 1_000_000 ? "the budget is only " + bytes + " bytes; is its unit missing?" : "");
+  }
+
+  private HeadroomReader reader(Source from) {
+    return new HeadroomReader(from.settings, from.client, from.matcher, nodes, clock);
+  }
+
   @SuppressWarnings("FutureReturnValueIgnored") // the watchdog notices a poller that has died
   private void schedule(Source from) {
     PrometheusSettings settings = from.settings;
-    HeadroomReader reader = new HeadroomReader(settings, from.client, from.matcher, nodes, clock);
+    HeadroomReader reader = reader(from);
     long period = settings.pollInterval().toNanos();
     Duration longestPoll = settings.endpoint().timeout().multipliedBy(1L + nodes);
     Duration silence = settings.pollInterval().multipliedBy(2).plus(longestPoll);

@@ -5,9 +5,12 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Headroom;
 import levee.proxy.config.HostPort;
+import levee.proxy.metrics.Metrics;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,6 +58,55 @@ final class HeadroomPublisher {
     }
   }
 
+  void register(Metrics metrics) {
+    perNode(
+        metrics,
+        "levee_headroom_known",
+        "1 if the node's headroom is known, else 0.",
+        headroom -> OptionalDouble.of(headroom instanceof Headroom.Unknown ? 0 : 1));
+    perNode(
+        metrics,
+        "levee_headroom_bytes",
+        "The latest sample, or the budget. Absent while unknown.",
+        HeadroomPublisher::bytes);
+    perNode(
+        metrics,
+        "levee_headroom_age_seconds",
+        "Time since the latest usable sample was scraped.",
+        headroom ->
+            headroom instanceof Headroom.Known known
+                ? OptionalDouble.of((double) (clock.getAsLong() - known.sampledAtNanos()) / 1e9)
+                : OptionalDouble.empty());
+  }
+
+  private void perNode(
+      Metrics metrics, String name, String help, Function<Headroom, OptionalDouble> value) {
+    metrics.gauges(
+        name,
+        help,
+        List.of("node"),
+        samples -> {
+          for (int node = 0; node < nodes.size(); node++) {
+            String label = nodes.get(node).toString();
+            value.apply(latest(node)).ifPresent(number -> samples.add(number, label));
+          }
+        });
+  }
+
+  private synchronized Headroom latest(int node) {
+    Reading reading = last.get(node);
+    return reading == null ? new Headroom.Unknown("not polled yet") : reading.headroom();
+  }
+
+  private static OptionalDouble bytes(Headroom headroom) {
+    if (headroom instanceof Headroom.Known known) {
+      return OptionalDouble.of((double) known.bytes());
+    }
+    return headroom instanceof Headroom.Fixed fixed
+        ? OptionalDouble.of((double) fixed.bytes())
+        : OptionalDouble.empty();
+  }
+
   private static String state(Reading reading) {
     return reading.headroom() instanceof Headroom.Unknown unknown
         ? unknown.reason()
@@ -64,17 +116,12 @@ final class HeadroomPublisher {
   private static void log(HostPort node, Reading reading) {
     if (reading.headroom() instanceof Headroom.Unknown) {
       LOG.warn("headroom of {} is unknown: {}", node, reading.problem());
-    } else if (reading.headroom() instanceof Headroom.Fixed fixed) {
-      if (fixed.bytes() < 1_000_000) {
-        LOG.warn("the budget of {} is only {} bytes; is its unit missing?", node, fixed.bytes());
-      } else {
-        LOG.info("headroom of {} is fixed at {} MB", node, fixed.bytes() / 1_000_000);
-      }
-    } else if (reading.headroom() instanceof Headroom.Known known) {
-      LOG.info("headroom of {} is {} MB", node, known.bytes() / 1_000_000);
-      if (!reading.problem().isEmpty()) {
-        LOG.warn("headroom of {}: {}", node, reading.problem());
-      }
+      return;
+    }
+    LOG.info(
+        "headroom of {} is {} MB", node, (long) (bytes(reading.headroom()).orElseThrow() / 1e6));
+    if (!reading.problem().isEmpty()) {
+      LOG.warn("headroom of {}: {}", node, reading.problem());
     }
   }
 }

@@ -5,9 +5,9 @@ import levee.model.ledger.Headroom;
 /**
  * A node's headroom, as one poll found it.
  *
- * @param problem for the log, where it may name addresses and settings; empty if all is well
+ * @param problem for the operator, so it may name addresses and settings; empty if all is well
  */
-record Reading(Headroom headroom, String problem) {
+public record Reading(Headroom headroom, String problem) {
   static Reading unknown(String reason, String detail) {
     return new Reading(new Headroom.Unknown(reason), reason + " (" + detail + ")");
   }

@@ -107,6 +107,7 @@ public final class Levee implements AutoCloseable {
                       facts.onHeadroom(node, headroom);
                       peaks.onHeadroom(node, headroom);
                     }))
+            .register(metrics)
             .start();
 
     Sender sender = new Sender(connector, transport.loops().next());

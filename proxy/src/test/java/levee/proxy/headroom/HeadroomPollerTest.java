@@ -18,6 +18,7 @@ import levee.model.ledger.Headroom.Fixed;
 import levee.model.ledger.Headroom.Known;
 import levee.model.ledger.Headroom.Unknown;
 import levee.proxy.config.HostPort;
+import levee.proxy.metrics.Metrics;
 import org.junit.jupiter.api.Test;
 
 class HeadroomPollerTest {
@@ -61,6 +62,26 @@ class HeadroomPollerTest {
       prometheus.handler = prometheus::evaluate;
 
       awaitHeard(new Known(100, 0), new Unknown("Prometheus is not ready"), new Known(100, 0));
+    }
+  }
+
+  @Test
+  void gaugesShowASampleAndItsAgeButNeverZeroForUnknown() throws Exception {
+    Metrics metrics = new Metrics();
+    try (var prometheus = new FakePrometheus();
+        var poller = poller(prometheus).register(metrics)) {
+      assertThat(metrics.scrape())
+          .contains("levee_headroom_known{node=\"10.0.0.1:8087\",} 0.0")
+          .doesNotContain("levee_headroom_bytes{");
+      prometheus.scrape("10.0.0.1:9100", 7, "100");
+      poller.start();
+      awaitHeard(new Known(100, Duration.ofSeconds(-7).toNanos()));
+
+      assertThat(metrics.scrape())
+          .contains(
+              "levee_headroom_known{node=\"10.0.0.1:8087\",} 1.0",
+              "levee_headroom_bytes{node=\"10.0.0.1:8087\",} 100.0",
+              "levee_headroom_age_seconds{node=\"10.0.0.1:8087\",} 7.0");
     }
   }
 
