@@ -25,6 +25,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "A proxy that keeps Riak TS alive: it refuses queries that would not fit.",
     subcommands = {
       ServeCommand.class,
+      CheckCommand.class,
       ExplainCommand.class,
       CalibrateCommand.class,
       SurveyCommand.class,

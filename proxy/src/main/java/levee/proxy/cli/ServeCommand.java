@@ -2,21 +2,32 @@ package levee.proxy.cli;
 
 import java.io.IOException;
 import java.security.Security;
+import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import levee.proxy.check.Checkup;
+import levee.proxy.check.Finding;
+import levee.proxy.config.Config;
 import levee.proxy.config.ConfigFlags;
 import levee.proxy.server.Levee;
+import levee.proxy.server.Reloader;
 import levee.proxy.server.ServerSettings;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
-/** {@code levee serve}: runs the proxy until it is told to stop. */
+/** {@code levee serve}: runs the proxy until it is told to stop, and reloads on SIGHUP. */
 @Command(
     name = "serve",
     description = "Guard a cluster. Needs --node, and --prometheus or --budget.")
 final class ServeCommand implements Callable<Integer> {
+  private static final int SECONDS_TO_BE_READY = 10;
+
   @Mixin private ConfigFlags flags = new ConfigFlags();
 
   @Override
@@ -24,10 +35,38 @@ final class ServeCommand implements Callable<Integer> {
     // A node that was replaced must be found at its new address soon. The JDK's default is 30 s.
     Security.setProperty("networkaddress.cache.ttl", "2");
     Security.setProperty("networkaddress.cache.negative.ttl", "2");
-    Levee levee = Levee.start(ServerSettings.from(flags.load(System.getenv())));
+    // Caught from the first, so that a signal sent during start-up does not end the process.
+    Semaphore hangups = new Semaphore(0);
+    Hangup.onSignal(hangups::release);
+
+    Supplier<Config> source = () -> flags.load(System.getenv());
+    Config config = source.get();
+    ServerSettings settings = ServerSettings.from(config);
+    Levee levee = Levee.start(settings);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(levee), "levee-stop"));
-    new CountDownLatch(1).await();
-    return ExitCode.OK;
+    Reloader reloader = new Reloader(config, source, levee::reload, levee.metrics());
+    CompletableFuture.delayedExecutor(SECONDS_TO_BE_READY, TimeUnit.SECONDS)
+        .execute(() -> adviseIfUnready(levee, settings));
+    while (true) {
+      hangups.acquire();
+      reloader.reload();
+    }
+  }
+
+  private static void adviseIfUnready(Levee levee, ServerSettings settings) {
+    List<String> faults = levee.faults();
+    if (faults.isEmpty()) {
+      return;
+    }
+    Logger log = LoggerFactory.getLogger(ServeCommand.class);
+    log.warn("not ready after {} s: {}", SECONDS_TO_BE_READY, String.join("; ", faults));
+    try {
+      Checkup.run(settings).stream()
+          .filter(finding -> finding.status() == Finding.Status.FAIL)
+          .forEach(finding -> log.warn("to fix: {}: {}", finding.subject(), finding.detail()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private static void stop(Levee levee) {

@@ -5,6 +5,7 @@ import io.netty.handler.ipfilter.IpSubnetFilterRule;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /** An address, or a block of them such as {@code 10.1.0.0/16}. */
 public final class Network {
@@ -35,6 +36,16 @@ public final class Network {
       throw new IllegalArgumentException("write an IP address, such as 10.1.0.7");
     }
     return address;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Network that && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
   }
 
   public boolean contains(InetAddress address) {
