@@ -1,0 +1,120 @@
+package levee.proxy.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import levee.proxy.server.ServerSettings;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+/** Holds the sample configuration, the flags and the docs' examples to the code. */
+class SampleConfigTest {
+  private static final Path SAMPLE = Path.of("../config/levee.yaml");
+  private static final Pattern YAML_BLOCK = Pattern.compile("(?s)```yaml\n(.*?)```");
+
+  @TempDir Path folder;
+
+  private static List<Config.Key> keysRead(Config config) {
+    var unused = ServerSettings.from(config);
+    return config.keys();
+  }
+
+  private static Config load(Path file) {
+    return Config.load(file, Map.of(), List.of());
+  }
+
+  @Test
+  void theSampleSetsEachDefaultAndNothingElse() {
+    assertThat(keysRead(load(SAMPLE)))
+        .filteredOn(key -> !key.path().equals("rows.memory")) // its default depends on the heap
+        .filteredOn(key -> !Objects.equals(key.givenValue(), key.defaultValue()))
+        .as("keys whose value in config/levee.yaml is not the default")
+        .isEmpty();
+  }
+
+  @Test
+  void theSampleShowsEveryKeyAndNoOther() throws IOException {
+    // An example is commented out with no space after the #; prose has one.
+    String uncommented = Files.readString(SAMPLE).replaceAll("(?m)^( *)#(?=\\S|  )", "$1");
+    Path file = Files.writeString(folder.resolve("all.yaml"), uncommented);
+    List<String> shown =
+        YamlFile.read(file).keySet().stream()
+            .map(key -> key.replaceAll("\\[\\d+]", "[0]"))
+            .toList();
+    List<String> read =
+        keysRead(Config.of(Map.of("rules[0].table", "t"))).stream().map(Config.Key::path).toList();
+
+    assertThat(read)
+        .filteredOn(key -> shown.stream().noneMatch(path -> isUnder(path, key)))
+        .as("keys missing from config/levee.yaml")
+        .isEmpty();
+    assertThat(shown)
+        .filteredOn(path -> read.stream().noneMatch(key -> isOwnedBy(path, key)))
+        .as("keys of config/levee.yaml that nothing reads")
+        .isEmpty();
+  }
+
+  private static boolean isUnder(String path, String key) {
+    return isOwnedBy(path, key) || path.startsWith(key + "[");
+  }
+
+  private static boolean isOwnedBy(String path, String key) {
+    return path.equals(key) || path.startsWith(key + ".");
+  }
+
+  @Test
+  void everyFlagSetsAKeyThatIsRead() {
+    String arguments =
+        "--node a --prometheus b --listen :1 --admin :2 --state-dir c --threshold 0.5"
+            + " --mode observe --transcode off --oversized slice";
+    ConfigFlags flags = CommandLine.populateCommand(new ConfigFlags(), arguments.split(" "));
+
+    assertThat(keysRead(flags.load(Map.of())))
+        .filteredOn(key -> key.givenValue() != null)
+        .extracting(Config.Key::path)
+        .containsExactlyInAnyOrder(
+            "nodes",
+            "prometheus.url",
+            "listen",
+            "admin.address",
+            "state_dir",
+            "threshold",
+            "mode",
+            "transcode",
+            "oversized");
+  }
+
+  @Test
+  void everyYamlExampleInTheDocsLoads() throws IOException {
+    List<String> examples = new ArrayList<>();
+    examples.add(Files.readString(Path.of("../deploy/kubernetes/settings.yaml")));
+    List<Path> pages = new ArrayList<>(List.of(Path.of("../README.md")));
+    try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
+      docs.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
+    }
+    for (Path page : pages.stream().filter(Files::exists).toList()) {
+      YAML_BLOCK.matcher(Files.readString(page)).results().forEach(b -> examples.add(b.group(1)));
+    }
+    Path secret = Files.writeString(folder.resolve("secret"), "secret");
+
+    assertThat(examples).hasSizeGreaterThan(1);
+    for (String example : examples) {
+      String local =
+          example.replaceAll(
+              "(?<=(password|token)_file: )\\S+", Matcher.quoteReplacement(secret.toString()));
+      Path file = Files.writeString(folder.resolve("example.yaml"), local);
+      assertThatCode(() -> keysRead(load(file))).as("%s", example).doesNotThrowAnyException();
+    }
+  }
+}
