@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import levee.testbed.demo.DemoCommand;
 import levee.testbed.evaluation.EvaluateCommand;
 import levee.testbed.rivers.LoadCommand;
+import levee.testbed.slicing.SlicingCommand;
 import levee.testbed.standin.StandInCommand;
 import levee.testbed.statements.StatementsCommand;
 import levee.testbed.storm.StormCommand;
@@ -21,7 +22,7 @@ import picocli.CommandLine.ScopeType;
       DemoCommand.class,
       EvaluateCommand.class,
       LoadCommand.class,
-      StandInCommand.class,
+      SlicingCommand.class, StandInCommand.class,
       StatementsCommand.class,
       StormCommand.class
     })

@@ -1,0 +1,288 @@
+package levee.testbed.slicing;
+
+import static levee.protocol.wire.Encoding.PROTOBUF;
+import static levee.protocol.wire.Encoding.TTB;
+import static levee.testbed.client.FrameSocket.HEAP;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import levee.model.ledger.Headroom;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.SqlException;
+import levee.protocol.wire.RiakError;
+import levee.proxy.slice.SpooledReply;
+import levee.proxy.upstream.LinkException;
+import levee.testbed.client.Reply;
+import levee.testbed.client.RiakConnection;
+import levee.testbed.standin.StandIn;
+import levee.testbed.standin.StandInSettings;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SlicingFaultsTest {
+  private static final String TABLE =
+      "CREATE TABLE f (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, t VARCHAR,"
+          + " PRIMARY KEY ((s, QUANTUM(time, 10, 's')), s, time))";
+
+  /** 1,000 rows of 1 kB, in ten quanta. */
+  private static final String SQL = "SELECT * FROM f WHERE s = 'a' AND time > 0 AND time <= 100000";
+
+  private static StandIn node;
+  private static Reply whole;
+
+  @TempDir Path folder;
+  private Meddler meddler;
+  private Rig rig;
+
+  @BeforeAll
+  static void load() throws IOException {
+    node = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
+    try (RiakConnection direct = new RiakConnection(node.address())) {
+      direct.query(TTB, TABLE).requireSuccess();
+      Value text = Value.text("x".repeat(1000));
+      direct
+          .put(
+              "f",
+              IntStream.rangeClosed(1, 1000)
+                  .mapToObj(i -> List.of(Value.text("a"), new Value.Int(i * 100L), text))
+                  .toList())
+          .requireSuccess();
+      whole = direct.query(PROTOBUF, SQL);
+    }
+  }
+
+  @AfterAll
+  static void stop() {
+    node.close();
+  }
+
+  private void open(String... keysAndValues) throws IOException {
+    Map<String, String> settings =
+        new HashMap<>(
+            Map.of(
+                "slicing.slice_size",
+                "2MB",
+                "slicing.rest",
+                "0",
+                "spool.dir",
+                folder.resolve("spool").toString()));
+    for (int i = 0; i < keysAndValues.length; i += 2) {
+      settings.put(keysAndValues[i], keysAndValues[i + 1]);
+    }
+    meddler = new Meddler(node.address());
+    rig = new Rig(node.address(), meddler.address(), settings);
+  }
+
+  @AfterEach
+  void everythingIsGivenBack() throws IOException {
+    try {
+      rig.skip(Duration.ofMinutes(2));
+      await()
+          .pollInterval(Duration.ofMillis(5))
+          .untilAsserted(
+              () -> {
+                assertThat(rig.spool.usedBytes()).isZero();
+                assertThat(rig.metric("levee_sliced_queries")).isZero();
+                assertThat(rig.admission.snapshot().nodes().get(0).reservedBytes()).isZero();
+              });
+    } finally {
+      rig.close();
+      meddler.close();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {RiakError.RESULT_TOO_BIG, RiakError.TOO_MANY_QUANTA})
+  void halvesTheSlicesThatRiaksLimitsReject(int code) throws Exception {
+    open();
+    meddler.script = (request, reply) -> reply.rows() > 40 ? error(code, "limit") : reply.frame();
+    assertThat(rig.sliced(scan(SQL), PROTOBUF)).isEqualTo(whole);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1013, no response from backend", "1001, overload"})
+  void asksAgainAfterAPassingError(int code, String text) throws Exception {
+    open();
+    meddler.script = (request, reply) -> request == 2 ? error(code, text) : reply.frame();
+    assertThat(rig.sliced(scan(SQL), PROTOBUF)).isEqualTo(whole);
+  }
+
+  @Test
+  void asksAgainIfAConnectionBreaksBeforeTheFirstRow() throws Exception {
+    open();
+    meddler.script = (request, reply) -> request == 2 ? reply.frame().slice(0, 200) : reply.frame();
+    assertThat(rig.sliced(scan(SQL), PROTOBUF)).isEqualTo(whole);
+  }
+
+  @Test
+  void givesAnErrorAndNoRowsIfASliceBreaksOff() throws Exception {
+    open();
+    meddler.script =
+        (request, reply) -> request == 3 ? reply.frame().slice(0, 5000) : reply.frame();
+    assertRefused(rig.sliced(scan(SQL), PROTOBUF), "broke off");
+  }
+
+  @Test
+  void givesUpOnASliceThatKeepsFailing() throws Exception {
+    open();
+    meddler.script = (request, reply) -> request > 2 ? error(1001, "overload") : reply.frame();
+    assertRefused(rig.sliced(scan(SQL), TTB), "failed 4 times");
+  }
+
+  @Test
+  void passesOnAnErrorOfTheQueryItself() throws Exception {
+    open();
+    meddler.script =
+        (request, reply) -> request == 3 ? error(1001, "Divide by zero") : reply.frame();
+    assertThat(rig.sliced(scan(SQL), PROTOBUF).frame())
+        .isEqualTo(new RiakError(1001, "Divide by zero").toFrame(HEAP, PROTOBUF));
+  }
+
+  @Test
+  void stopsAsSoonAsALimitIsMet() throws Exception {
+    open();
+    assertThat(rig.sliced(scan(SQL + " LIMIT 3"), TTB).rows()).isEqualTo(3);
+    assertThat(rig.sliced(scan(SQL + " ORDER BY time DESC LIMIT 3"), TTB).result().rows().get(0))
+        .contains(new Value.Int(100_000));
+    assertThat(meddler.requests).hasValue(2);
+  }
+
+  @Test
+  void sendsNoMoreSlicesOnceTheClientHasLeft() throws Exception {
+    open();
+    CompletableFuture<CompletableFuture<SpooledReply>> started = new CompletableFuture<>();
+    meddler.script =
+        (request, reply) -> {
+          if (request == 3) {
+            started.join().cancel(false);
+          }
+          return reply.frame();
+        };
+    started.complete(rig.start(scan(SQL), TTB));
+    await().until(() -> started.join().isCancelled() && rig.metric("levee_sliced_queries") == 0);
+    assertThat(meddler.requests).hasValue(3);
+  }
+
+  @Test
+  void givesUpAtTheDeadline() throws Exception {
+    open("slicing.deadline", "30s");
+    meddler.script =
+        (request, reply) -> {
+          rig.skip(Duration.ofSeconds(16));
+          return reply.frame();
+        };
+    assertRefused(rig.sliced(scan(SQL), TTB), "slicing.deadline");
+    assertThat(meddler.requests).hasValue(2);
+  }
+
+  @Test
+  void refusesAtOnceWhatItCouldNeverFinishOrCut() throws Exception {
+    open();
+    Scan endless = scan(SQL.replace("100000", "9000000000000000000"));
+    assertThat(rig.slicer.obstacle(endless, false).orElseThrow()).contains("quanta cannot be read");
+    assertThat(rig.slicer.obstacle(scan(SQL), true)).contains("it has a cover context");
+    assertThat(rig.slicer.obstacle(scan(SQL), false)).isEmpty();
+  }
+
+  @Test
+  void givesUpIfNoSliceCouldEverBeAdmitted() throws Exception {
+    open();
+    rig.admission.onHeadroom(0, new Headroom.Fixed(0));
+    assertRefused(rig.sliced(scan(SQL), TTB), "given up");
+    assertThat(meddler.requests).hasValue(0);
+  }
+
+  @Test
+  void runsOnlySoManyQueriesAtOnce() throws Exception {
+    open("slicing.max_queries", "1");
+    CompletableFuture<Void> secondAnswered = new CompletableFuture<>();
+    meddler.script = (request, reply) -> secondAnswered.thenApply(done -> reply.frame()).join();
+    CompletableFuture<SpooledReply> first = rig.start(scan(SQL), PROTOBUF);
+    assertRefused(rig.sliced(scan(SQL), PROTOBUF), "slicing.max_queries");
+    secondAnswered.complete(null);
+    assertThat(rig.receive(first.get())).isEqualTo(whole);
+  }
+
+  @Test
+  void capsOneResult() throws Exception {
+    open("spool.max_result", "600kB");
+    assertRefused(rig.sliced(scan(SQL), TTB), "spool.max_result");
+    assertRefused(rig.receive(rig.transcode(SQL).reply()), "spool.max_result");
+  }
+
+  @Test
+  void sharesAQuotaInFilesThatHaveNoName() throws Exception {
+    open("spool.max_result", "1.1MB", "spool.quota", "1.1MB");
+    SpooledReply waiting = rig.transcode(SQL).reply();
+    assertThat(rig.spool.usedBytes()).isPositive();
+    assertThat(folder.resolve("spool")).isEmptyDirectory();
+    assertRefused(rig.sliced(scan(SQL), TTB), "spool.quota");
+    assertThat(rig.receive(waiting)).isEqualTo(whole);
+  }
+
+  @Test
+  void givesAnErrorWhileTheDiskFailsAndThenRecovers() throws Exception {
+    open();
+    Files.delete(folder.resolve("spool"));
+    Files.createFile(folder.resolve("spool"));
+    assertRefused(rig.sliced(scan(SQL), TTB), "spool's disk");
+    Files.delete(folder.resolve("spool"));
+    assertThat(rig.sliced(scan(SQL), PROTOBUF)).isEqualTo(whole);
+  }
+
+  @Test
+  void freesTheDiskOfAClientThatLeavesOrNeverReads() throws Exception {
+    open("spool.send_timeout", "200ms");
+    rig.clientOf(rig.transcode(SQL).reply()).close();
+    try (Socket idle = rig.clientOf(rig.transcode(SQL).reply())) {
+      await().until(() -> rig.spool.usedBytes() == 0);
+      assertThat(idle.getInputStream().readAllBytes().length)
+          .isLessThan(whole.frame().readableBytes());
+    }
+  }
+
+  @Test
+  void failsATranscodedQueryWhoseConnectionBreaks() throws Exception {
+    open();
+    meddler.script =
+        (request, reply) -> request == 1 ? reply.frame().slice(0, 700_000) : reply.frame();
+    assertThatThrownBy(() -> rig.transcode(SQL)).hasCauseInstanceOf(LinkException.class);
+    assertThat(rig.receive(rig.transcode(SQL).reply())).isEqualTo(whole);
+  }
+
+  private static Scan scan(String sql) throws SqlException {
+    return Rig.scan(TABLE, sql);
+  }
+
+  private static ByteBuf error(int code, String text) {
+    return new RiakError(code, text).toFrame(HEAP, TTB);
+  }
+
+  private static void assertRefused(Reply reply, String reason) {
+    assertThat(reply.error()).isNotNull();
+    assertThat(reply.error().code()).isEqualTo(RiakError.RESULT_TOO_BIG);
+    assertThat(reply.error().message())
+        .startsWith("levee: ")
+        .contains(reason)
+        .doesNotContain("timeout");
+  }
+}
