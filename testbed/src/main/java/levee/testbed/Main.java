@@ -22,7 +22,8 @@ import picocli.CommandLine.ScopeType;
       DemoCommand.class,
       EvaluateCommand.class,
       LoadCommand.class,
-      SlicingCommand.class, StandInCommand.class,
+      SlicingCommand.class,
+      StandInCommand.class,
       StatementsCommand.class,
       StormCommand.class
     })

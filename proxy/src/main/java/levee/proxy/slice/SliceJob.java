@@ -45,23 +45,6 @@ import org.slf4j.LoggerFactory;
 final class SliceJob {
   private static final Logger LOG = LoggerFactory.getLogger(SliceJob.class);
 
-  /**
-   * A node's many vnode workers take slices in turn, and each keeps the heap that it grew. So a
-   * long run of slices holds this many times the memory of one.
-   */
-  private static final int PILE_UP = 12;
-
-  private static final long MIN_SLICE_BYTES = 1_000_000;
-
-  /**
-   * Fewer rows cost no less, so a window with no more than these is never narrowed for its price.
-   */
-  private static final long FEW_ROWS = 64;
-
-  /** Windows aim a little under the limit, so that the next is seldom priced twice. */
-  private static final double AIM = 0.85;
-
-  private static final double MAX_GROWTH = 4;
   private static final int MAX_TRIES = 4;
   private static final long WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -74,8 +57,8 @@ final class SliceJob {
       LongSupplier clock,
       Runnable onSlice) {}
 
-  /** A priced window, and how much wider the next may be. */
-  private record Slice(Scan scan, Prediction prediction, double growth) {}
+  /** A window, priced against a limit. */
+  private record Slice(Scan scan, long limitBytes, Prediction prediction) {}
 
   private final Shared shared;
   private final Link link;
@@ -83,13 +66,10 @@ final class SliceJob {
   private final Assembly assembly;
   private final Slicer.Client client;
   private final Windows windows;
+  private final SliceSize size;
   private final long deadlineNanos;
   private final CompletableFuture<SpooledReply> result = new CompletableFuture<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-
-  /** Lowered when Riak's own size limit rejects a slice. */
-  private long maxSliceBytes;
-
   private int failuresInARow;
   private boolean ending;
 
@@ -101,7 +81,7 @@ final class SliceJob {
     this.client = client;
     this.windows = new Windows(plan.range(), plan.quantum(), plan.latestFirst());
     this.deadlineNanos = now() + shared.settings().deadline().toNanos();
-    this.maxSliceBytes = shared.settings().sliceBytes();
+    this.size = new SliceSize(shared.settings().sliceBytes());
   }
 
   CompletableFuture<SpooledReply> start() {
@@ -119,8 +99,7 @@ final class SliceJob {
       return;
     }
     long roomBytes = shared.admission().admissibleBytes(client.threshold());
-    long limitBytes = Math.min(maxSliceBytes, Math.max(MIN_SLICE_BYTES, roomBytes / PILE_UP));
-    price(plan.slice(windows.current()), limitBytes);
+    price(plan.slice(windows.current()), size.limitBytes(roomBytes));
   }
 
   private void price(Scan slice, long limitBytes) {
@@ -134,38 +113,27 @@ final class SliceJob {
             Long.MAX_VALUE);
     then(
         shared.predictor().predict(slice, Encoding.TTB, asker),
-        prediction -> onPriced(slice, limitBytes, prediction));
+        prediction -> onPriced(new Slice(slice, limitBytes, prediction)));
   }
 
-  private void onPriced(Scan scan, long limitBytes, Prediction prediction) {
+  private void onPriced(Slice slice) {
     if (stopped()) {
       return;
     }
-    long bytes = Math.max(1, prediction.price().bytes());
-    double fit = AIM * (double) limitBytes / (double) bytes;
-    switch (prediction.basis()) {
-      case COUNTED, PLAUSIBLE -> {
-        if (bytes > limitBytes
-            && prediction.workload().rowsMatched() > FEW_ROWS
-            && windows.narrow(fit)) {
-          turnAfter(0);
-        } else {
-          double growth = prediction.rows() <= FEW_ROWS ? Math.max(2, fit) : fit;
-          admit(new Slice(scan, prediction, Math.min(MAX_GROWTH, growth)));
-        }
-      }
-      case AT_LEAST -> onTooLarge(scan, limitBytes, fit);
-      case COUNTING -> turnAfter(RETRY_NANOS);
-      case FAILED -> retry(Failures.describe(Objects.requireNonNull(prediction.failure())));
-    }
-  }
-
-  private void onTooLarge(Scan slice, long limitBytes, double fit) {
+    Prediction prediction = slice.prediction();
     long ceilingBytes = shared.admission().ceilingBytes(client.threshold());
-    if (windows.narrow(Math.min(AIM, fit))) {
+    if (prediction.failure() != null) {
+      retry(Failures.describe(prediction.failure()));
+    } else if (prediction.basis() == Prediction.Basis.COUNTING) {
+      turnAfter(RETRY_NANOS);
+    } else if (SliceSize.shouldNarrow(prediction, slice.limitBytes())
+        && windows.narrow(SliceSize.narrowing(prediction, slice.limitBytes()))) {
       turnAfter(0);
-    } else if (limitBytes < ceilingBytes) {
-      price(slice, ceilingBytes);
+    } else if (prediction.basis() != Prediction.Basis.AT_LEAST) {
+      admit(slice);
+    } else if (slice.limitBytes() < ceilingBytes) {
+      // One millisecond cannot be cut, so it may take all that a node has.
+      price(slice.scan(), ceilingBytes);
     } else {
       fail("one millisecond of its range holds more rows than fit in a node's memory");
     }
@@ -260,7 +228,7 @@ final class SliceJob {
       onError(error, slice);
     } else {
       failuresInARow = 0;
-      windows.pass(slice.growth());
+      windows.pass(SliceSize.growth(slice.prediction(), slice.limitBytes(), answer.tookNanos()));
       if (windows.done() || progress.satisfied()) {
         end(assembly.finish());
       } else {
@@ -272,9 +240,7 @@ final class SliceJob {
   private void onError(RiakError error, Slice slice) {
     int code = error.code();
     if (code == RiakError.RESULT_TOO_BIG && windows.narrow(0.5)) {
-      maxSliceBytes =
-          Math.max(
-              MIN_SLICE_BYTES, Math.min(maxSliceBytes, slice.prediction().price().bytes() / 2));
+      size.onRejected(slice.prediction().price().bytes());
       turnAfter(0);
     } else if (code == RiakError.TOO_MANY_QUANTA && windows.narrow(0.5)) {
       windows.stayNarrow();
