@@ -26,6 +26,8 @@ final class Trials {
   /** Prometheus's usual interval, so that Levee sees the node no sooner than it would in use. */
   private static final Duration SCRAPE = Duration.ofSeconds(15);
 
+  private static final int MAX_TRIES = 30;
+
   private final TestNode node;
   private final boolean restart;
   private final PrintWriter out;
@@ -56,7 +58,7 @@ final class Trials {
       String how, long freeBytes, boolean again, String sql, Predicate<Reply> expected)
       throws IOException, InterruptedException {
     rest(freeBytes);
-    List<String> flags = new ArrayList<>(List.of("--oversized", "slice"));
+    List<String> flags = new ArrayList<>(List.of("--oversized", freeBytes == AMPLE_BYTES ? "refuse" : "slice"));
     Map<String, String> environment =
         Map.of(
             "JAVA_TOOL_OPTIONS",
@@ -101,6 +103,10 @@ final class Trials {
       long restingBytes = node.resetPeak();
       long startNanos = System.nanoTime();
       Reply reply = connection.query(Encoding.PROTOBUF, sql);
+      int tries = 1;
+      for (; tries < MAX_TRIES && stillCounting(reply); tries++) {
+        reply = connection.query(Encoding.PROTOBUF, sql);
+      }
       double seconds = (double) (System.nanoTime() - startNanos) / 1e9;
       long peakBytes = node.peakBytes() - restingBytes;
       boolean survived = node.crashes() == crashes;
@@ -113,7 +119,7 @@ final class Trials {
               : right ? "%,d bytes, as expected".formatted(reply.frame().readableBytes()) : "WRONG";
       out.printf(
           LINE,
-          how,
+          tries == 1 ? how : how + " (" + tries + " tries)",
           "%,d".formatted(reply.rows()),
           peakBytes / 1_000_000,
           "%.2f".formatted(seconds),
@@ -121,5 +127,10 @@ final class Trials {
       out.flush();
       return reply;
     }
+  }
+
+  private static boolean stillCounting(Reply reply) {
+    RiakError error = reply.error();
+    return error != null && error.message().contains("being counted");
   }
 }
