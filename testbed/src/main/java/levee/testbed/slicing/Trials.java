@@ -58,7 +58,8 @@ final class Trials {
       String how, long freeBytes, boolean again, String sql, Predicate<Reply> expected)
       throws IOException, InterruptedException {
     rest(freeBytes);
-    List<String> flags = new ArrayList<>(List.of("--oversized", freeBytes == AMPLE_BYTES ? "refuse" : "slice"));
+    List<String> flags =
+        new ArrayList<>(List.of("--oversized", freeBytes == AMPLE_BYTES ? "refuse" : "slice"));
     Map<String, String> environment =
         Map.of(
             "JAVA_TOOL_OPTIONS",

@@ -9,7 +9,6 @@ import java.net.Socket;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
-import levee.protocol.wire.MessageCode;
 import levee.testbed.client.FrameSocket;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
@@ -46,10 +45,7 @@ final class Meddler implements AutoCloseable {
       boolean whole = true;
       while (whole) {
         Reply reply = upstream.exchange(client.read());
-        ByteBuf sent =
-            reply.code() == MessageCode.PONG
-                ? reply.frame()
-                : script.instead(requests.incrementAndGet(), reply);
+        ByteBuf sent = script.instead(requests.incrementAndGet(), reply);
         whole = sent.readableBytes() > 4 && sent.getInt(0) == sent.readableBytes() - 4;
         client.write(sent);
       }

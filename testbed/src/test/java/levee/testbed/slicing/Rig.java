@@ -2,7 +2,6 @@ package levee.testbed.slicing;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import io.netty.bootstrap.Bootstrap;
@@ -55,7 +54,6 @@ import levee.proxy.slice.Transcoding;
 import levee.proxy.upstream.Connector;
 import levee.proxy.upstream.GatedQueries;
 import levee.proxy.upstream.Link;
-import levee.proxy.upstream.Pinger;
 import levee.proxy.upstream.Sender;
 import levee.proxy.upstream.Transport;
 import levee.proxy.upstream.UpstreamSettings;
@@ -108,9 +106,10 @@ final class Rig implements AutoCloseable {
   private Connector connector(InetSocketAddress node, Section root) {
     Topology topology = new Topology(1, Duration.ZERO, this::nanos, new Random(1));
     UpstreamSettings settings = UpstreamSettings.from(root.section("upstream"));
-    Connector connector = new Connector(transport, List.of(HostPort.of(node)), topology, settings);
-    new Pinger(connector, 0, transport.loops().next(), background, settings).start();
-    await().pollInterval(Duration.ofMillis(2)).until(() -> topology.pick(0, Topology.NONE) == 0);
+    Connector connector =
+        new Connector(transport, List.of(HostPort.of(node)), topology, settings, null);
+    connector.resolve(0);
+    topology.onPing(0, true);
     return connector;
   }
 
