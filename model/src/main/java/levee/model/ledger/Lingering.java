@@ -18,7 +18,7 @@ final class Lingering {
   private static final double RETAINING_QUERIES = 8;
   private static final double RETAINING_QUANTA = 36;
 
-  /** Small and large queries level off apart, so that neither kind dilutes the other. */
+  /** Each kind of query levels off apart, so that none dilutes another. */
   private record Unseen(Finished fading, Finished retained) {
     Unseen() {
       this(new Finished(), new Finished());
@@ -29,6 +29,7 @@ final class Lingering {
   private final long fadeNanos;
   private final Unseen small = new Unseen();
   private final Unseen large = new Unseen();
+  private final Unseen counts = new Unseen();
 
   /** Large queries at their whole price, seen or not: what a low sample can be put down to. */
   private final Finished whole = new Finished();
@@ -37,6 +38,7 @@ final class Lingering {
   private long fadingBytes;
   private long retainedBytes;
   private long smallBytes;
+  private long countBytes;
 
   Lingering(AdmissionLimits.Linger limits) {
     this.limits = limits;
@@ -45,14 +47,24 @@ final class Lingering {
 
   void addSmall(Price used, Footprint footprint, long nowNanos) {
     sweep.add(used.otherNodeBytes(), footprint);
-    add(small, (double) used.bytes(), (double) used.otherNodeBytes(), footprint, nowNanos);
+    add(
+        footprint.count() ? counts : small,
+        (double) used.bytes(),
+        (double) used.otherNodeBytes(),
+        footprint,
+        nowNanos);
   }
 
   /** Adds a query of which a sample already holds {@code seenBytes}. */
   void addLarge(long bytes, long vnodeBytes, long seenBytes, Footprint footprint, long nowNanos) {
     whole.add((double) bytes, FADING_QUERIES * (double) bytes, 0, nowNanos);
     double unseen = Math.max(0, 1 - (double) seenBytes / (double) Math.max(1, bytes));
-    add(large, unseen * (double) bytes, unseen * (double) vnodeBytes, footprint, nowNanos);
+    add(
+        footprint.count() ? counts : large,
+        unseen * (double) bytes,
+        unseen * (double) vnodeBytes,
+        footprint,
+        nowNanos);
   }
 
   private void add(Unseen to, double bytes, double vnodeBytes, Footprint footprint, long nowNanos) {
@@ -74,6 +86,10 @@ final class Lingering {
     long smallRetained = small.retained().levelled(sampledAtNanos, bucket -> 1);
     retainedBytes = smallRetained + large.retained().levelled(sampledAtNanos, sweep::surviving);
     smallBytes = smallFading + smallRetained;
+    counts.retained().forgetBefore(sampledAtNanos);
+    countBytes =
+        fading(counts, sampledAtNanos, nowNanos)
+            + counts.retained().levelled(sampledAtNanos, sweep::surviving);
   }
 
   private long fading(Unseen of, long sampledAtNanos, long nowNanos) {
@@ -84,8 +100,14 @@ final class Lingering {
             bucket -> 1 - (double) (nowNanos - bucket.lastNanos) / (double) fadeNanos);
   }
 
+  /** What clients' queries left. */
   long bytes() {
     return fadingBytes + retainedBytes;
+  }
+
+  /** What Levee's own counts left. */
+  long countBytes() {
+    return countBytes;
   }
 
   /** The part of {@link #bytes} that small queries left. */

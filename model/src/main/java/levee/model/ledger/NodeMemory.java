@@ -14,11 +14,6 @@ import org.jspecify.annotations.Nullable;
  * comes back only with the next sample, since the node may have kept it.
  */
 final class NodeMemory {
-  /**
-   * A fixed budget stands for a sample of this age, so that what is retained is not owed for ever.
-   */
-  private static final long BUDGET_AGE_NANOS = Duration.ofSeconds(30).toNanos();
-
   /** Observe mode charges any price. Capping each keeps their sum from overflowing. */
   private static final long MAX_CHARGE_BYTES = 1L << 44;
 
@@ -122,7 +117,11 @@ final class NodeMemory {
 
   /** Brings the charge for finished queries up to date. */
   void refresh(long nowNanos) {
-    long since = lastSample == null ? nowNanos - BUDGET_AGE_NANOS : lastSample.sampledAtNanos();
+    // No sample will ever clear a fixed budget's charges, so they end with the lingering time.
+    long since =
+        lastSample == null
+            ? nowNanos - limits.linger().time().toNanos()
+            : lastSample.sampledAtNanos();
     lingering.refresh(since, nowNanos);
   }
 
@@ -261,8 +260,13 @@ final class NodeMemory {
     return smallBytes + largeBytes;
   }
 
+  /**
+   * Counts are charged only beside a large query. They are made for a query that is about to read
+   * the same rows, and must not be what keeps it from an idle node.
+   */
   long lingeringBytes() {
-    return lingering.bytes() + peersSmallLingeringBytes;
+    long counts = charges.isEmpty() ? 0 : lingering.countBytes();
+    return lingering.bytes() + counts + peersSmallLingeringBytes;
   }
 
   /** What this instance's own small queries have left. */

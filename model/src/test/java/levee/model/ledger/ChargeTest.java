@@ -88,7 +88,7 @@ class ChargeTest {
     rig.admission.onHeadroom(0, new Headroom.Fixed(500 * MB));
     rig.run(400).release(Ending.REPLIED);
     assertThat(rig.admission.availableBytes()).hasValue(400 * MB);
-    rig.advance(31_000);
+    rig.advance(10_001);
     assertThat(rig.admission.availableBytes()).hasValue(500 * MB);
   }
 
@@ -111,6 +111,21 @@ class ChargeTest {
     }
     rig.advance(20);
     assertThat(rig.node(0).lingeringBytes()).isBetween(1L, 10 * MB);
+  }
+
+  @Test
+  void countsDoNotKeepTheirOwnQueryFromAnIdleNodeButAreChargedBesideIt() {
+    rig.admission.onHeadroom(0, new Headroom.Fixed(300 * MB));
+    for (int i = 1; i <= 40; i++) {
+      Price found = new Price((20 + i) * MB, 17 * MB, 0, 0);
+      var footprint = new Footprint(i, 1, true);
+      Claim count = new Claim(price(200), "client", Priority.NORMAL, 0.9, 0, rig.now, footprint);
+      granted(rig.admission.request(count)).settle(found);
+      rig.advance(20);
+    }
+    assertThat(rig.admission.availableBytes()).hasValue(300 * MB);
+    rig.run(270);
+    assertThat(rig.node(0).lingeringBytes()).isGreaterThan(200 * MB);
   }
 
   @Test
