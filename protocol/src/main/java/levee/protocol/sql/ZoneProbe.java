@@ -28,6 +28,11 @@ public final class ZoneProbe {
 
   /** The EXPLAIN to send, or nothing if the table has no timestamp column to ask about. */
   public static Optional<ByteString> statement(TableSchema schema) {
+    return select(schema).map(ByteString.copyFromUtf8("EXPLAIN ")::concat);
+  }
+
+  /** The SELECT inside {@link #statement}, to ask for its coverage. */
+  public static Optional<ByteString> select(TableSchema schema) {
     Quantum quantum = schema.quantum();
     Optional<String> time =
         quantum != null
@@ -36,7 +41,7 @@ public final class ZoneProbe {
                 .filter(column -> column.type() == ColumnType.TIMESTAMP)
                 .map(Column::name)
                 .reduce((earlier, later) -> later);
-    return time.map(column -> explain(schema, column));
+    return time.map(column -> select(schema, column));
   }
 
   /**
@@ -50,9 +55,8 @@ public final class ZoneProbe {
       for (int cell : new int[] {FILTER, START_KEY}) {
         if (rows.get(0).get(cell) instanceof Value.Bytes text) {
           Matcher ms = MILLISECONDS.matcher(text.value().toStringUtf8());
-          long offsetS = ms.find() ? (UTC_MS - Long.parseLong(ms.group(1))) / 1000 : Long.MAX_VALUE;
-          if (Math.abs(offsetS) <= ZoneOffset.MAX.getTotalSeconds()) {
-            return ZoneOffset.ofTotalSeconds((int) offsetS);
+          if (ms.find() && isNear(Long.parseLong(ms.group(1)))) {
+            return zone(Long.parseLong(ms.group(1)));
           }
         }
       }
@@ -60,8 +64,17 @@ public final class ZoneProbe {
     throw new IllegalArgumentException("the answer to EXPLAIN does not show the time zone");
   }
 
-  private static ByteString explain(TableSchema schema, String time) {
-    SqlText sql = new SqlText().raw("EXPLAIN SELECT * FROM ").name(schema.name()).raw(" WHERE ");
+  /** The zone in which the time of {@link #select} is this instant. */
+  public static ZoneOffset zone(long instantMs) {
+    return ZoneOffset.ofTotalSeconds(Math.toIntExact((UTC_MS - instantMs) / 1000));
+  }
+
+  private static boolean isNear(long instantMs) {
+    return Math.abs(UTC_MS - instantMs) / 1000 <= ZoneOffset.MAX.getTotalSeconds();
+  }
+
+  private static ByteString select(TableSchema schema, String time) {
+    SqlText sql = new SqlText().raw("SELECT * FROM ").name(schema.name()).raw(" WHERE ");
     for (Column key : schema.seriesColumns()) {
       sql.name(key.name()).raw(" = ").value(SqlWriter.anyValue(key.type())).raw(" AND ");
     }

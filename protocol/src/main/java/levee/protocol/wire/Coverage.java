@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
 import levee.protocol.pb.Connection;
+import levee.protocol.pb.Riak;
 import levee.protocol.ttb.TermException;
 
 /** Coverage plans, which tell a client which node's own address to dial for each part of a read. */
@@ -23,6 +24,27 @@ public final class Coverage {
 
   public static boolean isReply(int code) {
     return code == MessageCode.TS_COVERAGE_REPLY || code == BUCKET_COVERAGE_REPLY;
+  }
+
+  /** Asks for the plan of a SELECT. */
+  public static ByteBuf request(ByteBufAllocator allocator, String table, ByteString sql) {
+    var request =
+        Riak.TsCoverageReq.newBuilder()
+            .setQuery(Riak.TsInterpolation.newBuilder().setBase(sql))
+            .setTable(ByteString.copyFromUtf8(table));
+    return Frames.protobuf(allocator, MessageCode.TS_COVERAGE, request.build());
+  }
+
+  /**
+   * The first millisecond that a table's plan covers.
+   *
+   * @throws MalformedFrameException if the frame holds no plan, or an empty one
+   */
+  public static long startMs(ByteBuf reply) {
+    return read(reply).getEntriesList().stream()
+        .mapToLong(entry -> Cover.read(entry.getDetail()).range().fromMs())
+        .min()
+        .orElseThrow(() -> new MalformedFrameException("the coverage plan is empty"));
   }
 
   /**

@@ -14,7 +14,6 @@ import java.util.function.LongSupplier;
 import levee.protocol.result.Result;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.SqlWriter;
-import levee.protocol.sql.ZoneProbe;
 import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Topology;
 import levee.proxy.upstream.Failures;
@@ -43,13 +42,15 @@ public final class Catalog {
   private record Entry(CompletableFuture<TableSchema> schema, long askedAtNanos) {}
 
   private final Cluster cluster;
+  private final ZoneSource zoneSource;
   private final LongSupplier clock;
   private final Cache<String, Entry> known;
   private final ConcurrentMap<String, CompletableFuture<TableSchema>> asking =
       new ConcurrentHashMap<>();
   private final AsyncCache<Boolean, ZoneOffset> zone;
 
-  public Catalog(Cluster cluster, LongSupplier clock) {
+  public Catalog(Cluster cluster, ZoneSource zoneSource, LongSupplier clock) {
+    this.zoneSource = zoneSource;
     this.cluster = cluster;
     this.clock = clock;
     this.known = Caffeine.newBuilder().maximumSize(MAX_TABLES).executor(Runnable::run).build();
@@ -96,22 +97,15 @@ public final class Catalog {
     known.invalidate(table);
   }
 
-  /** The zone of date strings that name none. A table without timestamps has no use for it. */
+  /** The zone of date strings that name none. */
   public CompletableFuture<ZoneOffset> defaultZone(TableSchema schema, int preferredNode) {
     CompletableFuture<ZoneOffset> recent = zone.getIfPresent(true);
     if (recent != null) {
       return recent;
     }
-    Optional<ByteString> probe = ZoneProbe.statement(schema);
-    if (probe.isEmpty()) {
-      return CompletableFuture.completedFuture(ZoneOffset.UTC);
-    }
-    return zone.get(
-        true,
-        (key, executor) ->
-            cluster
-                .ask(preferredNode, probe.get())
-                .thenApply(answer -> ZoneProbe.zone(answer.rows())));
+    Optional<CompletableFuture<ZoneOffset>> asked = zoneSource.ask(schema, preferredNode);
+    asked.ifPresent(answer -> zone.put(true, answer));
+    return asked.orElseGet(() -> CompletableFuture.completedFuture(ZoneOffset.UTC));
   }
 
   private CompletableFuture<TableSchema> describe(String table, int preferredNode) {

@@ -14,6 +14,7 @@ import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
 import levee.proxy.admission.AdmissionMetrics;
 import levee.proxy.catalog.Catalog;
+import levee.proxy.catalog.ZoneSource;
 import levee.proxy.config.HostPort;
 import levee.proxy.fleet.Fleet;
 import levee.proxy.guard.ExplainRoute;
@@ -111,7 +112,13 @@ public final class Levee implements AutoCloseable {
             .start();
 
     Sender sender = new Sender(connector, transport.loops().next());
-    Catalog catalog = new Catalog(sender::askAnyNode, clock);
+    Catalog catalog =
+        new Catalog(
+            sender::askAnyNode,
+            settings.security().isPresent()
+                ? ZoneSource.byCoverage(sender)
+                : ZoneSource.byExplain(sender),
+            clock);
     Predictor predictor =
         new Predictor(
             settings.rows(),

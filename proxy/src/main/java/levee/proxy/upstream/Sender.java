@@ -2,6 +2,7 @@ package levee.proxy.upstream;
 
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.EventLoop;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -51,8 +52,14 @@ public final class Sender {
 
   /** As {@link #ask}, of any healthy node, and of one more if the connection fails. */
   public CompletableFuture<Result> askAnyNode(int preferred, ByteString sql) {
-    return withLink(link -> link.askAnyNode(preferred, () -> query(link, Encoding.TTB, sql)))
+    return exchange(preferred, allocator -> QueryFrames.query(allocator, Encoding.TTB, sql))
         .thenApply(Results::read);
+  }
+
+  /** As {@link #askAnyNode}, for any harmless request. The reply's frame needs no release. */
+  public CompletableFuture<ByteBuf> exchange(
+      int preferred, Function<ByteBufAllocator, ByteBuf> request) {
+    return withLink(link -> link.askAnyNode(preferred, () -> request.apply(link.allocator())));
   }
 
   /** Runs a query and discards its rows, then hangs up, so that the node keeps none of them. */

@@ -14,6 +14,7 @@ import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -200,6 +201,23 @@ class SecurityTest extends RigTest {
       assertThat(client.endsHere()).isTrue();
     }
     assertThat(rig.visits(visit -> visit.mentions("eve-secret"))).isEmpty();
+  }
+
+  @Test
+  void theDefaultZoneIsFoundWithoutExplainWhichRiakCannotGrant() throws Exception {
+    start(100);
+    node.withhold("levee", "EXPLAIN", "riak_ts.query_explain");
+    // The stand-in is in UTC, so this plays a cluster at +05:30.
+    rig.on(
+        visit -> visit.code() == MessageCode.TS_COVERAGE,
+        visit -> {
+          String asked = visit.request().toString(StandardCharsets.ISO_8859_1);
+          byte[] shifted = asked.replace("T12:00", "T06:30").getBytes(StandardCharsets.ISO_8859_1);
+          new Tap.Visit(Unpooled.wrappedBuffer(shifted), visit.connection()).pass();
+        });
+    String sql = "SELECT * FROM flow WHERE station = 'a' AND time = '2017-03-14 05:30:00'";
+
+    assertThat(rig.explain("", sql).get("from_ms").asLong()).isEqualTo(Rig.START_MS);
   }
 
   @Test
