@@ -121,7 +121,7 @@ final class Appraiser {
   private boolean isComfortable(Question question, Prediction prediction) {
     return !prediction.workload().buffered()
         && prediction.price().bytes()
-            <= admission.admissibleBytes(question.asker().threshold()) / 4;
+            <= admission.admissibleBytes(question.asker().threshold()) / 3;
   }
 
   /** The answer when there is to be no more counting: stale counts and bounds must do. */
@@ -135,8 +135,8 @@ final class Appraiser {
   }
 
   private Prediction last(Encoding encoding, Asker asker, Subject subject, long nowMs) {
-    Estimate estimate = subject.estimateTrustingStale(nowMs);
-    Prediction most = atMost(subject, encoding, estimate);
+// All new rows of a series land in its one partition, so an old count of that bounds nothing.
+ Estimate estimate = subject.isPartition() ? subject.estimate(nowMs) : subject.estimateTrustingStale(nowMs); Prediction most = atMost(subject, encoding, estimate);
     if (estimate.unknownMs() == 0) {
       return most;
     }

@@ -64,7 +64,8 @@ final class Inquiries {
       byLane.put(lane, waiting);
       advance(lane, waiting);
     } else {
-      waiting.add(inquiry);
+      waiting.forEach(inquiry::join);
+waiting.add(inquiry);
     }
   }
 

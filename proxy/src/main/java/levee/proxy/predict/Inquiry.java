@@ -28,7 +28,7 @@ final class Inquiry {
   final Question question;
   final Subject subject;
   final CompletableFuture<Prediction> answer = new CompletableFuture<>();
-  private final Counter counter;
+  private Counter counter;
   private final Appraiser appraiser;
   private final Gate gate;
   private int failures;
@@ -108,7 +108,14 @@ final class Inquiry {
         && subject.window().equals(other.subject.window());
   }
 
-  boolean isSurvey() {
+  /** Goes on where a twin has got to: a plan holds progress that the index does not. */
+void join(Inquiry twin) {
+  if (isCoveredBy(twin) && !twin.over && question.asker().priority() == twin.question.asker().priority()) {
+    counter = twin.counter;
+  }
+}
+
+boolean isSurvey() {
     return question.asker().priority() == Priority.BACKGROUND;
   }
 

@@ -55,7 +55,7 @@ final class PartitionCounter implements Counter {
     this.asker = asker;
     scanRowsPerNano = scanRowsPerSecond / 1e9;
     TableSchema schema = subject.scan().schema();
-    Estimate known = subject.estimateTrustingStale(gate.nowMs());
+    Estimate known = subject.estimate(gate.nowMs());
     if (schema.localKey().size() == schema.seriesColumns().size()) {
       bound = 1;
     } else if (known.unknownMs() == 0) {
@@ -96,7 +96,10 @@ final class PartitionCounter implements Counter {
     TableSchema schema = subject.scan().schema();
     String key = schema.localKey().get(schema.localKey().size() - 1).column().name();
     long startNanos = gate.nanos();
-    return count(new Condition.NullTest(key, true), 1)
+    // Without the query's own filters, which might let the node skip rows faster.
+Subject unfiltered = new Subject(subject.scan(), subject.series(), subject.window(), false);
+var sql = Statements.select(unfiltered, null, List.of(Expr.COUNT_ALL), new Condition.NullTest(key, true));
+return gate.run(subject, asker, sql, Tables.PARTITION, 1, true)
         .thenRun(
             () -> {
               timings++;

@@ -50,8 +50,8 @@ final class Statements {
   private static Condition anyOf(String time, List<Window> windows) {
     int size = windows.size();
     if (size == 1) {
-      // The second side is never true. It makes this an OR, which Riak takes as a filter.
-      return new Condition.Or(within(time, windows.get(0)), new Condition.NullTest(time, true));
+      // Only as an OR is it written so that Riak takes it for a filter, not for the range.
+ return new Condition.Or(within(time, windows.get(0)), within(time, windows.get(0)));
     }
     return new Condition.Or(
         branch(time, windows.subList(0, size / 2)), branch(time, windows.subList(size / 2, size)));

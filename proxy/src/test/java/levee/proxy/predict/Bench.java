@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.concurrent.locks.LockSupport;
 import levee.model.cost.CostModel;
 import levee.model.cost.Price;
 import levee.model.ledger.Admission;
@@ -145,7 +146,7 @@ public final class Bench {
 public void serveUntil(CompletableFuture<?> done) {
   while (!done.isDone()) {
     runUntil(() -> sent.isEmpty() && !thread.hasWork());
-    Thread.onSpinWait();
+    LockSupport.parkNanos(100_000);
   }
 }
 

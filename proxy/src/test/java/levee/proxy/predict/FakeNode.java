@@ -2,6 +2,7 @@ package levee.proxy.predict;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
@@ -23,7 +24,7 @@ public final class FakeNode {
   String note = "A";
   long rowsMatched;
 
-  /** Rows from this time on have the level 9, and earlier ones 1. */
+  /** Rows from this time on have the level 9, and earlier ones 1. Filters compare it with 5. */
   long floodMs = Long.MAX_VALUE;
 
   private long[] times = {};
@@ -72,10 +73,10 @@ public final class FakeNode {
     boolean held = scan.series().equals(List.of(Value.text("s")));
     int first = range == null ? 0 : position(range.fromMs());
     int end = !held ? first : range == null ? times.length : position(range.toMs() + 1);
-    long[] matched =
-        Arrays.stream(times, first, end)
-            .filter(time -> scan.filters().stream().allMatch(filter -> holds(filter, time)))
-            .toArray();
+    BitSet passing = new BitSet();
+    passing.set(first, end);
+    scan.filters().forEach(filter -> passing.and(passing(filter, first, end)));
+    long[] matched = passing.stream().mapToLong(row -> times[row]).toArray();
     rowsMatched += matched.length;
     int terms = scan.filters().stream().mapToInt(FakeNode::terms).sum();
     long nanos =
@@ -116,21 +117,30 @@ public final class FakeNode {
     return time >= floodMs ? 9 : 1;
   }
 
-  private boolean holds(Condition condition, long time) {
+  private BitSet passing(Condition condition, int first, int end) {
+    BitSet rows = new BitSet();
     if (condition instanceof Condition.Or or) {
-      return holds(or.left(), time) || holds(or.right(), time);
+      rows = passing(or.left(), first, end);
+      rows.or(passing(or.right(), first, end));
+    } else if (condition instanceof Condition.And and) {
+      rows = passing(and.left(), first, end);
+      rows.and(passing(and.right(), first, end));
+    } else if (condition instanceof Condition.Comparison c) {
+      // Every column that tests compare rises with time: its rows are below, at, then above.
+      int[] cuts = {0, 0, 0, times.length};
+      if (c.value() instanceof Value.Int time) {
+        cuts[1] = position(time.value());
+        cuts[2] = position(time.value() + 1);
+      } else if (c.value() instanceof Value.Real) {
+        cuts[1] = position(floodMs);
+        cuts[2] = cuts[1];
+      }
+      for (int side = 0; side < 3; side++) {
+        int from = Math.max(first, cuts[side]);
+        rows.set(from, Math.max(from, Math.min(end, cuts[side + 1])), c.operator().holds(side - 1));
+      }
     }
-    if (condition instanceof Condition.And and) {
-      return holds(and.left(), time) && holds(and.right(), time);
-    }
-    if (condition instanceof Condition.Comparison c) {
-      return c.operator()
-          .holds(
-              c.value() instanceof Value.Real real
-                  ? Double.compare(level(time), real.value())
-                  : Long.compare(time, ((Value.Int) c.value()).value()));
-    }
-    return !((Condition.NullTest) condition).isNull();
+    return rows;
   }
 
   private static int terms(Condition condition) {
