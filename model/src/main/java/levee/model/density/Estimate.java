@@ -6,7 +6,8 @@ package levee.model.density;
  * @param rows the best estimate
  * @param atLeast what counts show to be there
  * @param likely {@code atLeast}, with each gap between two counts filled at the lower of their
- *     densities: sound only once counts are spread over the window
+ *     densities, and the recent edge at the last one: sound only once counts are spread over the
+ *     window
  * @param atMost with the highest plausible density where nothing is known, and all of a span's rows
  *     where the window takes part of one that is not known to be even
  * @param perQuantum the rows of the fullest quantum, reckoned as {@code atMost} is
@@ -22,8 +23,8 @@ public record Estimate(
     long likelyPerQuantum,
     long unknownMs) {
 
-  /** How far apart the bounds are. */
+  /** By how much {@code atMost} may overstate a window that needs no count. */
   public long doubt() {
-    return atMost - atLeast;
+    return atMost - likely;
   }
 }

@@ -25,6 +25,7 @@ final class Tally {
   private double rows;
   private double atLeast;
   private double interpolated;
+
   private double atMost;
   private double perQuantum;
   private double guessedPerQuantum;
@@ -125,16 +126,17 @@ final class Tally {
     if (span.fromMs() >= nowMs - Outlook.EDGE_MS && !Double.isNaN(before)) {
       double highest = Math.min(plausible, Math.max(SURGE * before, WAKING * plausible));
       guess(before * (double) pastMs, highest, pastMs);
+      interpolated += Math.min(before, highest) * (double) pastMs;
     } else {
       guess(between(before, after, plausible) * (double) pastMs, plausible, pastMs);
       unknownMs += pastMs;
+      if (overlapMs == span.widthMs() && !Double.isNaN(before + after)) {
+        interpolated += Math.min(plausible, Math.min(before, after)) * (double) pastMs;
+      }
     }
     if (aheadMs > 0) {
       guess(0, plausible, aheadMs);
       unknownMs += aheadMs;
-    }
-    if (overlapMs == span.widthMs() && !Double.isNaN(before + after)) {
-      interpolated += Math.min(plausible, Math.min(before, after)) * (double) pastMs;
     }
   }
 

@@ -135,8 +135,10 @@ final class Appraiser {
   }
 
   private Prediction last(Encoding encoding, Asker asker, Subject subject, long nowMs) {
-// All new rows of a series land in its one partition, so an old count of that bounds nothing.
- Estimate estimate = subject.isPartition() ? subject.estimate(nowMs) : subject.estimateTrustingStale(nowMs); Prediction most = atMost(subject, encoding, estimate);
+    // All new rows of a series land in its one partition, so an old count of that bounds nothing.
+    Estimate estimate =
+        subject.isPartition() ? subject.estimate(nowMs) : subject.estimateTrustingStale(nowMs);
+    Prediction most = atMost(subject, encoding, estimate);
     if (estimate.unknownMs() == 0) {
       return most;
     }

@@ -136,7 +136,8 @@ final class Gate {
     TableSchema schema = subject.scan().schema();
     Quantum quantum = schema.quantum();
     long firstMs = quantum == null ? 0 : quantum.startMs(window.fromMs());
-    return new Footprint(Objects.hash(schema.name(), subject.scan().series(), firstMs), quanta);
+    return new Footprint(
+        Objects.hash(schema.name(), subject.scan().series(), firstMs), quanta, true);
   }
 
   private Claim claim(Asker asker, Price price, Footprint footprint) {

@@ -65,7 +65,7 @@ final class Inquiries {
       advance(lane, waiting);
     } else {
       waiting.forEach(inquiry::join);
-waiting.add(inquiry);
+      waiting.add(inquiry);
     }
   }
 

@@ -109,13 +109,15 @@ final class Inquiry {
   }
 
   /** Goes on where a twin has got to: a plan holds progress that the index does not. */
-void join(Inquiry twin) {
-  if (isCoveredBy(twin) && !twin.over && question.asker().priority() == twin.question.asker().priority()) {
-    counter = twin.counter;
+  void join(Inquiry twin) {
+    if (isCoveredBy(twin)
+        && !twin.over
+        && question.asker().priority() == twin.question.asker().priority()) {
+      counter = twin.counter;
+    }
   }
-}
 
-boolean isSurvey() {
+  boolean isSurvey() {
     return question.asker().priority() == Priority.BACKGROUND;
   }
 

@@ -97,9 +97,11 @@ final class PartitionCounter implements Counter {
     String key = schema.localKey().get(schema.localKey().size() - 1).column().name();
     long startNanos = gate.nanos();
     // Without the query's own filters, which might let the node skip rows faster.
-Subject unfiltered = new Subject(subject.scan(), subject.series(), subject.window(), false);
-var sql = Statements.select(unfiltered, null, List.of(Expr.COUNT_ALL), new Condition.NullTest(key, true));
-return gate.run(subject, asker, sql, Tables.PARTITION, 1, true)
+    Subject unfiltered = new Subject(subject.scan(), subject.series(), subject.window(), false);
+    var sql =
+        Statements.select(
+            unfiltered, null, List.of(Expr.COUNT_ALL), new Condition.NullTest(key, true));
+    return gate.run(subject, asker, sql, Tables.PARTITION, 1, true)
         .thenRun(
             () -> {
               timings++;

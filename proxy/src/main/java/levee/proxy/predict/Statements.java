@@ -51,7 +51,7 @@ final class Statements {
     int size = windows.size();
     if (size == 1) {
       // Only as an OR is it written so that Riak takes it for a filter, not for the range.
- return new Condition.Or(within(time, windows.get(0)), within(time, windows.get(0)));
+      return new Condition.Or(within(time, windows.get(0)), within(time, windows.get(0)));
     }
     return new Condition.Or(
         branch(time, windows.subList(0, size / 2)), branch(time, windows.subList(size / 2, size)));

@@ -1,7 +1,6 @@
 package levee.proxy.predict;
 
 import com.google.protobuf.ByteString;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -10,10 +9,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.concurrent.locks.LockSupport;
 import levee.model.cost.CostModel;
 import levee.model.cost.Price;
 import levee.model.ledger.Admission;
@@ -53,7 +51,6 @@ public final class Bench {
 
   private final SimulatedThread thread = new SimulatedThread();
   private final Deque<Runnable> sent = new ArrayDeque<>();
-  
 
   /** Fitting takes a while, and the model is immutable. */
   private static final CostModel MODEL = CostModel.prior();
@@ -64,7 +61,7 @@ public final class Bench {
 
   Bench(String ddl, long headroomBytes, Map<String, String> settings) {
     node = new FakeNode(schema(ddl));
-    
+
     admission = new Admission(1, AdmissionLimits.defaults(), thread::nanos);
     admission.onHeadroom(0, new Headroom.Fixed(headroomBytes));
     predictor =
@@ -143,14 +140,14 @@ public final class Bench {
   }
 
   /** Works for another thread. Time stands still while there is nothing to do. */
-public void serveUntil(CompletableFuture<?> done) {
-  while (!done.isDone()) {
-    runUntil(() -> sent.isEmpty() && !thread.hasWork());
-    LockSupport.parkNanos(100_000);
+  public void serveUntil(CompletableFuture<?> done) {
+    while (!done.isDone()) {
+      runUntil(() -> sent.isEmpty() && !thread.hasWork());
+      LockSupport.parkNanos(100_000);
+    }
   }
-}
 
-private void runUntil(BooleanSupplier done) {
+  private void runUntil(BooleanSupplier done) {
     for (thread.runDue(); !done.getAsBoolean(); thread.runDue()) {
       if (sent.isEmpty()) {
         advance(Duration.ofMillis(5).toNanos());
@@ -175,7 +172,7 @@ private void runUntil(BooleanSupplier done) {
   }
 
   private void advance(long moreNanos) {
-    
+
     thread.advance(moreNanos);
     admission.tick();
   }

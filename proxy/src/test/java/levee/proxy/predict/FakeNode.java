@@ -55,7 +55,7 @@ public final class FakeNode {
   }
 
   long rows(long fromMs, long endMs) {
-    return position(endMs) - position(fromMs);
+    return (long) position(endMs) - position(fromMs);
   }
 
   private int position(long timeMs) {

@@ -186,7 +186,9 @@ class FirstQueryTest {
     assertThat(bench.predict(bench.scan(START, START + 11 * YEAR)).basis())
         .isEqualTo(Basis.COUNTING);
     bench.runFor(Duration.ofSeconds(10));
-    assertThat(bench.predictor.predict(bench.scan(START, START + 11 * YEAR), Encoding.TTB, bench.asker()))
+    assertThat(
+            bench.predictor.predict(
+                bench.scan(START, START + 11 * YEAR), Encoding.TTB, bench.asker()))
         .isDone();
 
     bench.admission.onHeadroom(0, new Headroom.Unknown("down"));

@@ -6,6 +6,7 @@ import static levee.proxy.predict.Bench.YEAR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -16,7 +17,6 @@ import java.util.stream.LongStream;
 import levee.protocol.pb.Riak;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
-import com.google.protobuf.ByteString;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
@@ -63,7 +63,8 @@ class LearningTest {
 
       Prediction prediction = run(bench.scan(from, end), rows);
       Prediction close =
-          bench.await(bench.predictor.predictClosely(bench.scan(from, end), Encoding.TTB, bench.asker()));
+          bench.await(
+              bench.predictor.predictClosely(bench.scan(from, end), Encoding.TTB, bench.asker()));
 
       assertThat(prediction.workload().rowsMatched()).isGreaterThanOrEqualTo(rows - 16);
       assertThat(Math.abs(close.rows() - rows)).isLessThanOrEqualTo(16 + rows / 20);
@@ -90,9 +91,10 @@ class LearningTest {
         bench.node.asked.clear();
       }
       long from = START + random.nextLong(19 * DAY);
-      run(bench.scan(from, from + DAY / 4), 72); }
+      run(bench.scan(from, from + DAY / 4), 72);
+    }
 
- assertThat(bench.node.asked.size()).isLessThan(10);
+    assertThat(bench.node.asked.size()).isLessThan(10);
   }
 
   @Test
@@ -112,16 +114,15 @@ class LearningTest {
   void aLiveDashboardSeldomPaysForACount() {
     bench.node.add(NOW - 3_600_000, NOW + 700_000, 20);
     int queriesThatCounted = 0;
-for (int i = 0; i < 120; i++) {
-bench.node.asked.clear();
+    for (int i = 0; i < 120; i++) {
+      bench.node.asked.clear();
       long nowMs = bench.nowMs();
       Prediction prediction = run(bench.scan(nowMs - FIVE_MINUTES, nowMs), 15_000);
       assertThat(prediction.rows()).isCloseTo(15_000, withinPercentage(5));
       assertThat(prediction.workload().rowsMatched()).isGreaterThanOrEqualTo(14_900);
       queriesThatCounted += bench.node.asked.isEmpty() ? 0 : 1;
-bench.skip(Duration.ofSeconds(5));
+      bench.skip(Duration.ofSeconds(5));
     }
-
 
     assertThat(queriesThatCounted).isLessThan(30);
   }
@@ -301,7 +302,10 @@ bench.skip(Duration.ofSeconds(5));
   }
 
   private long groups(String by) {
-    return bench.predict(bench.scan("COUNT(*)", START, END, "GROUP BY " + by)).workload().rowsReturned();
+    return bench
+        .predict(bench.scan("COUNT(*)", START, END, "GROUP BY " + by))
+        .workload()
+        .rowsReturned();
   }
 
   private static List<Value> row(long timeMs) {
@@ -321,7 +325,12 @@ bench.skip(Duration.ofSeconds(5));
     return Frames.ttb(
         ByteBufAllocator.DEFAULT,
         terms -> {
-          terms.tuple(4).atom("tsputreq").binary(ByteString.copyFromUtf8("t")).nil().list(times.length);
+          terms
+              .tuple(4)
+              .atom("tsputreq")
+              .binary(ByteString.copyFromUtf8("t"))
+              .nil()
+              .list(times.length);
           for (long time : times) {
             terms.tuple(3).binary(ByteString.copyFromUtf8("s")).integer(time).nil();
           }
@@ -332,9 +341,10 @@ bench.skip(Duration.ofSeconds(5));
   private static ByteBuf protobufPut(long[] times) {
     var put = Riak.TsPutReq.newBuilder().setTable(ByteString.copyFromUtf8("t"));
     for (long time : times) {
-      put.addRows(Riak.TsRow.newBuilder()
-          .addCells(Riak.TsCell.newBuilder().setVarcharValue(ByteString.copyFromUtf8("s")))
-          .addCells(Riak.TsCell.newBuilder().setTimestampValue(time)));
+      put.addRows(
+          Riak.TsRow.newBuilder()
+              .addCells(Riak.TsCell.newBuilder().setVarcharValue(ByteString.copyFromUtf8("s")))
+              .addCells(Riak.TsCell.newBuilder().setTimestampValue(time)));
     }
     return Frames.protobuf(ByteBufAllocator.DEFAULT, MessageCode.TS_PUT, put.build());
   }

@@ -11,7 +11,8 @@ import java.util.concurrent.TimeUnit;
 /** Takes tasks from any thread, and runs them only when the test says, by a simulated clock. */
 final class SimulatedThread extends ScheduledThreadPoolExecutor {
   private final PriorityQueue<Task> tasks =
-      new PriorityQueue<>(Comparator.<Task>comparingLong(t -> t.dueNanos).thenComparingLong(t -> t.order));
+      new PriorityQueue<>(
+          Comparator.<Task>comparingLong(t -> t.dueNanos).thenComparingLong(t -> t.order));
   private volatile long nanos;
   private long scheduled;
 

@@ -55,7 +55,9 @@ class SurveyTest {
             .setOut(new PrintWriter(output, true))
             .setErr(new PrintWriter(output, true));
     String[] words = (arguments + " --admin " + admin.address()).split(" ", -1);
-    var exit = CompletableFuture.supplyAsync(() -> command.execute(words), task -> new Thread(task).start());
+    var exit =
+        CompletableFuture.supplyAsync(
+            () -> command.execute(words), task -> new Thread(task).start());
     bench.serveUntil(exit);
     return exit.join();
   }
