@@ -166,7 +166,7 @@ rows:
 
 slicing:
   # The most node memory that one slice is planned to take.
-  slice_size: 24MB
+  slice_size: 64MB
   # The pause after a slice, as a multiple of the time that it took.
   rest: 0.25
   # For a whole sliced query, counting and waiting included.

@@ -16,7 +16,7 @@ public record SliceSettings(
     long sliceBytes, double rest, Duration deadline, int maxQueries, long mergeBytes) {
 
   public static SliceSettings from(Section section) {
-    long sliceBytes = section.size("slice_size", 24_000_000);
+    long sliceBytes = section.size("slice_size", 64_000_000);
     section.require("slice_size", sliceBytes >= 1_000_000, "must be at least 1MB");
     double rest = section.number("rest", 0.25);
     section.require("rest", rest >= 0 && rest <= 100, "must be from 0 to 100");

@@ -9,7 +9,7 @@ final class SliceSize {
    * A node's many vnode workers take slices in turn, and each keeps the heap that it grew. So a
    * long run of slices holds this many times the memory of one.
    */
-  private static final int PILE_UP = 12;
+  private static final int PILE_UP = 8;
 
   private static final long MIN_BYTES = 1_000_000;
 

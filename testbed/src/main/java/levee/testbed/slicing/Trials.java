@@ -66,6 +66,8 @@ final class Trials {
             "-Xmx256m",
             "LEVEE_JAVA_OPTS",
             "-Xmx256m",
+            "LEVEE_SLICING_DEADLINE",
+            "55m",
             "LEVEE_SPOOL_MAX_RESULT",
             "1GB");
     try (PrometheusProcess prometheus =
