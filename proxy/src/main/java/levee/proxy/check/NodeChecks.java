@@ -68,7 +68,7 @@ final class NodeChecks {
         String subject = "node " + settings.nodes().get(node);
         try {
           List<String> tables = activeTables(answers.get(node).get());
-          findings.add(Finding.ok(subject, "Riak TS, with " + tables.size() + " active tables"));
+          findings.add(Finding.ok(subject, "Riak TS; active tables: " + tables.size()));
           if (grants.isEmpty()) {
             grants = Optional.of(new Grants(sender, node, tables, patience));
           }
@@ -80,7 +80,9 @@ final class NodeChecks {
       if (security.isPresent() && grants.isPresent()) {
         findings.addAll(grants.get().check(security.get().user()));
       }
-      if (security.isPresent() && !security.get().allowTrust()) {
+      boolean loggedIn =
+          findings.stream().limit(nodes).anyMatch(f -> f.status() != Finding.Status.FAIL);
+      if (security.isPresent() && loggedIn && !security.get().allowTrust()) {
         Users users =
             new Users(security.get(), connector, transport.loops().next(), System::nanoTime);
         trust(users, security.get().user()).ifPresent(findings::add);
@@ -89,7 +91,7 @@ final class NodeChecks {
     }
   }
 
-  /** Empty if no node could be asked, which the nodes' own findings say. */
+  /** Empty if no node could be asked. */
   private static Optional<Finding> trust(Users users, String user) throws InterruptedException {
     try {
       users.onLogin(Unpooled.wrappedBuffer(Logins.frame(ByteString.copyFromUtf8(user), ""))).get();
@@ -141,7 +143,7 @@ final class NodeChecks {
     Optional<String> connect = cause(failure, ConnectException.class).map(Throwable::getMessage);
     if (connect.isPresent()) {
       return "cannot connect (%s); is Riak running, with this as listener.protobuf.internal?"
-          .formatted(connect.get());
+          .formatted(connect.get().replaceAll(".*\\(-\\d+\\): |: \\S*/.*", "")); // Netty's wrapping
     }
     Optional<String> tls = cause(failure, SSLException.class).map(Throwable::getMessage);
     if (tls.isPresent()) {

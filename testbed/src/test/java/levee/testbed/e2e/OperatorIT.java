@@ -77,6 +77,7 @@ class OperatorIT {
         .extracting(finding -> finding.path("subject").asText())
         .containsExactly(
             "state_dir", "node " + closed, "headroom of " + good, "headroom of " + closed);
-    assertThat(exit.output()).contains("is Riak running", "Prometheus is unreachable");
+    assertThat(exit.output())
+        .contains("(Connection refused); is Riak running", "Prometheus is unreachable");
   }
 }

@@ -65,7 +65,7 @@ class RealPrometheusIT {
   void start() throws IOException, InterruptedException {
     assumeTrue(
         PrometheusProcess.installed() || "true".equals(System.getenv("CI")),
-        "prometheus is not on the PATH");
+        "Skipping tests that need prometheus, which is not on the PATH.");
     Supplier<String> page =
         () -> METRICS + vanishing + "old 1 %s\nclock %s\n".formatted(oldSampleMillis, nanos());
     exporter = new AdminServer(new HostPort("127.0.0.1", 0)).start();

@@ -1,0 +1,80 @@
+package levee.testbed.packets;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import levee.proxy.check.Checkup;
+import levee.proxy.check.Finding;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What {@code levee check} says of a secured cluster. */
+class CheckupTest extends RigTest {
+  private static Identity identity;
+  private static Identity stranger;
+
+  @BeforeAll
+  static void makeCertificates(@TempDir Path folder) throws Exception {
+    identity = Identity.create(folder, "ip:127.0.0.1");
+    stranger = Identity.create(folder, "dns:elsewhere.example");
+  }
+
+  private SecuredNode securedNode() throws IOException {
+    return new SecuredNode(rig(1).withRows(1), identity);
+  }
+
+  private List<String> failures(List<String> settings) throws InterruptedException {
+    List<String> all = new ArrayList<>(List.of("upstream.ping_timeout", "60s"));
+    all.addAll(settings);
+    return Checkup.run(rig.settings(all.toArray(String[]::new))).stream()
+        .filter(finding -> finding.status() == Finding.Status.FAIL)
+        .map(Finding::detail)
+        .toList();
+  }
+
+  private static List<String> login(Identity nodeCa, String password) {
+    return List.of(
+        "security.cert_file", identity.certFile().toString(),
+        "security.key_file", identity.keyFile().toString(),
+        "security.node_ca_file", nodeCa.certFile().toString(),
+        "security.user", "levee",
+        "security.password", password);
+  }
+
+  @Test
+  void namesTheGrantThatIsMissingAndOnlyThen() throws Exception {
+    SecuredNode node = securedNode();
+    assertThat(failures(login(identity, "levee-secret"))).isEmpty();
+
+    node.withhold("levee", "EXPLAIN", "riak_ts.query_explain");
+
+    assertThat(failures(login(identity, "levee-secret")))
+        .containsExactly("run: riak-admin security grant riak_ts.query_explain on flow to levee");
+  }
+
+  @Test
+  void tellsAMissingSectionAWrongPasswordAndAWrongAuthorityApart() throws Exception {
+    securedNode();
+
+    assertThat(failures(List.of())).singleElement().asString().contains("fill in");
+    assertThat(failures(login(identity, "wrong"))).singleElement().asString().contains("password");
+    assertThat(failures(login(stranger, "levee-secret")))
+        .singleElement()
+        .asString()
+        .contains("security.node_ca_file");
+  }
+
+  @Test
+  void noticesThatSecurityIsOffOnTheNode() throws Exception {
+    rig(1);
+
+    assertThat(failures(login(identity, "levee-secret")))
+        .singleElement()
+        .asString()
+        .contains("enable Riak's security");
+  }
+}
