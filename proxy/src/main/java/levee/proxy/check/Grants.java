@@ -2,17 +2,21 @@ package levee.proxy.check;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import levee.protocol.result.Result;
+import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.SqlWriter;
+import levee.proxy.catalog.ZoneSource;
 import levee.proxy.upstream.Failures;
 import levee.proxy.upstream.RiakException;
 import levee.proxy.upstream.Sender;
 
-/** Tries the service account's permissions on each table, with statements that scan nothing. */
+/** Tries the service account's permissions on each table, with requests that scan nothing. */
 record Grants(Sender sender, int node, List<String> tables, Duration patience) {
   List<Finding> check(String user) throws InterruptedException {
     List<Finding> findings = new ArrayList<>();
@@ -27,7 +31,7 @@ record Grants(Sender sender, int node, List<String> tables, Duration patience) {
       }
       findings.add(
           missing.isEmpty()
-              ? Finding.ok(subject, user + " may describe, select and explain")
+              ? Finding.ok(subject, user + " has all that Levee needs")
               : Finding.fail(
                   subject,
                   "run: riak-admin security grant %s on %s to %s"
@@ -37,20 +41,32 @@ record Grants(Sender sender, int node, List<String> tables, Duration patience) {
   }
 
   private List<String> missing(String table) throws ExecutionException, InterruptedException {
-    ByteString select = SqlWriter.permissionProbe(table);
     List<String> missing = new ArrayList<>();
-    for (ByteString probe :
-        List.of(
-            SqlWriter.describe(table),
-            select,
-            ByteString.copyFromUtf8("EXPLAIN ").concat(select))) {
-      try {
-        sender.ask(node, probe).orTimeout(patience.toNanos(), NANOSECONDS).get();
-      } catch (ExecutionException e) {
-        RiakException answer = NodeChecks.cause(e, RiakException.class).orElseThrow(() -> e);
-        Failures.missingGrant(answer).ifPresent(missing::add);
+    attempt(sender.ask(node, SqlWriter.permissionProbe(table)), missing);
+    Optional<Result> described = attempt(sender.ask(node, SqlWriter.describe(table)), missing);
+    if (described.isEmpty()) {
+      missing.add("riak_ts.coverage"); // it cannot be tried without the schema
+      return missing;
+    }
+    TableSchema schema = TableSchema.fromDescribe(table, described.get().rows());
+    if (schema.quantum() != null) {
+      var zone = ZoneSource.byCoverage(sender).ask(schema, node);
+      if (zone.isPresent()) {
+        attempt(zone.get(), missing);
       }
     }
     return missing;
+  }
+
+  /** Empty if Riak answers with an error, which is noted if it is a denial. */
+  private <T> Optional<T> attempt(CompletableFuture<T> request, List<String> missing)
+      throws ExecutionException, InterruptedException {
+    try {
+      return Optional.of(request.orTimeout(patience.toNanos(), NANOSECONDS).get());
+    } catch (ExecutionException e) {
+      RiakException answer = NodeChecks.cause(e, RiakException.class).orElseThrow(() -> e);
+      Failures.missingGrant(answer).ifPresent(missing::add);
+      return Optional.empty();
+    }
   }
 }

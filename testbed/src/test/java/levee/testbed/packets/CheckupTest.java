@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.MessageCode;
 import levee.proxy.check.Checkup;
 import levee.proxy.check.Finding;
 import org.junit.jupiter.api.BeforeAll;
@@ -46,14 +48,25 @@ class CheckupTest extends RigTest {
   }
 
   @Test
-  void namesTheGrantThatIsMissingAndOnlyThen() throws Exception {
+  void namesTheGrantsThatAreMissingAndOnlyThen() throws Exception {
     SecuredNode node = securedNode();
     assertThat(failures(login(identity, "levee-secret"))).isEmpty();
 
-    node.withhold("levee", "EXPLAIN", "riak_ts.query_explain");
+    node.withhold("levee", "SELECT", "riak_ts.query_select");
+    rig.on(
+        visit -> visit.code() == MessageCode.TS_COVERAGE,
+        visit ->
+            visit
+                .levee()
+                .send(
+                    Packets.error(
+                        0,
+                        "Permission denied: User 'levee' does not have 'riak_ts.coverage' on flow",
+                        Encoding.PROTOBUF)));
 
     assertThat(failures(login(identity, "levee-secret")))
-        .containsExactly("run: riak-admin security grant riak_ts.query_explain on flow to levee");
+        .containsExactly(
+            "run: riak-admin security grant riak_ts.query_select,riak_ts.coverage on flow to levee");
   }
 
   @Test
