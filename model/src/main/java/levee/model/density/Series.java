@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class Series {
   private static final int MAX_FILTERS = 8;
 
-  /** This object, its id, the key's header, and the cache's entry, node and table slot. */
-  private static final int FIXED_BYTES = 48 + 24 + 24 + 120;
+  /** This object, its id, the key's header, and the cache's entry, node, table slot and sketch. */
+ private static final int FIXED_BYTES = 48 + 24 + 24 + 160;
 
   private final SeriesId id;
   private final @Nullable Series whole;
