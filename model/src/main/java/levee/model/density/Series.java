@@ -13,7 +13,7 @@ public final class Series {
   private static final int MAX_FILTERS = 8;
 
   /** This object, its id, the key's header, and the cache's entry, node, table slot and sketch. */
- private static final int FIXED_BYTES = 48 + 24 + 24 + 160;
+  private static final int FIXED_BYTES = 48 + 24 + 24 + 160;
 
   private final SeriesId id;
   private final @Nullable Series whole;
