@@ -73,6 +73,12 @@ public final class DensityIndex {
         .toList();
   }
 
+  /** A series' counts, oldest first; empty if it is not in the index. */
+  public List<Span> spans(TableDensity table, byte[] key, long nowMs) {
+    Series series = cache.policy().getIfPresentQuietly(new SeriesId(table, key));
+    return series == null ? List.of() : series.timeline(nowMs).spans();
+  }
+
   public long seriesCount() {
     return cache.estimatedSize();
   }

@@ -1,14 +1,13 @@
 package levee.proxy.guard;
 
 import java.math.BigInteger;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
-import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
+import levee.proxy.predict.KeyValues;
 import levee.proxy.verdict.Refusal;
 import org.jspecify.annotations.Nullable;
 
@@ -72,25 +71,9 @@ public record Explanation(
   private static Map<String, Object> series(Scan scan) {
     Map<String, Object> series = new LinkedHashMap<>();
     for (int i = 0; i < scan.series().size(); i++) {
-      series.put(scan.schema().seriesColumns().get(i).name(), plain(scan.series().get(i)));
+      series.put(
+          scan.schema().seriesColumns().get(i).name(), KeyValues.plain(scan.series().get(i)));
     }
     return series;
-  }
-
-  private static Object plain(Value value) {
-    if (value instanceof Value.Bytes bytes) {
-      return bytes.value().isValidUtf8()
-          ? bytes.value().toStringUtf8()
-          : Map.of("hex", HexFormat.of().formatHex(bytes.value().toByteArray()));
-    } else if (value instanceof Value.Int number) {
-      return number.value();
-    } else if (value instanceof Value.BigInt number) {
-      return number.value();
-    } else if (value instanceof Value.Real number) {
-      return number.value();
-    } else if (value instanceof Value.Bool truth) {
-      return truth.value();
-    }
-    throw new IllegalArgumentException("a key cannot be NULL");
   }
 }

@@ -67,7 +67,7 @@ public final class Guard {
             objections,
             new Judge(objections, admission, sources.slicer()),
             admission,
-            new Lessons(predictor, sources.peaks(), suspects, metrics),
+            new Lessons(predictor, sources.peaks(), suspects, log.journal(), metrics),
             new Repeats(clock),
             log);
   }

@@ -50,7 +50,7 @@ final class Hearing {
       if (!settings.observing()) {
         return completedFuture(refuse(rejected.refusal()));
       }
-      court.log().wouldRefuse(rejected.refusal(), inquiry.client());
+      court.log().wouldRefuse(rejected.refusal(), inquiry.origin());
       return completedFuture(new Verdict.Pass(null, null));
     }
     Scan scan = ((Reading.Scanning) reading).scan();
@@ -81,7 +81,9 @@ final class Hearing {
       return sliceOrRefuse(appraisal.scan(), appraisal.policy(), refusal);
     }
     court.log().admitted();
-    Ticket ticket = new Ticket(appraisal, ((Grant.Granted) grant).reservation(), court.lessons());
+    Ticket ticket =
+        new Ticket(
+            inquiry.origin(), appraisal, ((Grant.Granted) grant).reservation(), court.lessons());
     return new Verdict.Admit(ticket, () -> sliceInstead(appraisal));
   }
 
@@ -100,15 +102,20 @@ final class Hearing {
   }
 
   private Verdict.Slice slice(Scan scan, Policy policy, Refusal instead) {
-    court.log().sliced(instead.outcome());
+    court.log().sliced(inSlices(scan, instead), inquiry.origin());
     return new Verdict.Slice(
         scan, new Slicer.Client(inquiry.client(), policy.priority(), policy.threshold()));
+  }
+
+  /** The refusal's advice is not for a query that will be answered. */
+  private static Refusal inSlices(Scan scan, Refusal instead) {
+    return Refusal.of(instead.outcome(), "run in slices").about(scan.schema().name());
   }
 
   private Verdict refuse(Refusal refusal) {
     String id = repeatedId;
     if (id == null) {
-      id = court.log().refused(refusal, inquiry.client());
+      id = court.log().refused(refusal, inquiry.origin());
       // What follows these may be the same query, but with a table that now exists.
       if (refusal.outcome() != Outcome.NO_TABLE && refusal.outcome() != Outcome.NO_SCHEMA) {
         court.repeats().onRefused(inquiry.client(), inquiry.query(), id);
@@ -137,7 +144,8 @@ final class Hearing {
     }
     Appraisal sent = court.appraiser().guess(inquiry, scan, policy);
     Reservation charge = court.admission().charge(sent.claim(inquiry.client(), node, 0), node);
-    return new Verdict.Admit(new Ticket(sent, charge, court.lessons()), () -> null);
+    return new Verdict.Admit(
+        new Ticket(inquiry.origin(), sent, charge, court.lessons()), () -> null);
   }
 
   private void record(Scan scan, Policy policy, @Nullable Refusal refusal) {
@@ -147,9 +155,9 @@ final class Hearing {
     }
     Refusal standing = court.judge().unlessSliced(inquiry, scan, policy, refusal);
     if (standing == null) {
-      court.log().wouldSlice(refusal.outcome());
+      court.log().wouldSlice(inSlices(scan, refusal), inquiry.origin());
     } else {
-      court.log().wouldRefuse(standing, inquiry.client());
+      court.log().wouldRefuse(standing, inquiry.origin());
     }
   }
 }

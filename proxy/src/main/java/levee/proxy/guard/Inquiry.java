@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Grant;
 import levee.protocol.wire.Request;
+import levee.proxy.verdict.Origin;
 import org.jspecify.annotations.Nullable;
 
 /** One client's query on its way to a verdict. */
@@ -40,6 +41,10 @@ public final class Inquiry {
 
   InetAddress client() {
     return client;
+  }
+
+  Origin origin() {
+    return new Origin(client, query.sql());
   }
 
   Access access() {

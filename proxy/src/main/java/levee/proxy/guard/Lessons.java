@@ -10,6 +10,8 @@ import levee.proxy.learn.PeakWatcher;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.predict.Prediction;
 import levee.proxy.predict.Predictor;
+import levee.proxy.verdict.Journal;
+import levee.proxy.verdict.Origin;
 import org.jspecify.annotations.Nullable;
 
 /** Passes the end of each admitted query on to everything that learns from it. */
@@ -19,9 +21,12 @@ final class Lessons {
   private final Predictor predictor;
   private final PeakWatcher peaks;
   private final Suspects suspects;
+  private final Journal journal;
   private final Metrics.Histogram rowRatios;
 
-  Lessons(Predictor predictor, PeakWatcher peaks, Suspects suspects, Metrics metrics) {
+  Lessons(
+      Predictor predictor, PeakWatcher peaks, Suspects suspects, Journal journal, Metrics metrics) {
+    this.journal = journal;
     this.predictor = predictor;
     this.peaks = peaks;
     this.suspects = suspects;
@@ -37,14 +42,20 @@ final class Lessons {
   }
 
   /** Returns what the query turns out to have cost. */
-  Price replied(Appraisal appraisal, ReplySummary summary, PeakWatcher.Run run) {
+  Price replied(Origin origin, Appraisal appraisal, ReplySummary summary, PeakWatcher.Run run) {
+    Prediction prediction = appraisal.prediction();
+    journal.answered(
+        origin,
+        appraisal.scan().schema().name(),
+        prediction.basis() == Prediction.Basis.COUNTED ? prediction.rows() : null,
+        appraisal.price().bytes(),
+        summary.rows());
     Workload actual = actualWorkload(appraisal, summary.rows());
     run.ended(actual);
-    if (actual != null && appraisal.prediction().rows() > 0) {
-      rowRatios.observe((double) summary.rows() / (double) appraisal.prediction().rows());
+    if (actual != null && prediction.rows() > 0) {
+      rowRatios.observe((double) summary.rows() / (double) prediction.rows());
     }
-    return predictor.observe(
-        appraisal.scan(), appraisal.prediction(), appraisal.upstream(), summary);
+    return predictor.observe(appraisal.scan(), prediction, appraisal.upstream(), summary);
   }
 
   boolean isHeavy(Appraisal appraisal) {

@@ -8,18 +8,21 @@ import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.learn.PeakWatcher;
 import levee.proxy.upstream.LinkException;
+import levee.proxy.verdict.Origin;
 
 /**
  * An admitted query's reservation, and the way back for what its reply teaches. Its holder calls
  * exactly one of {@link #onReply}, {@link #onLost} and {@link #onDropped}.
  */
 public final class Ticket {
+  private final Origin origin;
   private final Appraisal appraisal;
   private final Reservation reservation;
   private final Lessons lessons;
   private final PeakWatcher.Run run;
 
-  Ticket(Appraisal appraisal, Reservation reservation, Lessons lessons) {
+  Ticket(Origin origin, Appraisal appraisal, Reservation reservation, Lessons lessons) {
+    this.origin = origin;
     this.appraisal = appraisal;
     this.reservation = reservation;
     this.lessons = lessons;
@@ -60,7 +63,7 @@ public final class Ticket {
     }
     Price actual = appraisal.price();
     try {
-      actual = lessons.replied(appraisal, summary, run);
+      actual = lessons.replied(origin, appraisal, summary, run);
     } finally {
       reservation.settle(actual);
     }

@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
 import levee.proxy.upstream.Link;
+import levee.proxy.verdict.Origin;
 import levee.proxy.verdict.Refusal;
 import levee.proxy.verdict.VerdictLog;
 
@@ -86,11 +87,11 @@ final class Client {
 
   /** Counts and logs the refusal, and writes its error. */
   void refuse(Refusal refusal, Encoding encoding) {
-    write(refusal.toError(log.refused(refusal, address)), encoding);
+    write(refusal.toError(log.refused(refusal, new Origin(address, null))), encoding);
   }
 
   void noteWouldRefuse(Refusal refusal) {
-    log.wouldRefuse(refusal, address);
+    log.wouldRefuse(refusal, new Origin(address, null));
   }
 
   /** The present request is dealt with, and the next may start. */

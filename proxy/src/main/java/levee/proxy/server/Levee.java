@@ -16,6 +16,7 @@ import levee.proxy.admission.AdmissionMetrics;
 import levee.proxy.catalog.Catalog;
 import levee.proxy.catalog.ZoneSource;
 import levee.proxy.config.HostPort;
+import levee.proxy.console.Console;
 import levee.proxy.fleet.Fleet;
 import levee.proxy.guard.ExplainRoute;
 import levee.proxy.guard.Guard;
@@ -24,6 +25,7 @@ import levee.proxy.learn.Calibrator;
 import levee.proxy.learn.CostRoutes;
 import levee.proxy.learn.PeakWatcher;
 import levee.proxy.metrics.Metrics;
+import levee.proxy.predict.Atlas;
 import levee.proxy.predict.Predictor;
 import levee.proxy.relay.Changes;
 import levee.proxy.relay.CoverRoutes;
@@ -43,6 +45,7 @@ import levee.proxy.upstream.Connector;
 import levee.proxy.upstream.GatedQueries;
 import levee.proxy.upstream.Sender;
 import levee.proxy.upstream.Transport;
+import levee.proxy.verdict.Journal;
 import levee.proxy.verdict.VerdictLog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -85,7 +88,8 @@ public final class Levee implements AutoCloseable {
     Spool spool = parts.add(Spool.open(settings.spool()));
     var surveyor = parts.timer("survey");
     Executor resolver = parts.pool("resolver");
-    VerdictLog log = new VerdictLog(metrics, clock, parts.chores("log"));
+    VerdictLog log =
+        new VerdictLog(metrics, new Journal(InstantSource.system()), clock, parts.chores("log"));
     int cores = Runtime.getRuntime().availableProcessors();
     Transport transport =
         parts.add(Transport.start(settings.threads() == 0 ? cores : settings.threads()));
@@ -165,6 +169,18 @@ public final class Levee implements AutoCloseable {
             nodes, admission, cluster, door == null ? Optional::empty : door.users()::fault);
     parts.add(readiness::onStopping);
 
+    var atlas = new Atlas(predictor.index(), InstantSource.system());
+    new Console(
+            new Console.Sources(
+                connector,
+                admission,
+                log.journal(),
+                atlas,
+                learner,
+                () -> live.guard().observing()),
+            clock,
+            InstantSource.system())
+        .start(admin, parts.timer("console"));
     CostRoutes.register(admin, metrics, learner);
     new Calibrator(
             new Calibrator.Parts(

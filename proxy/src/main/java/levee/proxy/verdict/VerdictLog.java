@@ -1,13 +1,13 @@
 package levee.proxy.verdict;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import java.net.InetAddress;
 import java.util.HexFormat;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import levee.proxy.metrics.Metrics;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +20,7 @@ public final class VerdictLog {
   private final Metrics.Family<Metrics.Counter> verdicts;
   private final Metrics.Counter admitted;
   private final Metrics.Counter repeats;
+  private final Journal journal;
   private final LongSupplier clock;
   private final Executor writer;
   private long secondStartNanos;
@@ -27,7 +28,8 @@ public final class VerdictLog {
   private long unlogged;
 
   /** Lines are written on the executor, since a full pipe would block an event loop. */
-  public VerdictLog(Metrics metrics, LongSupplier clock, Executor writer) {
+  public VerdictLog(Metrics metrics, Journal journal, LongSupplier clock, Executor writer) {
+    this.journal = journal;
     this.verdicts =
         metrics.counters(
             "levee_verdicts_total",
@@ -46,22 +48,26 @@ public final class VerdictLog {
     }
   }
 
+  public Journal journal() {
+    return journal;
+  }
+
   public void admitted() {
     admitted.increment();
   }
 
-  public void sliced(Outcome instead) {
-    verdicts.labels("slice", instead.label()).increment();
+  public void sliced(Refusal instead, Origin origin) {
+    count("slice", instead, origin, null);
   }
 
   /** In observe mode. */
-  public void wouldSlice(Outcome instead) {
-    verdicts.labels("would_slice", instead.label()).increment();
+  public void wouldSlice(Refusal instead, Origin origin) {
+    count("would_slice", instead, origin, null);
   }
 
   /** Returns the id that the client's error is to carry. */
-  public String refused(Refusal refusal, InetAddress client) {
-    return record("refuse", refusal, client);
+  public String refused(Refusal refusal, Origin origin) {
+    return record("refuse", refusal, origin);
   }
 
   /** A client's automatic resend is neither a new verdict nor a new line. */
@@ -70,13 +76,18 @@ public final class VerdictLog {
   }
 
   /** In observe mode, where the request is relayed all the same. */
-  public void wouldRefuse(Refusal refusal, InetAddress client) {
-    record("would_refuse", refusal, client);
+  public void wouldRefuse(Refusal refusal, Origin origin) {
+    record("would_refuse", refusal, origin);
   }
 
-  private String record(String verdict, Refusal refusal, InetAddress client) {
+  private void count(String verdict, Refusal refusal, Origin origin, @Nullable String id) {
     verdicts.labels(verdict, refusal.outcome().label()).increment();
+    journal.objected(verdict, origin, refusal, id);
+  }
+
+  private String record(String verdict, Refusal refusal, Origin origin) {
     String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
+    count(verdict, refusal, origin, id);
     long skipped = takeLine();
     if (skipped >= 0) {
       String table = refusal.table() == null ? "" : refusal.table();
@@ -87,7 +98,7 @@ public final class VerdictLog {
                   verdict,
                   id,
                   refusal.outcome().label(),
-                  client.getHostAddress(),
+                  origin.client().getHostAddress(),
                   new TextNode(table.substring(0, Math.min(table.length(), MAX_NAME))),
                   skipped,
                   new TextNode(refusal.text())));

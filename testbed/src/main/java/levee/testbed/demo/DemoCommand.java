@@ -5,10 +5,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
 import levee.testbed.client.Reply;
 import levee.testbed.demo.Lane.Ending;
+import levee.testbed.process.Addresses;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.process.PrometheusProcess;
 import levee.testbed.rivers.GeneratedReadings;
@@ -19,6 +21,7 @@ import levee.testbed.standin.StandIn;
 import levee.testbed.standin.StandInSettings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** {@code levee demo}. Levee runs as an operator would run it, with no settings but its flags. */
 @Command(
@@ -32,6 +35,12 @@ public final class DemoCommand implements Callable<Integer> {
   private static final long HEADROOM_MB = 400;
   private static final double WORK_SCALE = 0.25;
   private static final String LINE = "%-36s %-10s %-16s %s%n";
+
+  @Option(
+      names = "--serve",
+      description =
+          "Then keep Levee running, with a query a second, so that you can open its console.")
+  private boolean serve;
 
   DemoCommand() {}
 
@@ -57,10 +66,10 @@ public final class DemoCommand implements Callable<Integer> {
           busy.rows(), busy.name(), quiet.rows(), quiet.name());
       try (PrometheusProcess prometheus = startPrometheus(guarded);
           LeveeProcess levee = startLevee(guarded, prometheus)) {
-        return compare(
-            DemoQuery.workload(busy, quiet),
-            new Lane(bare, bare.address()),
-            new Lane(guarded, levee.address()));
+        List<DemoQuery> workload = DemoQuery.workload(busy, quiet);
+        Lane with = new Lane(guarded, levee.address());
+        int status = compare(workload, new Lane(bare, bare.address()), with);
+        return serve ? keepAsking(workload, with, levee) : status;
       }
     }
   }
@@ -115,6 +124,19 @@ public final class DemoCommand implements Callable<Integer> {
           lastRefusal.code(), lastRefusal.message());
     }
     return with.count(Ending.CRASHED) == 0 && identical == compared ? 0 : 1;
+  }
+
+  /** Returns only if Levee ends. */
+  private static int keepAsking(List<DemoQuery> workload, Lane with, LeveeProcess levee)
+      throws IOException, InterruptedException {
+    System.out.printf(
+        "%nThe console is at %s and Riak clients can connect to %s. Ctrl-C stops the demo.%n",
+        levee.admin().url(), Addresses.format(levee.address()));
+    for (int turn = 0; levee.handle().isAlive(); turn = (turn + 1) % workload.size()) {
+      with.ask(workload.get(turn));
+      TimeUnit.SECONDS.sleep(1);
+    }
+    throw new IOException("Levee has stopped:\n" + levee.output());
   }
 
   private static void total(String label, Ending ending, Lane without, Lane with) {
