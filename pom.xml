@@ -21,6 +21,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <jmh.version>1.37</jmh.version>
     <protobuf.version>4.36.2</protobuf.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
     <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -Dio.netty.leakDetection.level=paranoid</test.jvm.flags>
