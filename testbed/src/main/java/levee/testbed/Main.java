@@ -2,6 +2,7 @@ package levee.testbed;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import levee.testbed.bench.BenchCommand;
 import levee.testbed.demo.DemoCommand;
 import levee.testbed.evaluation.EvaluateCommand;
 import levee.testbed.rivers.LoadCommand;
@@ -19,6 +20,7 @@ import picocli.CommandLine.ScopeType;
     name = "levee testbed",
     description = "Tools that try Levee on a simulated or a real node.",
     subcommands = {
+      BenchCommand.class,
       DemoCommand.class,
       EvaluateCommand.class,
       LoadCommand.class,

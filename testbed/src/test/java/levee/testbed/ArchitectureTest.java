@@ -26,6 +26,7 @@ class ArchitectureTest {
             place ->
                 !place.contains("/test-classes/")
                     && !place.contains("/test/levee/")
+                    && !place.contains("/jmh_generated/")
                     && !place.contains("/levee/protocol/pb/"))
         .importPackages("levee");
   }

@@ -1,6 +1,8 @@
 package levee.proxy.relay;
 
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -57,6 +59,12 @@ public final class RelayServer {
     this.exchanges = exchanges;
     this.log = log;
     metrics.gauge("levee_client_connections", "Clients connected.", clients::size);
+    if (ByteBufAllocator.DEFAULT instanceof ByteBufAllocatorMetricProvider pool) {
+      metrics.gauge(
+          "levee_direct_memory_bytes",
+          "Memory outside the heap that the pool of network buffers holds.",
+          () -> (double) pool.metric().usedDirectMemory());
+    }
     metrics.gauge(
         "levee_buffered_request_bytes",
         "Memory of large requests that are arriving or unanswered.",

@@ -10,7 +10,6 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import levee.protocol.schema.Value;
-import levee.protocol.wire.Cells;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
@@ -65,18 +64,7 @@ public final class RiakConnection implements AutoCloseable {
 
   /** Writes rows in one TTB put. */
   public Reply put(String table, List<List<Value>> rows) throws IOException {
-    return exchange(
-        Frames.ttb(
-            HEAP,
-            terms -> {
-              terms.tuple(4).atom("tsputreq").binary(ByteString.copyFromUtf8(table)).nil();
-              terms.list(rows.size());
-              for (List<Value> row : rows) {
-                terms.tuple(row.size());
-                row.forEach(cell -> terms.term(Cells.toTerm(cell)));
-              }
-              terms.nil();
-            }));
+    return exchange(Puts.ttb(table, rows));
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import levee.protocol.wire.Encoding;
 import levee.proxy.config.Values;
 import levee.testbed.client.RiakConnection;
+import levee.testbed.process.HaproxyProcess;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.process.PrometheusProcess;
 import levee.testbed.process.TestNode;

@@ -1,4 +1,4 @@
-package levee.testbed.storm;
+package levee.testbed.process;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -6,15 +6,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import levee.protocol.wire.MessageCode;
 import levee.testbed.client.RiakConnection;
-import levee.testbed.process.Addresses;
-import levee.testbed.process.Child;
 
 /** The {@code haproxy} on the PATH, as a plain TCP balancer before one node. */
-final class HaproxyProcess implements AutoCloseable {
+public final class HaproxyProcess implements AutoCloseable {
   private final InetSocketAddress address = Addresses.free();
   private final Child child;
 
-  HaproxyProcess(InetSocketAddress node) throws IOException, InterruptedException {
+  public HaproxyProcess(InetSocketAddress node) throws IOException, InterruptedException {
     String config =
         """
         defaults
@@ -44,7 +42,11 @@ final class HaproxyProcess implements AutoCloseable {
     }
   }
 
-  InetSocketAddress address() {
+  public ProcessHandle handle() {
+    return child.handle();
+  }
+
+  public InetSocketAddress address() {
     return address;
   }
 

@@ -1,0 +1,104 @@
+package levee.testbed.bench;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.SqlException;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Request;
+import levee.protocol.wire.RequestReader;
+import levee.proxy.guard.Access;
+import levee.proxy.guard.Inquiry;
+import levee.proxy.guard.Ticket;
+import levee.proxy.guard.Verdict;
+import levee.proxy.predict.Prediction;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/**
+ * From a query's frame to its reservation, and the release of that. Each series is asked for once,
+ * in random order, before any is asked for again, so the index is seldom in the processor's cache.
+ */
+@State(Scope.Thread)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MICROSECONDS)
+@SuppressWarnings("NullAway.Init") // Set by JMH and by the setup.
+public class DecisionBenchmark {
+  private static final int SPANS = 10;
+  private static final int SPAN_ROWS = 100;
+
+  @Param("100000")
+  public int series;
+
+  /** Of each query's range. */
+  @Param("90")
+  public int rows;
+
+  private final RequestReader reader = new RequestReader();
+  private final InetAddress client = InetAddress.getLoopbackAddress();
+  private LoneGuard lone;
+  private ByteBuf frames;
+  private int frameBytes;
+  private int next;
+
+  /** For JMH. */
+  public DecisionBenchmark() {}
+
+  /** Counts every series, and makes a query for each. */
+  @Setup
+  public void prepare() throws IOException, SqlException {
+    TableSchema schema = Gauges.schema();
+    lone = new LoneGuard(schema);
+    var random = new Random(1);
+    List<Integer> stations = new ArrayList<>(IntStream.range(0, series).boxed().toList());
+    Collections.shuffle(stations, random);
+    frameBytes = Gauges.query(Encoding.TTB, 0, 0, rows).readableBytes();
+    frames = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(series * frameBytes)).clear();
+    for (int station = 0; station < series; station++) {
+      Scan whole = Gauges.scan(schema, station, 0, SPANS * SPAN_ROWS);
+      for (int span = 0; span < SPANS; span++) {
+        lone.teach(whole.over(Gauges.range(span * SPAN_ROWS, SPAN_ROWS)), SPAN_ROWS);
+      }
+      if (lone.guess(whole).basis() != Prediction.Basis.COUNTED) {
+        throw new IllegalStateException("the index did not keep its counts");
+      }
+      int firstRow = random.nextInt(SPANS * SPAN_ROWS - rows);
+      frames.writeBytes(Gauges.query(Encoding.TTB, stations.get(station), firstRow, rows));
+    }
+  }
+
+  /** Fails unless the query is admitted at once. */
+  @Benchmark
+  public Ticket parsePredictAndReserve() {
+    next = (next + 1) % series;
+    frames.setIndex(next * frameBytes, (next + 1) * frameBytes);
+    var inquiry = new Inquiry((Request.Query) reader.read(frames), client, Access.ALL, 0);
+    if (!(lone.guard().decide(inquiry).getNow(null) instanceof Verdict.Admit admit)) {
+      throw new IllegalStateException("a small query was not admitted at once");
+    }
+    admit.ticket().onDropped();
+    return admit.ticket();
+  }
+
+  @TearDown
+  public void stop() throws IOException {
+    lone.close();
+  }
+}

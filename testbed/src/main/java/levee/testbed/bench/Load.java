@@ -1,0 +1,170 @@
+package levee.testbed.bench;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.SimpleChannelInboundHandler;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import levee.proxy.upstream.Transport;
+import org.HdrHistogram.Histogram;
+
+/**
+ * A closed loop on one thread: each connection sends the script's next request as soon as its last
+ * reply has come, and compares every byte of every reply.
+ */
+final class Load implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  /** What one run did. Latencies are in nanoseconds. */
+  record Run(Duration elapsed, Histogram latencies) {}
+
+  private final Transport transport = Transport.start(1);
+
+  /** The first call of each connection opens the front's way to the node, and is not counted. */
+  Run run(InetSocketAddress front, List<Call> script, int connections, Duration length)
+      throws IOException, InterruptedException {
+    var state = new State(script);
+    List<Caller> callers = new ArrayList<>();
+    try {
+      for (int i = 0; i < connections; i++) {
+        callers.add(connect(front, state));
+      }
+      state.go(callers, Duration.ZERO);
+      return state.go(callers, length);
+    } finally {
+      callers.forEach(caller -> caller.channel.close().syncUninterruptibly());
+    }
+  }
+
+  private Caller connect(InetSocketAddress front, State state) throws InterruptedException {
+    Channel channel =
+        new Bootstrap()
+            .group(transport.loops())
+            .channel(transport.channel())
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(2048, 2048, 1 << 18))
+            .handler(new ChannelInboundHandlerAdapter())
+            .connect(front)
+            .sync()
+            .channel();
+    var caller = new Caller(channel, state);
+    channel.pipeline().addLast(caller);
+    return caller;
+  }
+
+  /** Shared by a run's connections, on the loop. */
+  private final class State {
+    private final List<Call> script;
+    private final Histogram latencies = new Histogram(PATIENCE.toNanos(), 3);
+    private volatile CompletableFuture<Run> ended = new CompletableFuture<>();
+    private long startNanos;
+    private long lengthNanos;
+    private int next;
+    private int calling;
+
+    State(List<Call> script) {
+      this.script = script;
+    }
+
+    Run go(List<Caller> callers, Duration length) throws IOException, InterruptedException {
+      ended = new CompletableFuture<>();
+      transport
+          .loops()
+          .execute(
+              () -> {
+                latencies.reset();
+                startNanos = System.nanoTime();
+                lengthNanos = length.toNanos();
+                calling = callers.size();
+                callers.forEach(caller -> caller.send(System.nanoTime()));
+              });
+      try {
+        return ended.get(length.plus(PATIENCE).toNanos(), TimeUnit.NANOSECONDS);
+      } catch (ExecutionException | TimeoutException e) {
+        throw new IOException("the load failed: " + Objects.requireNonNullElse(e.getCause(), e), e);
+      }
+    }
+
+    Call nextCall() {
+      next = (next + 1) % script.size();
+      return script.get(next);
+    }
+
+    void onReply(Caller caller, long sentNanos) {
+      long nowNanos = System.nanoTime();
+      latencies.recordValue(nowNanos - sentNanos);
+      if (nowNanos - startNanos < lengthNanos) {
+        caller.send(nowNanos);
+      } else if (--calling == 0) {
+        ended.complete(new Run(Duration.ofNanos(nowNanos - startNanos), latencies));
+      }
+    }
+  }
+
+  private static final class Caller extends SimpleChannelInboundHandler<ByteBuf> {
+    private final Channel channel;
+    private final State state;
+    private ByteBuf expected = Unpooled.EMPTY_BUFFER;
+    private int received;
+    private long sentNanos;
+
+    Caller(Channel channel, State state) {
+      this.channel = channel;
+      this.state = state;
+    }
+
+    void send(long nowNanos) {
+      Call call = state.nextCall();
+      expected = call.reply();
+      received = 0;
+      sentNanos = nowNanos;
+      var unused = channel.writeAndFlush(call.request().duplicate(), channel.voidPromise());
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, ByteBuf chunk) throws IOException {
+      int length = chunk.readableBytes();
+      if (received + length > expected.readableBytes()
+          || !chunk.nioBuffer().equals(expected.nioBuffer(received, length))) {
+        String text = chunk.toString(chunk.readerIndex(), Math.min(length, 400), US_ASCII);
+        throw new IOException("a wrong reply: " + text.replaceAll("[^ -~]+", " "));
+      }
+      received += length;
+      if (received == expected.readableBytes()) {
+        state.onReply(this, sentNanos);
+      }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+      state.ended.completeExceptionally(new IOException("a connection was closed"));
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      state.ended.completeExceptionally(cause);
+    }
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+}

@@ -1,0 +1,90 @@
+package levee.testbed.bench;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import levee.testbed.client.RiakConnection;
+import levee.testbed.process.LeveeProcess;
+import levee.testbed.standin.StandIn;
+import levee.testbed.standin.StandInSettings;
+import org.jspecify.annotations.Nullable;
+
+/** A node with the benchmarks' table, a backend that answers from memory, and Levees before it. */
+final class Rig implements AutoCloseable {
+  /**
+   * Levee's defaults but for its cap on queries at a node, which 256 connections would pass. The
+   * backend has no such cap, and no memory to run out of.
+   */
+  private static final Map<String, String> UNCAPPED =
+      Map.of("LEVEE_ADMISSION_WAITING_PLACES", "300");
+
+  private final @Nullable StandIn standIn;
+  private final @Nullable MemoryBackend backend;
+  private final InetSocketAddress address;
+  private final RiakConnection node;
+  private final int longRows;
+
+  /** With a real node, the load goes to the node itself. */
+  Rig(@Nullable InetSocketAddress realNode, int longRows) throws IOException {
+    this.longRows = longRows;
+    if (realNode == null) {
+      standIn = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
+      standIn.setHeadroom(1L << 50);
+      node = new RiakConnection(standIn.address());
+      backend = new MemoryBackend(standIn.address());
+      address = backend.address();
+    } else {
+      standIn = null;
+      backend = null;
+      node = new RiakConnection(realNode);
+      address = realNode;
+    }
+    Gauges.load(node, longRows);
+  }
+
+  InetSocketAddress address() {
+    return address;
+  }
+
+  Scripts scripts() {
+    return new Scripts(node, backend == null ? call -> {} : backend::learn);
+  }
+
+  /** Starts a Levee that knows nothing, and returns when it is ready. */
+  LeveeProcess start() throws IOException, InterruptedException {
+    List<String> flags = List.of("--budget", backend == null ? "4GB" : "1TB");
+    LeveeProcess levee = LeveeProcess.launch(address, flags, backend == null ? Map.of() : UNCAPPED);
+    levee.awaitReady();
+    return levee;
+  }
+
+  /** Has the Levee count every series, so that each query is priced from its index. */
+  void count(LeveeProcess levee) throws IOException, InterruptedException {
+    for (int station = 0; station <= Gauges.LONG_STATION; station++) {
+      int rows = station == Gauges.LONG_STATION ? longRows : Gauges.STATION_ROWS;
+      String answer = "";
+      for (int tries = 0; !answer.contains("\"counted\""); tries++) {
+        if (tries == 10) {
+          throw new IOException("Levee did not count the table: " + answer);
+        }
+        answer =
+            levee
+                .admin()
+                .post("/api/v1/explain?encoding=ttb", Gauges.select(station, 0, rows))
+                .body();
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    node.close();
+    if (backend != null) {
+      backend.close();
+    }
+    if (standIn != null) {
+      standIn.close();
+    }
+  }
+}
