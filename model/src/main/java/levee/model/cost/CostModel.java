@@ -6,10 +6,10 @@ import java.util.List;
 public final class CostModel {
   /**
    * The share of measured peaks that lie under their price. With the default threshold's tenth on
-   * top it is 94%. On held-out tables, more would refuse several safe queries for each dangerous
+   * top it is 92%. On held-out tables, more would refuse several safe queries for each dangerous
    * one.
    */
-  static final double COVERAGE = 0.77;
+  static final double COVERAGE = 0.7;
 
   private static final double ROUND_TRIP_NANOS = 2e6;
 
@@ -35,17 +35,17 @@ public final class CostModel {
   }
 
   public Price price(Workload workload) {
-    double[] values = Polynomial.expand(workload);
+
     return new Price(
-        bounded(margin * memory.at(values)),
-        bounded(margin * memory.vnodesAt(values)),
-        bounded(ROUND_TRIP_NANOS + prior.time().at(values)),
-        bounded(prior.time().partAt(values, Terms.BUFFERED, Terms.BUFFERED + 1)));
+        bounded(margin * memory.at(workload)),
+        bounded(margin * memory.vnodesAt(workload)),
+        bounded(ROUND_TRIP_NANOS + prior.time().at(workload)),
+        bounded(prior.time().bufferedAt(workload)));
   }
 
   /** The most likely peak: the price without its margin. */
   public long expectedBytes(Workload workload) {
-    return bounded(memory.at(Polynomial.expand(workload)));
+    return bounded(memory.at(workload));
   }
 
   /** The ratio of a price to the expected peak. */

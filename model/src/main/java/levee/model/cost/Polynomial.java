@@ -15,9 +15,6 @@ final class Polynomial {
 
   static final Polynomial ZERO = new Polynomial(new double[SIZE]);
 
-  /** About the largest query measured. Past it a power goes on as a straight line. */
-  private static final double MEASURED_ROWS = 1e6;
-
   private final double[] coefficients;
 
   Polynomial(double[] coefficients) {
@@ -26,11 +23,13 @@ final class Polynomial {
 
   /** The values that a polynomial's coefficients multiply. */
   static double[] expand(Workload workload) {
-    double[] values = Terms.of(workload, SIZE);
-    double rows = (double) workload.rowsMatched();
-    double bend = Math.min(1, rows / MEASURED_ROWS);
-    values[Terms.COUNT] = rows * bend;
-    values[Terms.COUNT + 1] = rows * bend * bend;
+    var values = new double[SIZE];
+    var alone = new double[SIZE];
+    for (int i = 0; i < SIZE; i++) {
+      alone[i] = 1;
+      values[i] = Terms.coordinator(workload, alone) + Terms.vnodes(workload, alone);
+      alone[i] = 0;
+    }
     return values;
   }
 
@@ -39,9 +38,24 @@ final class Polynomial {
     return Terms.COUNT + degree - 1;
   }
 
+  double at(Workload workload) {
+    return inQuadrature(vnodesAt(workload), Terms.coordinator(workload, coefficients));
+  }
+
   double at(double[] values) {
-    double vnodes = vnodesAt(values);
-    double coordinator = partAt(values, 0, Terms.FIRST_VNODE);
+    return inQuadrature(
+        partAt(values, Terms.FIRST_VNODE, SIZE), partAt(values, 0, Terms.FIRST_VNODE));
+  }
+
+  double vnodesAt(Workload workload) {
+    return Terms.vnodes(workload, coefficients);
+  }
+
+  double bufferedAt(Workload workload) {
+    return Terms.buffered(workload, coefficients);
+  }
+
+  private static double inQuadrature(double vnodes, double coordinator) {
     return Math.sqrt(vnodes * vnodes + coordinator * coordinator);
   }
 
@@ -52,17 +66,13 @@ final class Polynomial {
     double[] gradient = values.clone();
     double total = at(values);
     if (total > 0) {
-      double vnodes = vnodesAt(values) / total;
+      double vnodes = partAt(values, Terms.FIRST_VNODE, SIZE) / total;
       double coordinator = partAt(values, 0, Terms.FIRST_VNODE) / total;
       for (int i = 0; i < SIZE; i++) {
         gradient[i] *= i < Terms.FIRST_VNODE ? coordinator : vnodes;
       }
     }
     return gradient;
-  }
-
-  double vnodesAt(double[] values) {
-    return partAt(values, Terms.FIRST_VNODE, SIZE);
   }
 
   double partAt(double[] values, int fromTerm, int endTerm) {

@@ -35,6 +35,9 @@ public final class Admission {
   private final Peers peers;
   private volatile @Nullable SharedLedger shared;
 
+  /** The available nodes. In an outage all count, or it would make each query look too large. */
+  private List<NodeLedger> candidates;
+
   public Admission(int nodeCount, AdmissionLimits limits, LongSupplier nanoClock) {
     if (nodeCount < 1) {
       throw new IllegalArgumentException("admission needs at least one node");
@@ -42,6 +45,7 @@ public final class Admission {
     this.limits = limits;
     this.clock = nanoClock;
     this.nodes = IntStream.range(0, nodeCount).mapToObj(i -> new NodeLedger(i, limits)).toList();
+    this.candidates = nodes;
     this.router = new Router(nodes, limits);
     this.denials = new Denials(limits);
     this.small = dispatcher(Lane.SMALL);
@@ -170,6 +174,8 @@ public final class Admission {
   public void setAvailable(int node, boolean available) {
     synchronized (lock) {
       nodes.get(node).available = available;
+      List<NodeLedger> up = nodes.stream().filter(each -> each.available).toList();
+      candidates = up.isEmpty() ? nodes : up;
       dispatch(clock.getAsLong());
     }
     outbox.deliver();
@@ -209,9 +215,7 @@ public final class Admission {
   /** Headroom less charges, on the node that has most; empty if no node's headroom is known. */
   public OptionalLong availableBytes() {
     synchronized (lock) {
-      return candidates().stream()
-          .flatMapToLong(node -> node.memory.availableBytes().stream())
-          .max();
+      return candidates.stream().flatMapToLong(node -> node.memory.availableBytes().stream()).max();
     }
   }
 
@@ -225,18 +229,11 @@ public final class Admission {
   private long mostOfAnyNode(ToLongFunction<NodeMemory> figure) {
     synchronized (lock) {
       long most = 0;
-      for (NodeLedger node : candidates()) {
+      for (NodeLedger node : candidates) {
         most = Math.max(most, figure.applyAsLong(node.memory));
       }
       return most;
     }
-  }
-
-  /** In an outage every node counts, or it would make each query look too large. */
-  private List<NodeLedger> candidates() {
-    List<NodeLedger> available = new ArrayList<>(nodes);
-    available.removeIf(node -> !node.available);
-    return available.isEmpty() ? nodes : available;
   }
 
   void release(Reservation reservation, Ending ending, Price used) {

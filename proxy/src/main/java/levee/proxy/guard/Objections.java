@@ -122,11 +122,13 @@ final class Objections {
 
   private static String figures(Appraisal appraisal, long predictedBytes, OptionalLong available) {
     Prediction.Basis basis = appraisal.prediction().basis();
-    boolean whole = basis == Prediction.Basis.COUNTED || basis == Prediction.Basis.PLAUSIBLE;
-    return ": predicted %s%s, available %s"
+    return ": predicted %s, available %s"
         .formatted(
-            whole ? "" : "roughly ",
-            Words.bytes(predictedBytes),
+            switch (basis) {
+              case COUNTED, PLAUSIBLE -> Words.bytes(predictedBytes);
+              case AT_LEAST -> "roughly " + Words.bytes(predictedBytes);
+              case COUNTING, FAILED -> "unknown";
+            },
             available.isPresent() ? Words.bytes(Math.max(0, available.getAsLong())) : "unknown");
   }
 

@@ -64,8 +64,6 @@ final class Trials {
         Map.of(
             "JAVA_TOOL_OPTIONS",
             "-Xmx256m",
-            "LEVEE_JAVA_OPTS",
-            "-Xmx256m",
             "LEVEE_SLICING_DEADLINE",
             "55m",
             "LEVEE_SPOOL_MAX_RESULT",

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.LeveeProcess;
+import levee.testbed.process.Programs;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;

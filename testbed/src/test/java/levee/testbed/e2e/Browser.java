@@ -16,6 +16,7 @@ import java.util.Map;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.Child;
 import levee.testbed.process.Http;
+import levee.testbed.process.Programs;
 import org.awaitility.Awaitility;
 
 /** Headless Chromium, driven over the WebDriver protocol. */

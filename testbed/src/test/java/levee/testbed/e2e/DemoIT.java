@@ -3,6 +3,7 @@ package levee.testbed.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import levee.testbed.process.LeveeProcess;
+import levee.testbed.process.Programs;
 import org.junit.jupiter.api.Test;
 
 class DemoIT {

@@ -20,6 +20,7 @@ import levee.proxy.headroom.PrometheusClient;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.LeveeProcess;
+import levee.testbed.process.Programs;
 import levee.testbed.process.PrometheusProcess;
 import levee.testbed.standin.StandIn;
 import levee.testbed.standin.StandInSettings;

@@ -12,6 +12,7 @@ import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.process.NodeExporter;
+import levee.testbed.process.Programs;
 import levee.testbed.process.PrometheusProcess;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

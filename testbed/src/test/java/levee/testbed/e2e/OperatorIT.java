@@ -13,6 +13,7 @@ import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.Child;
 import levee.testbed.process.LeveeProcess;
+import levee.testbed.process.Programs;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;

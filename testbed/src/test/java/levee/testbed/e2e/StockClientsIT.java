@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import levee.protocol.schema.Value;
 import levee.testbed.process.Child;
+import levee.testbed.process.Programs;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 

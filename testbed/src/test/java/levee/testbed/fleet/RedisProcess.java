@@ -1,7 +1,5 @@
 package levee.testbed.fleet;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.Child;
+import levee.testbed.process.Programs;
 
 /** The {@code redis-server} on the PATH, on a free loopback port. It saves nothing. */
 public final class RedisProcess implements AutoCloseable {
@@ -18,9 +17,7 @@ public final class RedisProcess implements AutoCloseable {
 
   /** Skips the test if there is no Redis, unless CI=true. */
   public RedisProcess(String... options) throws IOException, InterruptedException {
-    assumeTrue(
-        Child.onPath("redis-server").isPresent() || "true".equals(System.getenv("CI")),
-        "redis-server is not on the PATH");
+    Programs.require("redis-server");
     command.addAll(List.of("--bind", address.getAddress().getHostAddress(), "--save", ""));
     command.addAll(List.of("--port", String.valueOf(address.getPort())));
     command.addAll(List.of(options));

@@ -2,7 +2,6 @@ package levee.testbed.headroom;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -22,6 +21,7 @@ import levee.proxy.config.HostPort;
 import levee.proxy.headroom.HeadroomPoller;
 import levee.proxy.headroom.HeadroomSettings;
 import levee.proxy.headroom.Series;
+import levee.testbed.process.Programs;
 import levee.testbed.process.PrometheusProcess;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -63,9 +63,7 @@ class RealPrometheusIT {
 
   @BeforeAll
   void start() throws IOException, InterruptedException {
-    assumeTrue(
-        PrometheusProcess.installed() || "true".equals(System.getenv("CI")),
-        "Skipping tests that need prometheus, which is not on the PATH.");
+    Programs.require("prometheus");
     Supplier<String> page =
         () -> METRICS + vanishing + "old 1 %s\nclock %s\n".formatted(oldSampleMillis, nanos());
     exporter = new AdminServer(new HostPort("127.0.0.1", 0)).start();

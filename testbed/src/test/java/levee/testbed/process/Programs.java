@@ -1,18 +1,17 @@
-package levee.testbed.e2e;
+package levee.testbed.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
 import java.time.Duration;
-import levee.testbed.process.Child;
 
 /** Programs outside this JVM. */
-final class Programs {
+public final class Programs {
   private Programs() {}
 
   /** Skips the test if the program is missing, except in CI, where that fails it. */
-  static void require(String program) {
+  public static void require(String program) {
     if (Child.onPath(program).isEmpty()) {
       assertThat(System.getenv("CI"))
           .as(program + " must be on the PATH in CI")
@@ -24,7 +23,7 @@ final class Programs {
   }
 
   /** Runs a program that must succeed, and returns what it printed. */
-  static String output(ProcessBuilder program) throws IOException, InterruptedException {
+  public static String output(ProcessBuilder program) throws IOException, InterruptedException {
     Child.Exit exit = Child.run(program, Duration.ofMinutes(5));
     assertThat(exit.status()).as("%s printed:%n%s", program.command(), exit.output()).isZero();
     return exit.output();
