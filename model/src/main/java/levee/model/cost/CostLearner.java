@@ -80,12 +80,13 @@ public final class CostLearner {
   /** Replaces all that has been learned. These peaks are taken as they are. */
   public synchronized void restore(LearnedPeaks peaks) {
     List<Point> served = points(peaks.served(), SERVED_WEIGHT);
-    List<Point> own = join(points(peaks.calibrated(), 1), served);
+    List<Point> calibrated = points(peaks.calibrated(), 1);
+    List<Point> own = join(calibrated, served);
     Polynomial memory =
         own.isEmpty()
             ? prior.memory()
             : new Regression(
-                    join(prior.points(), own),
+                    join(priorScaledTo(calibrated), own),
                     Prior.NOISE_BYTES,
                     Polynomial.ZERO.plus(FLOOR, prior.memory()))
                 .fit();
@@ -98,6 +99,14 @@ public final class CostLearner {
             .margin(CostModel.COVERAGE);
     model = new CostModel(prior, memory, margin + recentExcess(served, memory, margin));
     learned = peaks;
+  }
+
+  /** On a cluster that is hungrier throughout, the shipped peaks would only drag the fit down. */
+  private List<Point> priorScaledTo(List<Point> calibrated) {
+    double hunger = new Residuals().add(prior.memory(), calibrated).margin(0.5);
+    return prior.points().stream()
+        .map(point -> new Point(point.values(), hunger * point.observed(), point.weight()))
+        .toList();
   }
 
   private static double recentExcess(List<Point> served, Polynomial memory, double margin) {
