@@ -66,10 +66,13 @@ final class Objections {
     return switch (prediction.basis()) {
       case COUNTED, PLAUSIBLE -> null;
       case AT_LEAST -> tooLarge(appraisal);
-      case COUNTING ->
-          priced(Outcome.COUNTING, appraisal, "the range is still being counted", retry(SOON));
+      case COUNTING -> counting(appraisal);
       case FAILED -> countFailed(appraisal, prediction.failure());
     };
+  }
+
+  private Refusal counting(Appraisal appraisal) {
+    return priced(Outcome.COUNTING, appraisal, "the range is still being counted", retry(SOON));
   }
 
   /** A price that is only a floor is never admitted, even if headroom has risen since. */
@@ -89,6 +92,14 @@ final class Objections {
   }
 
   Refusal denied(Appraisal appraisal, Grant.Denied denied) {
+    // Such a price is a bound on a range that was not counted in time. The query may be tiny.
+    if (denied.reason().temporary()
+        && denied.reason() != Reason.NO_NODE
+        && appraisal.prediction().basis() == Prediction.Basis.PLAUSIBLE
+        && appraisal.scan().range() != null
+        && suspects.isHeavy(appraisal.price())) {
+      return counting(appraisal);
+    }
     return refusal(
         Outcome.of(denied.reason()),
         appraisal.scan(),

@@ -11,6 +11,7 @@ import io.netty.handler.codec.haproxy.HAProxyProtocolException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import levee.protocol.wire.Encoding;
@@ -46,6 +47,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
   private final Client client;
   private final FrameReader reader;
   private final Queue<Inbound> waiting = new ArrayDeque<>(2);
+  private final CompletableFuture<Void> over = new CompletableFuture<>();
   private long waitingBytes;
   private @Nullable Exchange current;
   private boolean advancing;
@@ -72,10 +74,20 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     onInbound(new Inbound.Fatal(refusal));
   }
 
-  /** Ends the connection as soon as no request is under way. */
+  /** Completes once the connection is closed and the last of its requests is dealt with. */
+  CompletableFuture<Void> over() {
+    return over;
+  }
+
+  /** From any thread: ends the connection as soon as no request is under way. */
   void drain() {
-    draining = true;
-    advance();
+    channel
+        .eventLoop()
+        .execute(
+            () -> {
+              draining = true;
+              advance();
+            });
   }
 
   @Override
@@ -163,6 +175,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
       ended = true;
       reader.close();
       client.link().close();
+      channel.closeFuture().addListener(closed -> over.complete(null));
       channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> hangUp());
     }
   }

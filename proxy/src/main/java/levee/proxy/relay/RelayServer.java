@@ -9,16 +9,17 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.EpollChannelOption;
-import io.netty.channel.group.ChannelGroup;
-import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.haproxy.HAProxyMessageDecoder;
-import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import levee.proxy.config.HostPort;
 import levee.proxy.config.Network;
 import levee.proxy.metrics.Metrics;
@@ -35,7 +36,9 @@ public final class RelayServer {
   private static final WriteBufferWaterMark WATER_MARKS =
       new WriteBufferWaterMark(64 * 1024, 256 * 1024);
 
-  private final ChannelGroup clients = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
+  /** A session outlives its client for as long as a node works on its requests. */
+  private final Set<ClientSession> clients = ConcurrentHashMap.newKeySet();
+
   private final Limits limits;
   private final List<Network> balancers;
   private final BufferBudget budget;
@@ -119,7 +122,8 @@ public final class RelayServer {
     }
     channel.pipeline().addLast(session);
     if (clients.size() < limits.connections()) {
-      clients.add(channel);
+      clients.add(session);
+      var unused = session.over().thenRun(() -> clients.remove(session));
     } else {
       String why = "the limit of %d connections is reached (limits.connections)";
       session.turnAway(Refusal.of(Outcome.OVER_LIMIT, why.formatted(limits.connections())));
@@ -132,18 +136,10 @@ public final class RelayServer {
     if (accepting != null) {
       accepting.close().awaitUninterruptibly();
     }
-    for (Channel client : clients) {
-      client
-          .eventLoop()
-          .execute(
-              () -> {
-                ClientSession session = client.pipeline().get(ClientSession.class);
-                if (session != null) {
-                  session.drain();
-                }
-              });
-    }
-    clients.newCloseFuture().awaitUninterruptibly(deadline.toMillis());
-    clients.close().awaitUninterruptibly();
+    clients.forEach(ClientSession::drain);
+    CompletableFuture.allOf(
+            clients.stream().map(ClientSession::over).toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, deadline.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
   }
 }

@@ -84,7 +84,7 @@ class ReleaseIT {
       levee.await("become ready", () -> http.get("/ready").statusCode() == 200);
       try (var client = new RiakConnection(listen)) {
         for (Encoding encoding : Encoding.values()) {
-          assertThat(client.query(encoding, deployment.select("*", 1)).rows())
+          assertThat(client.query(encoding, deployment.select("*", 1)).result().rows())
               .isEqualTo(deployment.rows(1));
         }
       }

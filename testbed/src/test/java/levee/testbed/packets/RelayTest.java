@@ -229,6 +229,24 @@ class RelayTest extends RigTest {
     }
   }
 
+  @Test
+  void stoppingCarriesOutTheRequestsOfAClientThatHasLeft() throws Exception {
+    rig(1).start("stop_wait", "60s");
+    rig.on(visit -> visit.code() == GET, visit -> {});
+    try (Wire client = rig.connect()) {
+      client.send(frame(GET), frame(MessageCode.SERVER_INFO));
+      await(() -> !rig.visits(visit -> visit.code() == GET).isEmpty());
+      client.reset();
+    }
+
+    var stopped = CompletableFuture.runAsync(rig.levee()::close);
+    await(() -> rig.admin().get("/ready").statusCode() == 503);
+    rig.visits(visit -> visit.code() == GET).get(0).levee().send(frame(MessageCode.GET_REPLY));
+    stopped.get();
+
+    assertThat(rig.visits(visit -> visit.code() == MessageCode.SERVER_INFO)).hasSize(1);
+  }
+
   private Tap.Connection connectionOf(ByteBuf request) {
     return rig.visits(visit -> visit.request().equals(request)).get(0).connection();
   }
