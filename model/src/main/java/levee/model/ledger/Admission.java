@@ -38,6 +38,9 @@ public final class Admission {
   /** The available nodes. In an outage all count, or it would make each query look too large. */
   private List<NodeLedger> candidates;
 
+  /** The large reservations that are not for Levee's own counts. */
+  private int largeQueries;
+
   public Admission(int nodeCount, AdmissionLimits limits, LongSupplier nanoClock) {
     if (nodeCount < 1) {
       throw new IllegalArgumentException("admission needs at least one node");
@@ -212,6 +215,12 @@ public final class Admission {
     return mostOfAnyNode(memory -> memory.roomBytes(Lane.LARGE, threshold));
   }
 
+  /** As {@link #admissibleBytes} once Levee's counts have ended; 0 while a large query runs. */
+  public long admissibleAfterCountsBytes(double threshold) {
+    return mostOfAnyNode(
+        memory -> largeQueries > 0 ? 0 : memory.roomWhenDrainedBytes(Lane.LARGE, threshold));
+  }
+
   /** Headroom less charges, on the node that has most; empty if no node's headroom is known. */
   public OptionalLong availableBytes() {
     synchronized (lock) {
@@ -266,6 +275,7 @@ public final class Admission {
       coordinator.memory.chargeSmall(price.bytes());
       return new Reservation(this, coordinator.index, claim, lane, List.of());
     }
+    largeQueries += claim.footprint().count() ? 0 : 1;
     long now = clock.getAsLong();
     List<NodeMemory.Charge> charges = new ArrayList<>(nodes.size());
     for (NodeLedger node : nodes) {
@@ -291,6 +301,7 @@ public final class Admission {
       }
     }
     Footprint footprint = reservation.claim.footprint();
+    largeQueries -= reservation.lane == Lane.SMALL || footprint.count() ? 0 : 1;
     boolean usedLittle = used.bytes() <= limits.small().maxBytes();
     if (usedLittle) {
       coordinator.memory.lingerSmall(used, footprint, now);

@@ -23,6 +23,9 @@ final class Gate {
   /** A count leaves the rest of what is admissible to the clients' small queries. */
   private static final double SHARE_OF_ROOM = 0.9;
 
+  /** Counts end in milliseconds, so waiting for others pays. At this size two run at once. */
+  private static final double SHARE_AMONG_COUNTS = 0.35;
+
   /** Half of what admission takes for a small query by default, so that it never queues long. */
   private static final long SMALL_BYTES = 16_000_000;
 
@@ -66,7 +69,7 @@ final class Gate {
     return sent.sum();
   }
 
-  /** The rows that one count may match: all there is room for, unless it would have to wait. */
+  /** The rows that one count may match: all there is room for, and few if a query is in the way. */
   long safeRows(Subject subject, Asker asker) {
     long roomBytes = (long) (SHARE_OF_ROOM * (double) admission.admissibleBytes(asker.threshold()));
     if (roomBytes > SMALL_BYTES) {
@@ -79,7 +82,10 @@ final class Gate {
       }
     }
     long ceiling = (long) (SHARE_OF_ROOM * (double) admission.ceilingBytes(asker.threshold()));
-    return rowsWithin(subject, Math.min(SMALL_BYTES, ceiling));
+    long amongCounts =
+        (long)
+            (SHARE_AMONG_COUNTS * (double) admission.admissibleAfterCountsBytes(asker.threshold()));
+    return rowsWithin(subject, Math.max(amongCounts, Math.min(SMALL_BYTES, ceiling)));
   }
 
   /** The rows that one count may match on a node at rest. */

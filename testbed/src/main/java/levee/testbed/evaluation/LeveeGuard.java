@@ -10,8 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import levee.model.cost.LearnedPeaks;
 import levee.protocol.wire.Encoding;
-import levee.testbed.process.Addresses;
-import levee.testbed.process.Child;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.process.PrometheusProcess;
 import levee.testbed.process.TestNode;
@@ -74,14 +72,9 @@ final class LeveeGuard implements AutoCloseable {
     node.setHeadroom(CALIBRATION_HEADROOM_BYTES);
     try (var prometheus = PrometheusProcess.scrape(Duration.ofSeconds(1), node.metricsAddress());
         var other = LeveeProcess.serve(node.address(), "--prometheus", prometheus.url())) {
-      String admin = Addresses.format(other.adminAddress());
-      Child.Exit exit =
-          Child.run(LeveeProcess.command("calibrate", "--admin", admin, sql), Duration.ofHours(1));
-      if (exit.status() != 0) {
-        throw new IOException("levee calibrate failed:\n" + exit.output());
-      }
+      String report = other.run(List.of("calibrate", sql));
       String peaks = body(other.admin().get(COST));
-      return new Calibration(exit.output(), json.readValue(peaks, LearnedPeaks.class));
+      return new Calibration(report, json.readValue(peaks, LearnedPeaks.class));
     }
   }
 

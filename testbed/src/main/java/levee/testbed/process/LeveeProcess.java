@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +83,17 @@ public final class LeveeProcess implements AutoCloseable {
 
   public void awaitReady() throws IOException, InterruptedException {
     child.await("become ready", () -> admin.get("/ready").statusCode() == 200);
+  }
+
+  /** Runs a command that talks to this Levee, and returns what it printed. */
+  public String run(List<String> arguments) throws IOException, InterruptedException {
+    ProcessBuilder builder = command(arguments.toArray(String[]::new));
+    builder.environment().put("LEVEE_ADMIN_ADDRESS", Addresses.format(adminAddress));
+    Child.Exit exit = Child.run(builder, Duration.ofHours(1));
+    if (exit.status() != 0) {
+      throw new IOException("levee " + arguments.get(0) + " failed:\n" + exit.output());
+    }
+    return exit.output();
   }
 
   /** Where clients connect. */

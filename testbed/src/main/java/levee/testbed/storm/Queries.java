@@ -1,5 +1,6 @@
 package levee.testbed.storm;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,16 @@ final class Queries {
   Query probe() {
     int rows = mostLargeRows / 2;
     return select(holding(rows).get(0), 0, rows, Encoding.TTB, true);
+  }
+
+  /** The arguments of the {@code levee survey} that covers every query. */
+  List<String> survey() {
+    var times =
+        series.stream().flatMapToLong(each -> LongStream.of(each.timesMs())).summaryStatistics();
+    List<String> words = new ArrayList<>(List.of("survey", table));
+    words.addAll(List.of("--from=" + (times.getMin() - 1), "--to=" + times.getMax(), "--series"));
+    series.forEach(each -> words.add(each.station().name().replace(",", "\\,")));
+    return words;
   }
 
   private Query draw(SplittableRandom random, int rows, boolean large) {

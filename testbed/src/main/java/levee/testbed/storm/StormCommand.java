@@ -44,6 +44,9 @@ public final class StormCommand implements Callable<Integer> {
   @Option(names = "--levees", description = "Levees that share the clients (${DEFAULT-VALUE}).")
   int levees = 1;
 
+  @Option(names = "--survey", description = "Run `levee survey` first. Default: a cold start.")
+  boolean survey;
+
   @Option(names = "--scrape", description = "Prometheus's scrape interval (${DEFAULT-VALUE}).")
   String scrape = "5s";
 
@@ -101,7 +104,7 @@ public final class StormCommand implements Callable<Integer> {
           front == Front.LEVEE ? "Levee, scraped every " + scrape : "HAProxy");
       StormReport report =
           front == Front.LEVEE
-              ? throughLevee(plan, queries, node, interval, levees, leveeFlags)
+              ? throughLevee(plan, queries, node, new Guards(levees, interval, survey, leveeFlags))
               : throughHaproxy(plan, queries, node);
       System.out.print(report.text());
     }
@@ -137,21 +140,24 @@ public final class StormCommand implements Callable<Integer> {
     Loader.load(node.address(), table, QUANTUM_DAYS, readings);
   }
 
-  /** Levee starts knowing nothing of the table, so it also counts during the storm. */
-  static StormReport throughLevee(
-      Storm.Plan plan,
-      Queries queries,
-      TestNode node,
-      Duration interval,
-      int count,
-      List<String> moreFlags)
+  /**
+   * The Levees of a storm.
+   *
+   * @param surveyed if not, they know nothing of the table, and count during the storm
+   */
+  record Guards(int count, Duration scrape, boolean surveyed, List<String> moreFlags) {}
+
+  static StormReport throughLevee(Storm.Plan plan, Queries queries, TestNode node, Guards guards)
       throws IOException, InterruptedException {
     List<LeveeProcess> started = new ArrayList<>();
-    try (var prometheus = PrometheusProcess.scrape(interval, node.metricsAddress())) {
+    try (var prometheus = PrometheusProcess.scrape(guards.scrape(), node.metricsAddress())) {
       List<String> flags = new ArrayList<>(List.of("--prometheus", prometheus.url()));
-      flags.addAll(moreFlags);
-      for (int i = 0; i < count; i++) {
+      flags.addAll(guards.moreFlags());
+      for (int i = 0; i < guards.count(); i++) {
         started.add(LeveeProcess.serve(node.address(), flags.toArray(String[]::new)));
+        if (guards.surveyed()) {
+          started.get(i).run(queries.survey());
+        }
       }
       return Storm.run(plan, queries, node, started.stream().map(LeveeProcess::address).toList());
     } finally {

@@ -52,6 +52,15 @@ record StormReport(
     return longest;
   }
 
+  /** When a small query was last unanswered or late. */
+  Optional<Duration> lastMiss() {
+    return small()
+        .filter(
+            a -> a.outcome() != Outcome.ANSWERED || a.latency().compareTo(SMALL_QUERY_TARGET) >= 0)
+        .map(Attempt::endedAt)
+        .max(Duration::compareTo);
+  }
+
   String text() {
     double[] latenciesMs =
         answered(small()).mapToDouble(a -> (double) a.latency().toNanos() / 1e6).toArray();
@@ -63,6 +72,7 @@ record StormReport(
         memory     peak %.0f MB of %.0f MB headroom (%.0f%%); passed the cap %d times
         small      %s
                    latency: median %.0f ms, p99 %.0f ms, max %.0f ms; %,d took %d s or more
+                   last late or unanswered: %s
         %slarge      %s
                    %,d rows in all, at most %,d in one; longest gap %.1f s
         %srecovery   %s
@@ -78,6 +88,7 @@ record StormReport(
         StatUtils.max(latenciesMs),
         answered(small()).filter(a -> a.latency().compareTo(SMALL_QUERY_TARGET) >= 0).count(),
         SMALL_QUERY_TARGET.toSeconds(),
+        lastMiss().map(at -> "at " + at.toSeconds() + " s").orElse("never"),
         problems(small()),
         outcomes(large()),
         largeRows.getSum(),

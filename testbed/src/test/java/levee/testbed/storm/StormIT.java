@@ -12,6 +12,7 @@ import levee.testbed.rivers.Readings;
 import levee.testbed.standin.StandIn;
 import levee.testbed.standin.StandInSettings;
 import levee.testbed.storm.Attempt.Outcome;
+import levee.testbed.storm.StormCommand.Guards;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -50,15 +51,17 @@ class StormIT {
   }
 
   @Test
-  void oneLeveeHoldsTheLine() throws Exception {
-    assertHeld(StormCommand.throughLevee(PLAN, queries, node, SCRAPE, 1, List.of()));
+  void oneLeveeHoldsTheLineAfterASurvey() throws Exception {
+    assertHeld(
+        StormCommand.throughLevee(PLAN, queries, node, new Guards(1, SCRAPE, true, List.of())));
   }
 
   @Test
-  void threeLeveesHoldItTogether() throws Exception {
+  void threeLeveesHoldItTogetherFromAColdStart() throws Exception {
     try (var redis = new RedisProcess()) {
       List<String> flags = List.of("--ledger", redis.url());
-      assertHeld(StormCommand.throughLevee(PLAN, queries, node, SCRAPE, 3, flags));
+      assertHeld(
+          StormCommand.throughLevee(PLAN, queries, node, new Guards(3, SCRAPE, false, flags)));
     }
   }
 

@@ -43,5 +43,6 @@ class StormReportTest {
             attempt(true, Outcome.REFUSED, 1, 4, "levee: needs 700 MB"));
     assertThat(report.text())
         .contains("450 MB of 600 MB headroom (75%)", "1 took 2 s or more", "2 x levee: needs # MB");
+    assertThat(report.lastMiss()).contains(Duration.ofSeconds(2));
   }
 }
