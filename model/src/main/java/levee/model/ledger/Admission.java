@@ -215,10 +215,13 @@ public final class Admission {
     return mostOfAnyNode(memory -> memory.roomBytes(Lane.LARGE, threshold));
   }
 
-  /** As {@link #admissibleBytes} once Levee's counts have ended; 0 while a large query runs. */
+  /** As {@link #admissibleBytes} after Levee's counts; 0 while a large query runs or waits. */
   public long admissibleAfterCountsBytes(double threshold) {
-    return mostOfAnyNode(
-        memory -> largeQueries > 0 ? 0 : memory.roomWhenDrainedBytes(Lane.LARGE, threshold));
+    synchronized (lock) {
+      return largeQueries > 0 || large.hasQueryWaiting()
+          ? 0
+          : mostOfAnyNode(memory -> memory.roomWhenDrainedBytes(Lane.LARGE, threshold));
+    }
   }
 
   /** Headroom less charges, on the node that has most; empty if no node's headroom is known. */

@@ -48,6 +48,11 @@ final class Dispatcher {
     return first != null && first.claim().priority() != Priority.BACKGROUND;
   }
 
+  /** Whether anything but Levee's own counts waits. */
+  boolean hasQueryWaiting() {
+    return queue.inOrder().stream().anyMatch(waiter -> !waiter.claim().footprint().count());
+  }
+
   /** Whether a new claim that fits would still have to let a waiting one go first. */
   boolean blocks(Claim claim) {
     return blocker != null && blocker.claim().priority().compareTo(claim.priority()) >= 0;

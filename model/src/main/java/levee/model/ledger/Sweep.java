@@ -5,8 +5,8 @@ package levee.model.ledger;
  * work makes it collect, so these, and not time, are what frees it.
  */
 final class Sweep {
-  /** A query reaches one worker, so past some 60 rows it frees no more by being larger. */
-  private static final long MOST_BYTES_PER_QUERY = 400_000;
+  /** Each quantum reaches one worker, and past some 60 rows frees no more by being fuller. */
+  private static final double MOST_BYTES_PER_QUANTUM = 400_000;
 
   /** The work that shrinks retained memory by a factor of e: about 750 such queries. */
   private static final double WORK_BYTES = 300e6;
@@ -24,7 +24,7 @@ final class Sweep {
     if (footprint.partition() != Footprint.UNKNOWN.partition()
         && recentPartitions[slot] != footprint.partition()) {
       recentPartitions[slot] = footprint.partition();
-      bytes += (double) Math.min(vnodeBytes, MOST_BYTES_PER_QUERY);
+      bytes += Math.min((double) vnodeBytes, MOST_BYTES_PER_QUANTUM * (double) footprint.quanta());
     }
   }
 

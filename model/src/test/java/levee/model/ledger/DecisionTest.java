@@ -38,6 +38,9 @@ class DecisionTest {
 
     query.release(Ending.UNSENT);
     assertThat(rig.admission.admissibleAfterCountsBytes(0.9)).isEqualTo(900 * MB);
+
+    assertThat(rig.ask(800)).isNotDone();
+    assertThat(rig.admission.admissibleAfterCountsBytes(0.9)).isZero();
   }
 
   @Test

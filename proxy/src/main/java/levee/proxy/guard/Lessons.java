@@ -48,7 +48,7 @@ final class Lessons {
         origin,
         appraisal.scan().schema().name(),
         prediction.basis() == Prediction.Basis.COUNTED ? prediction.rows() : null,
-        appraisal.price().bytes(),
+        prediction.basis() == Prediction.Basis.COUNTING ? null : appraisal.price().bytes(),
         summary.rows());
     Workload actual = actualWorkload(appraisal, summary.rows());
     run.ended(actual);

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An SQL statement. Every try, the first or a later one, begins with the guard's verdict. */
 final class QueryExchange extends Forwarding {
+  /** Later queries shrink a heap of this size in Riak. A larger one stays until it is closed. */
+  private static final long MAX_KEPT_BYTES = 1_500_000;
+
   private final Request.Query query;
   private final SqlHandlers handlers;
   private final RelayMetrics metrics;
@@ -106,6 +109,7 @@ final class QueryExchange extends Forwarding {
 
   private void onTranscoded(Ticket admitted, Transcoding.Outcome transcoded) {
     ticket = null;
+    retireIfBloated(Encoding.TTB, transcoded.upstream());
     admitted.onReply(transcoded.upstream());
     if (slicedInstead(transcoded.upstream())) {
       transcoded.reply().close();
@@ -132,7 +136,13 @@ final class QueryExchange extends Forwarding {
       return;
     }
     slicing = handlers.slicer().run(client.link(), slice.scan(), query.encoding(), slice.client());
-    when(slicing, this::send, this::onWithdrawn);
+    when(slicing, this::onSliced, this::onWithdrawn);
+  }
+
+  private void onSliced(SpooledReply reply) {
+    // Any of the slices may have bloated the connection.
+    client.link().hangUp();
+    send(reply);
   }
 
   private void onNotTranscoded(Throwable failure) {
@@ -162,10 +172,7 @@ final class QueryExchange extends Forwarding {
 
   @Override
   void onReply(ReplySummary summary) {
-    // The connection's process in Riak keeps some 50 times a protobuf reply's size until closed.
-    if (query.encoding() == Encoding.PROTOBUF && summary.bytes() > HOLD_BYTES) {
-      client.link().hangUp();
-    }
+    retireIfBloated(query.encoding(), summary);
     Ticket answered = ticket;
     if (answered != null) {
       ticket = null;
@@ -183,6 +190,13 @@ final class QueryExchange extends Forwarding {
         handlers.changes().onDone(statement, change);
       }
       deliver();
+    }
+  }
+
+  /** The connection's process in Riak keeps 50 times a protobuf reply, and 4 times a TTB one. */
+  private void retireIfBloated(Encoding upstream, ReplySummary summary) {
+    if (summary.bytes() * (upstream == Encoding.PROTOBUF ? 50 : 4) > MAX_KEPT_BYTES) {
+      client.link().hangUp();
     }
   }
 

@@ -78,9 +78,13 @@ public final class Journal {
     this.wall = wall;
   }
 
-  /** A node has replied to an admitted SELECT. Rows are null where they are unknown. */
+  /** A node has replied to an admitted SELECT. A prediction is null where it was only a guess. */
   public void answered(
-      Origin origin, String table, @Nullable Long predictedRows, long predictedBytes, long rows) {
+      Origin origin,
+      String table,
+      @Nullable Long predictedRows,
+      @Nullable Long predictedBytes,
+      long rows) {
     long atMs = wall.millis();
     InetAddress client = origin.client();
     ByteString sql = shortened(origin.sql());
@@ -89,7 +93,7 @@ public final class Journal {
             new Entry(
                 atMs,
                 "admit",
-                "fits",
+                "answered",
                 client.getHostAddress(),
                 table,
                 text(sql),

@@ -23,7 +23,7 @@ class JournalTest {
         Refusal.of(Outcome.TOO_LARGE, "no").about("t"),
         "id");
     for (int i = 0; i < 1000; i++) {
-      journal.answered(asking("q"), "t", 5L, 100, 3);
+      journal.answered(asking("q"), "t", 5L, 100L, 3);
     }
 
     assertThat(journal.recent()).hasSizeLessThan(100);
@@ -36,10 +36,10 @@ class JournalTest {
 
   @Test
   void aFloodOfNamesIsBoundedAndLeavesTheBusiestInPlace() {
-    journal.answered(asking("q"), "busy", null, 1, 1);
-    journal.answered(asking("q"), "busy", null, 1, 1);
+    journal.answered(asking("q"), "busy", null, null, 1);
+    journal.answered(asking("q"), "busy", null, null, 1);
     for (int i = 0; i < 5000; i++) {
-      journal.answered(asking("q"), "t" + i, null, 1, 1);
+      journal.answered(asking("q"), "t" + i, null, null, 1);
     }
 
     assertThat(journal.topTables(5000))

@@ -27,6 +27,7 @@ import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.RiakError;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Order, streaming and the life of upstream connections. */
@@ -93,17 +94,19 @@ class RelayTest extends RigTest {
     }
   }
 
-  @Test
-  void aHeavyProtobufReplyRetiresItsConnectionAndALightOneDoesNot() throws Exception {
-    rig(1).withRows(5000).start("transcode", "off");
-    ByteBuf light = query(Encoding.PROTOBUF, select(10));
-    ByteBuf heavy = query(Encoding.PROTOBUF, select(5000));
+  @ParameterizedTest
+  @CsvSource({"PROTOBUF, off, 5000", "PROTOBUF, on, 12000", "TTB, on, 12000"})
+  void aHeavyReplyRetiresItsConnectionAndALightOneDoesNot(
+      Encoding encoding, String transcode, int rows) throws Exception {
+    rig(1).withRows(rows).start("transcode", transcode);
+    ByteBuf light = query(encoding, select(10));
     try (Wire client = rig.connect()) {
       client.ask(light);
-      assertThat(client.ask(heavy).rows()).isEqualTo(5000);
+      assertThat(client.ask(query(encoding, select(rows))).rows()).isEqualTo(rows);
 
-      assertThat(connectionOf(heavy)).isSameAs(connectionOf(light));
-      await(connectionOf(heavy)::ended);
+      Tap.Connection used = rig.visits(visit -> visit.mentions(select(rows))).get(0).connection();
+      assertThat(used).isSameAs(connectionOf(light));
+      await(used::ended);
       assertThat(client.ask(light).rows()).isEqualTo(10);
     }
   }
