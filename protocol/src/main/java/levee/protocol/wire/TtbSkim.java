@@ -44,12 +44,15 @@ final class TtbSkim extends BodySkim {
         tag = chunk.getUnsignedByte(at++);
         sizeBytesLeft = sizeBytes(tag);
         size = 0;
-      } else if (sizeBytesLeft > 0) {
-        size = size << 8 | chunk.getUnsignedByte(at++);
-        if (--sizeBytesLeft == 0 && (tag == Tag.ATOM || tag == Tag.BINARY)) {
-          bytesLeft = size;
-        }
-      } else {
+      }
+      if (sizeBytesLeft > 0 && at < end) {
+        int taken = Math.min(sizeBytesLeft, end - at);
+        size = taken == Integer.BYTES ? chunk.getUnsignedInt(at) : moreSize(chunk, at, taken);
+        at += taken;
+        sizeBytesLeft -= taken;
+        bytesLeft = sizeBytesLeft == 0 && (tag == Tag.ATOM || tag == Tag.BINARY) ? size : 0;
+      }
+      if (bytesLeft > 0) {
         int passed = (int) Math.min(bytesLeft, end - at);
         if (step != Step.COLUMNS) {
           keepText(chunk, at, passed);
@@ -62,6 +65,14 @@ final class TtbSkim extends BodySkim {
         tag = NO_TAG;
       }
     }
+  }
+
+  private long moreSize(ByteBuf chunk, int at, int count) {
+    long more = size;
+    for (int i = 0; i < count; i++) {
+      more = more << 8 | chunk.getUnsignedByte(at + i);
+    }
+    return more;
   }
 
   private static int sizeBytes(int tag) {

@@ -3,7 +3,7 @@ package levee.protocol.wire;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -28,7 +28,8 @@ public final class Writes {
      * Takes one row.
      *
      * @param series the same instance as for the row before, if the series is the same
-     * @param valueBytes the length of each text, plus 8 for a number and 1 for a boolean
+     * @param valueBytes the length of each text, plus 8 for a number and 1 for a boolean. In
+     *     protobuf, a row about as long as the last one measured is taken to be as wide
      */
     void onRow(List<Value> series, long timeMs, int valueBytes);
   }
@@ -101,7 +102,7 @@ public final class Writes {
     }
     if (Frames.code(frame) == MessageCode.TS_DELETE) {
       int key = Riak.TsDelReq.KEY_FIELD_NUMBER;
-      return new Writes(frame, table, skim -> skim.protobufRow(Frames.fields(frame), key));
+      return new Writes(frame, table, skim -> skim.protobufRow(Frames.fields(frame), key, true));
     }
     return new Writes(frame, table, skim -> skim.protobufRows(Frames.fields(frame)));
   }
@@ -110,6 +111,7 @@ public final class Writes {
    * One pass over the rows. A series cell is built only if its bytes differ from the last row's.
    */
   private final class Skim {
+    private final ByteBuffer view = bytes.nioBuffer(0, bytes.writerIndex()).slice();
     private final int[] seriesCells;
     private final int timeCell;
     private final RowVisitor visitor;
@@ -120,6 +122,8 @@ public final class Writes {
     private List<Value> series = List.of();
     private boolean seriesChanged;
     private long timeMs;
+    private int measuredLength;
+    private int measuredValueBytes;
 
     Skim(int[] seriesCells, int timeCell, RowVisitor visitor) {
       this.seriesCells = seriesCells;
@@ -129,7 +133,11 @@ public final class Writes {
       starts = new int[seriesCells.length];
       lengths = new int[seriesCells.length];
       Arrays.fill(lengths, -1);
-      cellsNeeded = 1 + Math.max(timeCell, Arrays.stream(seriesCells).max().orElse(-1));
+      int last = timeCell;
+      for (int cell : seriesCells) {
+        last = Math.max(last, cell);
+      }
+      cellsNeeded = last + 1;
     }
 
     void ttbRows(TermReader terms) {
@@ -175,24 +183,29 @@ public final class Writes {
     void protobufRows(FieldReader put) {
       while (put.next()) {
         if (put.is(Riak.TsPutReq.ROWS_FIELD_NUMBER)) {
-          protobufRow(put.message(), Riak.TsRow.CELLS_FIELD_NUMBER);
+          boolean alike = 8L * Math.abs(put.length() - measuredLength) < measuredLength;
+          measuredLength = alike ? measuredLength : put.length();
+          protobufRow(put.message(), Riak.TsRow.CELLS_FIELD_NUMBER, !alike);
         }
       }
     }
 
-    void protobufRow(FieldReader row, int cellField) {
+    /** Unless it is to be measured, a row is read only as far as its key. */
+    void protobufRow(FieldReader row, int cellField, boolean measure) {
       int cells = 0;
       int valueBytes = 0;
-      while (row.next()) {
+      while ((measure || cells < cellsNeeded) && row.next()) {
         if (row.is(cellField)) {
           int slot = changedSlot(cells, row.position() - row.length(), row.position());
           if (slot >= 0) {
             values[slot] = Cells.parse(row.bytes());
           }
-          valueBytes += passCell(row.message(), cells++ == timeCell);
+          boolean isTime = cells++ == timeCell;
+          valueBytes += measure || isTime ? passCell(row.message(), isTime) : 0;
         }
       }
-      endRow(cells, valueBytes);
+      measuredValueBytes = measure ? valueBytes : measuredValueBytes;
+      endRow(cells, measuredValueBytes);
     }
 
     private int passCell(FieldReader cell, boolean isTime) {
@@ -223,8 +236,7 @@ public final class Writes {
       for (int slot = 0; slot < seriesCells.length; slot++) {
         if (seriesCells[slot] == cell) {
           int length = end - start;
-          if (length == lengths[slot]
-              && ByteBufUtil.equals(bytes, start, bytes, starts[slot], length)) {
+          if (length == lengths[slot] && same(start, starts[slot], length)) {
             return -1;
           }
           starts[slot] = start;
@@ -234,6 +246,17 @@ public final class Writes {
         }
       }
       return -1;
+    }
+
+    private boolean same(int one, int other, int length) {
+      int i = 0;
+      while (i + Long.BYTES <= length && view.getLong(one + i) == view.getLong(other + i)) {
+        i += Long.BYTES;
+      }
+      while (i < length && view.get(one + i) == view.get(other + i)) {
+        i++;
+      }
+      return i == length;
     }
 
     private void endRow(int cells, int valueBytes) {

@@ -63,6 +63,20 @@ class WritesTest {
 
   @ParameterizedTest
   @EnumSource
+  void findsEveryKeyAndAWideRowAmongRowsThatAreAlike(Encoding encoding) {
+    List<List<Value>> cells = new ArrayList<>();
+    List<Row> expected = new ArrayList<>();
+    for (int i = 0; i < 20; i++) {
+      Value series = Value.text((i == 5 ? "a" : "b") + " long station name " + (i == 9 ? 1 : 2));
+      int width = i == 14 ? 500 : 10;
+      cells.add(List.of(series, new Value.Int(i), Value.text("x".repeat(width))));
+      expected.add(new Row(List.of(series), i, 21 + 8 + width));
+    }
+    assertThat(rows(put(encoding, cells), 1, 0)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void throwsAtARowWithNoKey(Encoding encoding) {
     assertThatThrownBy(() -> rows(put(encoding, List.of(List.of(WEIR))), 1, 0))
         .isInstanceOf(MalformedFrameException.class)
