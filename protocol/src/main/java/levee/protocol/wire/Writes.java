@@ -29,7 +29,8 @@ public final class Writes {
      *
      * @param series the same instance as for the row before, if the series is the same
      * @param valueBytes the length of each text, plus 8 for a number and 1 for a boolean. In
-     *     protobuf, a row about as long as the last one measured is taken to be as wide
+     *     protobuf, a row about as long as the last one measured of its series is taken to be as
+     *     wide
      */
     void onRow(List<Value> series, long timeMs, int valueBytes);
   }
@@ -101,8 +102,7 @@ public final class Writes {
       throw new MalformedFrameException("the write names no table");
     }
     if (Frames.code(frame) == MessageCode.TS_DELETE) {
-      int key = Riak.TsDelReq.KEY_FIELD_NUMBER;
-      return new Writes(frame, table, skim -> skim.protobufRow(Frames.fields(frame), key, true));
+      return new Writes(frame, table, skim -> skim.protobufDelete(frame));
     }
     return new Writes(frame, table, skim -> skim.protobufRows(Frames.fields(frame)));
   }
@@ -122,8 +122,6 @@ public final class Writes {
     private List<Value> series = List.of();
     private boolean seriesChanged;
     private long timeMs;
-    private int measuredLength;
-    private int measuredValueBytes;
 
     Skim(int[] seriesCells, int timeCell, RowVisitor visitor) {
       this.seriesCells = seriesCells;
@@ -181,31 +179,48 @@ public final class Writes {
     }
 
     void protobufRows(FieldReader put) {
+      int measuredLength = 0;
+      int valueBytes = 0;
       while (put.next()) {
         if (put.is(Riak.TsPutReq.ROWS_FIELD_NUMBER)) {
-          boolean alike = 8L * Math.abs(put.length() - measuredLength) < measuredLength;
-          measuredLength = alike ? measuredLength : put.length();
-          protobufRow(put.message(), Riak.TsRow.CELLS_FIELD_NUMBER, !alike);
+          int cells = readKey(put.message(), Riak.TsRow.CELLS_FIELD_NUMBER);
+          if (seriesChanged || 8L * Math.abs(put.length() - measuredLength) >= measuredLength) {
+            measuredLength = put.length();
+            valueBytes = measure(put.message(), Riak.TsRow.CELLS_FIELD_NUMBER);
+          }
+          endRow(cells, valueBytes);
         }
       }
     }
 
-    /** Unless it is to be measured, a row is read only as far as its key. */
-    void protobufRow(FieldReader row, int cellField, boolean measure) {
+    void protobufDelete(ByteBuf frame) {
+      int key = Riak.TsDelReq.KEY_FIELD_NUMBER;
+      endRow(readKey(Frames.fields(frame), key), measure(Frames.fields(frame), key));
+    }
+
+    /** Reads a row no further than its series and time, and returns how many cells that took. */
+    private int readKey(FieldReader row, int cellField) {
       int cells = 0;
-      int valueBytes = 0;
-      while ((measure || cells < cellsNeeded) && row.next()) {
+      while (cells < cellsNeeded && row.next()) {
         if (row.is(cellField)) {
           int slot = changedSlot(cells, row.position() - row.length(), row.position());
           if (slot >= 0) {
             values[slot] = Cells.parse(row.bytes());
           }
-          boolean isTime = cells++ == timeCell;
-          valueBytes += measure || isTime ? passCell(row.message(), isTime) : 0;
+          if (cells++ == timeCell) {
+            passCell(row.message(), true);
+          }
         }
       }
-      measuredValueBytes = measure ? valueBytes : measuredValueBytes;
-      endRow(cells, measuredValueBytes);
+      return cells;
+    }
+
+    private int measure(FieldReader row, int cellField) {
+      int valueBytes = 0;
+      while (row.next()) {
+        valueBytes += row.is(cellField) ? passCell(row.message(), false) : 0;
+      }
+      return valueBytes;
     }
 
     private int passCell(FieldReader cell, boolean isTime) {
