@@ -74,6 +74,10 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     onInbound(new Inbound.Fatal(refusal));
   }
 
+  boolean isConnected() {
+    return channel.isOpen();
+  }
+
   /** Completes once the connection is closed and the last of its requests is dealt with. */
   CompletableFuture<Void> over() {
     return over;

@@ -61,7 +61,10 @@ public final class RelayServer {
     this.connector = connector;
     this.exchanges = exchanges;
     this.log = log;
-    metrics.gauge("levee_client_connections", "Clients connected.", clients::size);
+    metrics.gauge(
+        "levee_client_connections",
+        "Clients connected.",
+        () -> (double) clients.stream().filter(ClientSession::isConnected).count());
     if (ByteBufAllocator.DEFAULT instanceof ByteBufAllocatorMetricProvider pool) {
       metrics.gauge(
           "levee_direct_memory_bytes",

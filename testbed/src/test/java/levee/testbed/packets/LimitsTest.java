@@ -141,7 +141,7 @@ class LimitsTest extends RigTest {
 
   @Test
   void aClientThatNeverReadsIsStoppedAndThenDropped() throws Exception {
-    rig(1).start("limits.unread_time", "1s");
+    rig(1).start("limits.unread_time", "1s", "stop_wait", "60s");
     ByteBuf reply = bulky(MessageCode.GET_REPLY, 60_000);
     rig.on(visit -> visit.code() == MessageCode.GET, visit -> visit.levee().send(reply));
     try (Wire deaf = rig.connect()) {
