@@ -112,6 +112,12 @@ final class Appraiser {
     return (double) estimate.doubt() <= (double) rows + DOUBT * (double) estimate.rows();
   }
 
+  /** Whether all of the range has been counted, however long ago, and few rows were found. */
+  boolean wasFew(Subject subject, long nowMs) {
+    Estimate estimate = subject.estimateTrustingStale(nowMs);
+    return !subject.isPartition() && estimate.unknownMs() == 0 && isFew(subject, estimate.atMost());
+  }
+
   private static boolean isFew(Subject subject, long rows) {
     int weight = subject.scan().shape().buffered() ? BUFFERED_ROW_WEIGHT : 1;
     return rows <= CountPlan.SMALL_ROWS / weight;

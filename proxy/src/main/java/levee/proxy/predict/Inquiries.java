@@ -56,7 +56,12 @@ final class Inquiries {
   private void add(Inquiry inquiry) {
     long waitNanos = inquiry.question.asker().deadlineNanos() - gate.nanos();
     Future<?> timer = thread.schedule(inquiry::onDeadline, waitNanos, TimeUnit.NANOSECONDS);
-    inquiry.answer.whenComplete((prediction, failure) -> timer.cancel(false));
+    Future<?> half = thread.schedule(inquiry::onHalfTime, waitNanos / 2, TimeUnit.NANOSECONDS);
+    inquiry.answer.whenComplete(
+        (prediction, failure) -> {
+          timer.cancel(false);
+          half.cancel(false);
+        });
     Lane lane = new Lane(inquiry.subject.series(), inquiry.isSurvey());
     List<Inquiry> waiting = byLane.get(lane);
     if (waiting == null) {

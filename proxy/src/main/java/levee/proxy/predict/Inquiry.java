@@ -76,6 +76,13 @@ final class Inquiry {
     return null;
   }
 
+  /** A query that was small when last counted keeps half of its wait for a node's workers. */
+  void onHalfTime() {
+    if (!question.closely() && appraiser.wasFew(subject, gate.nowMs())) {
+      onDeadline();
+    }
+  }
+
   void onDeadline() {
     if (!answer.isDone()) {
       Prediction known = appraiser.settled(question, subject, gate.nowMs());
