@@ -13,7 +13,11 @@ import io.netty.buffer.Unpooled;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import levee.model.cost.Price;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Priority;
 import levee.protocol.pb.Riak;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
@@ -180,6 +184,21 @@ class LearningTest {
 
     assertThat(bench.predict(years).basis()).isEqualTo(Basis.COUNTED);
     assertThat(bench.node.asked).isNotEmpty();
+  }
+
+  @Test
+  void onlyAQueryThatWasSmallStopsWaitingForItsRecountAtHalfTime() {
+    countTwentyDays();
+    bench.skip(Duration.ofDays(2));
+    Claim other = new Claim(new Price(1, 0, 0, 0), "other", Priority.NORMAL, 0.9, 0, 0);
+    IntStream.range(0, 18).forEach(place -> bench.admission.charge(other, 0));
+
+    long startMs = bench.nowMs();
+    assertThat(bench.predict(bench.scan(START, START + DAY / 24)).basis()).isEqualTo(Basis.COUNTED);
+    assertThat(bench.nowMs() - startMs).isEqualTo(1000);
+
+    assertThat(bench.predict(known).basis()).isEqualTo(Basis.COUNTED);
+    assertThat(bench.nowMs() - startMs).isEqualTo(3000);
   }
 
   @Test
