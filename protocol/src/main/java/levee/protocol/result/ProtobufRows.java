@@ -1,11 +1,13 @@
 package levee.protocol.result;
 
 import static com.google.protobuf.CodedOutputStream.computeUInt32SizeNoTag;
-import static com.google.protobuf.CodedOutputStream.computeUInt64SizeNoTag;
 import static com.google.protobuf.CodedOutputStream.encodeZigZag64;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.ttb.Tag;
@@ -23,49 +25,70 @@ final class ProtobufRows {
   private static final int BOOLEAN = 4 << 3;
   private static final int DOUBLE = 5 << 3 | 1;
 
-  /** A row's length comes first, so its cells are gathered here. */
-  private final ByteBuf cells = Unpooled.buffer();
+  /** Its tag and length, and its value's tag and length or number. */
+  private static final int MAX_CELL_BYTES_BESIDE_TEXT = 16;
+
+  /** A row's tag and length. */
+  private static final int MAX_HEAD_BYTES = 6;
+
+  private static final VarHandle DOUBLES =
+      MethodHandles.byteArrayViewVarHandle(double[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** A row's length comes first, so its cells are gathered here, after room for that. */
+  private byte[] bytes = new byte[0];
 
   /** Throws {@link TermException}, and writes nothing, for a row that protobuf cannot carry. */
   void write(List<ColumnType> types, TermReader row, ByteBuf out) {
-    cells.clear();
     int count = row.tuple();
+    int end = MAX_HEAD_BYTES;
+    reserve(end);
     for (int i = 0; i < count; i++) {
-      cell(types.get(i), row);
+      end = cell(types.get(i), row, end);
     }
-    varint(out.writeByte(ROW), cells.readableBytes());
-    out.writeBytes(cells);
+    int start = MAX_HEAD_BYTES - 1 - computeUInt32SizeNoTag(end - MAX_HEAD_BYTES);
+    varint(put(start, ROW), end - MAX_HEAD_BYTES);
+    out.writeBytes(bytes, start, end - start);
   }
 
-  private void cell(ColumnType type, TermReader row) {
-    cells.writeByte(CELL);
+  /** Like all that write, this takes where to start and returns where it ended. */
+  private int cell(ColumnType type, TermReader row, int start) {
+    reserve(start + MAX_CELL_BYTES_BESIDE_TEXT);
+    int at = put(start, CELL);
     if (row.peek() == Tag.NIL) {
       row.skip();
-      cells.writeByte(0);
-    } else if (row.takeAtom("undefined")) {
-      cells.writeByte(0);
-    } else {
-      switch (type) {
-        case VARCHAR, BLOB -> text(row);
-        case SINT64 -> integer(SINT64, row.integer());
-        case TIMESTAMP -> integer(TIMESTAMP, row.integer());
-        case DOUBLE ->
-            cells.writeByte(1 + Double.BYTES).writeByte(DOUBLE).writeDoubleLE(row.real());
-        case BOOLEAN -> cells.writeByte(2).writeByte(BOOLEAN).writeBoolean(bool(row));
-      }
+      return put(at, 0);
     }
+    if (row.takeAtom("undefined")) {
+      return put(at, 0);
+    }
+    return switch (type) {
+      case VARCHAR, BLOB -> text(at, row);
+      case SINT64 -> integer(at, SINT64, row.integer());
+      case TIMESTAMP -> integer(at, TIMESTAMP, row.integer());
+      case DOUBLE -> real(at, row.real());
+      case BOOLEAN -> put(put(put(at, 2), BOOLEAN), bool(row) ? 1 : 0);
+    };
   }
 
-  private void text(TermReader row) {
+  private int text(int start, TermReader row) {
     int length = row.passBinary();
-    varint(cells, 1L + computeUInt32SizeNoTag(length) + length);
-    varint(cells.writeByte(VARCHAR), length);
-    cells.writeBytes(row.buffer(), row.position() - length, length);
+    reserve(start + MAX_CELL_BYTES_BESIDE_TEXT + length);
+    int at = varint(start, 1L + computeUInt32SizeNoTag(length) + length);
+    at = varint(put(at, VARCHAR), length);
+    row.buffer().getBytes(row.position() - length, bytes, at, length);
+    return at + length;
   }
 
-  private void integer(int field, long value) {
-    long zigZag = encodeZigZag64(value);
-    varint(cells.writeByte(1 + computeUInt64SizeNoTag(zigZag)).writeByte(field), zigZag);
+  private int integer(int start, int field, long value) {
+    int end = varint(put(start + 1, field), encodeZigZag64(value));
+    put(start, end - start - 1);
+    return end;
+  }
+
+  private int real(int start, double value) {
+    int at = put(put(start, 1 + Double.BYTES), DOUBLE);
+    DOUBLES.set(bytes, at, value);
+    return at + Double.BYTES;
   }
 
   private static boolean bool(TermReader row) {
@@ -76,10 +99,22 @@ final class ProtobufRows {
     return value;
   }
 
-  private static void varint(ByteBuf out, long value) {
+  private int varint(int start, long value) {
+    int at = start;
     for (; value >>> 7 != 0; value >>>= 7) {
-      out.writeByte((int) value | 0x80);
+      at = put(at, (int) value | 0x80);
     }
-    out.writeByte((int) value);
+    return put(at, (int) value);
+  }
+
+  private int put(int at, int value) {
+    bytes[at] = (byte) value;
+    return at + 1;
+  }
+
+  private void reserve(int size) {
+    if (size > bytes.length) {
+      bytes = Arrays.copyOf(bytes, size + size / 4);
+    }
   }
 }

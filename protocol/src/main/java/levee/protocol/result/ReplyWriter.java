@@ -65,7 +65,7 @@ public final class ReplyWriter implements RowSink {
   public ByteBuf drain() {
     ByteBuf part = body;
     drainedBytes += part.readableBytes();
-    body = Unpooled.buffer();
+    body = Unpooled.buffer(part.capacity());
     return part;
   }
 

@@ -112,7 +112,7 @@ public final class RowStream {
       for (; cells > 0; cells--) {
         ahead.skip();
       }
-      sink.onRow(columns, new TermReader(held, held.readerIndex(), ahead.position()));
+      sink.onRow(columns, ahead.over(held.readerIndex(), ahead.position()));
       held.readerIndex(ahead.position());
     }
   }

@@ -27,7 +27,7 @@ public final class TermReader {
 
   private final ByteBuf bytes;
 
-  /** The same bytes. Reading one of these costs a third as much. */
+  /** The same bytes, read without Netty's check of the reference count. */
   private final ByteBuffer view;
 
   private final int end;
@@ -35,10 +35,19 @@ public final class TermReader {
 
   /** Reads bare terms, with no version byte, from {@code from} up to {@code end}. */
   public TermReader(ByteBuf bytes, int from, int end) {
+    this(bytes, bytes.nioBuffer(0, end).slice(), from, end);
+  }
+
+  private TermReader(ByteBuf bytes, ByteBuffer view, int from, int end) {
     this.bytes = bytes;
-    this.view = bytes.nioBuffer(0, end).slice();
+    this.view = view;
     this.at = from;
     this.end = end;
+  }
+
+  /** Another reader of the same buffer, which must not reach past this one's end. */
+  public TermReader over(int from, int to) {
+    return new TermReader(bytes, view, from, to);
   }
 
   /**
@@ -336,7 +345,9 @@ public final class TermReader {
   }
 
   private int u8() {
-    return Byte.toUnsignedInt(view.get(take(1)));
+    int value = peek();
+    at++;
+    return value;
   }
 
   private int u16() {

@@ -56,7 +56,8 @@ final class TextFloats {
 
   /** Reads {@code d.dddddddddddddddddddde+dd}, or gives NaN where it cannot be sure. */
   private static double printedMagnitude(ByteBuf bytes, int at) {
-    int lead = bytes.getByte(at) - '0';
+    int leadAndPoint = bytes.getShortLE(at);
+    int lead = (leadAndPoint & 0xff) - '0';
     long first = eightDigits(bytes.getLongLE(at + 2));
     long second = eightDigits(bytes.getLongLE(at + 10));
     long rest = bytes.getLongLE(at + 18);
@@ -64,7 +65,7 @@ final class TextFloats {
     long last = eightDigits((rest & 0xffff_0000_ffff_ffffL) | 0x0000_3030_0000_0000L);
     int sign = (int) (rest >>> 40) & 0xff;
     if ((lead | (9 - lead) | first | second | last) < 0
-        || bytes.getByte(at + 1) != '.'
+        || leadAndPoint >> 8 != '.'
         || (byte) (rest >>> 32) != 'e'
         || (sign != '+' && sign != '-')
         || bytes.getByte(at + 26) != 0) {
@@ -89,7 +90,11 @@ final class TextFloats {
     if (below > 256 - 64 && below <= 256) {
       return Double.NaN;
     }
-    return Math.scalb((double) ((product + 256) >>> 9), SHIFTS[power] + 64 + 9 - raised - topped);
+    return (double) ((product + 256) >>> 9) * twoTo(SHIFTS[power] + 64 + 9 - raised - topped);
+  }
+
+  private static double twoTo(int exponent) {
+    return Double.longBitsToDouble((long) (exponent + Double.MAX_EXPONENT) << 52);
   }
 
   /** The value of eight ASCII digits, the first in the lowest byte; -1 if any is no digit. */

@@ -13,12 +13,13 @@ import java.nio.ByteOrder;
  * Riak reads them, so the two could see different queries in one frame.
  */
 final class FieldReader {
-  /** Little-endian. Reading a byte of this costs a third of what Netty's buffer does. */
+  /** Little-endian. */
   private final ByteBuffer bytes;
 
   private final int end;
   private int at;
   private long tag;
+  private int varintStart;
 
   /** The number that the field holds, or the length of its bytes, which end at {@link #at}. */
   private long value;
@@ -35,12 +36,27 @@ final class FieldReader {
 
   /** Moves to the next field, if there is one. */
   boolean next() {
+    // Nearly every field has a byte for its tag and a byte for its length.
+    int head = end - at >= 2 ? bytes.getShort(at) : 0;
+    if ((head & 0x8087) != WireFormat.WIRETYPE_LENGTH_DELIMITED || head >> 8 > end - at - 2) {
+      return nextOfAnyForm();
+    }
+    tag = head & 0xff;
+    value = head >> 8;
+    at += 2 + (head >> 8);
+    return true;
+  }
+
+  private boolean nextOfAnyForm() {
     if (at == end) {
       return false;
     }
     tag = varint();
     switch (wireType()) {
-      case WireFormat.WIRETYPE_VARINT -> value = varint();
+      case WireFormat.WIRETYPE_VARINT -> {
+        varintStart = at;
+        value = varint();
+      }
       case WireFormat.WIRETYPE_FIXED64 -> value = bytes.getLong(take(Long.BYTES));
       case WireFormat.WIRETYPE_FIXED32 -> value = bytes.getInt(take(Integer.BYTES));
       case WireFormat.WIRETYPE_LENGTH_DELIMITED -> {
@@ -59,7 +75,11 @@ final class FieldReader {
 
   /** To Riak only 1 is true. */
   boolean flag() {
-    return wireType() == WireFormat.WIRETYPE_VARINT && value == 1;
+    return isVarint() && value == 1;
+  }
+
+  boolean isVarint() {
+    return wireType() == WireFormat.WIRETYPE_VARINT;
   }
 
   long number() {
@@ -71,6 +91,16 @@ final class FieldReader {
       throw new MalformedFrameException("protobuf field " + (tag >>> 3) + " has the wrong type");
     }
     return (int) value;
+  }
+
+  /** The little-endian buffer that positions refer to. */
+  ByteBuffer view() {
+    return bytes;
+  }
+
+  /** Where the number starts, if the field {@link #isVarint}. */
+  int varintStart() {
+    return varintStart;
   }
 
   /** Where the field ends. */

@@ -1,7 +1,11 @@
 package levee.protocol.wire;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.util.function.Consumer;
 import levee.protocol.ttb.Tag;
+import levee.protocol.ttb.TermWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +26,12 @@ final class TtbSkim extends BodySkim {
   }
 
   private static final int NO_TAG = -1;
+  private static final String RESULT_RECORD = "tsqueryresp";
+
+  /** How Riak starts a result, and its answer to a put. */
+  private static final ByteBuf RESULT_HEAD = head(t -> t.tuple(2).atom(RESULT_RECORD).tuple(3));
+
+  private static final ByteBuf STORED = head(t -> t.tuple(1).atom("tsputresp"));
 
   private Step step = Step.VERSION;
 
@@ -37,10 +47,23 @@ final class TtbSkim extends BodySkim {
   private long rows;
   private @Nullable RiakError error;
 
+  private static ByteBuf head(Consumer<TermWriter> terms) {
+    ByteBuf head = Unpooled.buffer();
+    terms.accept(new TermWriter(head).version());
+    return head;
+  }
+
   @Override
   void accept(ByteBuf chunk, int at, int end) {
+    if (step == Step.VERSION && startsWith(chunk, at, end, RESULT_HEAD)) {
+      step = Step.COLUMNS;
+      at += RESULT_HEAD.writerIndex();
+    } else if (step == Step.VERSION && startsWith(chunk, at, end, STORED)) {
+      step = Step.DONE;
+    }
     while (at < end && step != Step.DONE) {
       if (tag == NO_TAG) {
+        at = step == Step.COLUMNS ? passWholeNames(chunk, at, end) : at;
         tag = chunk.getUnsignedByte(at++);
         sizeBytesLeft = sizeBytes(tag);
         size = 0;
@@ -65,6 +88,31 @@ final class TtbSkim extends BodySkim {
         tag = NO_TAG;
       }
     }
+  }
+
+  private static boolean startsWith(ByteBuf chunk, int at, int end, ByteBuf head) {
+    return head.writerIndex() <= end - at
+        && ByteBufUtil.equals(chunk, at, head, 0, head.writerIndex());
+  }
+
+  /** Passes columns' names and types with one read each, and leaves at least a byte. */
+  private int passWholeNames(ByteBuf chunk, int from, int end) {
+    int at = from;
+    while (columnTermsLeft > 1 && end - at >= Long.BYTES) {
+      long head = chunk.getLong(at);
+      long bytes =
+          switch ((int) (head >>> 56)) {
+            case Tag.BINARY -> 1 + Integer.BYTES + (head >>> 24 & 0xffff_ffffL);
+            case Tag.ATOM -> 1 + Short.BYTES + (head >>> 40 & 0xffff);
+            default -> Long.MAX_VALUE;
+          };
+      if (bytes >= end - at) {
+        break;
+      }
+      at += (int) bytes;
+      columnTermsLeft--;
+    }
+    return at;
   }
 
   private long moreSize(ByteBuf chunk, int at, int count) {
@@ -114,7 +162,7 @@ final class TtbSkim extends BodySkim {
     dropText();
     return switch (name) {
       case RiakError.TTB_RECORD -> Step.ERROR_TEXT;
-      case "tsqueryresp" -> Step.RESULT;
+      case RESULT_RECORD -> Step.RESULT;
       default -> Step.DONE;
     };
   }

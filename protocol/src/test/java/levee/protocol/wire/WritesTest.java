@@ -10,6 +10,8 @@ import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
 import levee.protocol.pb.Riak;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.Value;
@@ -73,6 +75,94 @@ class WritesTest {
       expected.add(new Row(List.of(series), i, 21 + 8 + width));
     }
     assertThat(rows(put(encoding, cells), 1, 0)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void findsTheKeysOfRandomRowsWhereverTheyLie(Encoding encoding) {
+    var random = new Random(1);
+    List<Value> others =
+        List.of(
+            Value.NULL,
+            SEVEN,
+            new Value.Int(-70_000),
+            new Value.Int(1L << 40),
+            new Value.Real(2.5),
+            new Value.Bool(true),
+            WEIR,
+            Value.text("x".repeat(200)));
+    for (int put = 0; put < 300; put++) {
+      int width = 3 + random.nextInt(4);
+      int timeCell = random.nextInt(width);
+      int seriesCell = (timeCell + 1 + random.nextInt(width - 1)) % width;
+      String stem = "s".repeat(random.nextInt(150));
+      Value[] row = new Value[width];
+      List<List<Value>> cells = new ArrayList<>();
+      List<Row> expected = new ArrayList<>();
+      Value series = WEIR;
+      long timeMs = 0;
+      for (int i = 0; i < 30; i++) {
+        for (int cell = 0; cell < width; cell++) {
+          row[cell] =
+              i == 0 || random.nextInt(8) == 0
+                  ? others.get(random.nextInt(others.size()))
+                  : row[cell];
+        }
+        series = i == 0 || random.nextInt(8) == 0 ? Value.text(stem + random.nextInt(12)) : series;
+        timeMs =
+            i == 0 || random.nextInt(8) == 0
+                ? random.nextLong() >> random.nextInt(64)
+                : timeMs ^ random.nextInt(1 << 20);
+        row[seriesCell] = series;
+        row[timeCell] = new Value.Int(timeMs);
+        cells.add(List.of(row));
+        expected.add(
+            new Row(
+                List.of(series),
+                timeMs,
+                cells.get(i).stream().mapToInt(WritesTest::valueBytes).sum()));
+      }
+      // In protobuf the width of a row like the last is not measured.
+      boolean widths = encoding == Encoding.TTB;
+      assertThat(
+              rows(put(encoding, cells), timeCell, seriesCell).stream()
+                  .map(r -> widths ? r : key(r)))
+          .isEqualTo(expected.stream().map(r -> widths ? r : key(r)).toList());
+    }
+  }
+
+  private static Row key(Row row) {
+    return new Row(row.series(), row.timeMs(), 0);
+  }
+
+  private static int valueBytes(Value value) {
+    if (value instanceof Value.Bytes text) {
+      return text.value().size();
+    }
+    return value.equals(Value.NULL) ? 0 : value instanceof Value.Bool ? 1 : 8;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aPutThatIsCutAnywhereGivesItsFirstRowsOrAFault(Encoding encoding) {
+    List<List<Value>> cells =
+        LongStream.range(1L << 40, (1L << 40) + 6)
+            .mapToObj(ms -> List.of(WEIR, new Value.Int(ms), new Value.Real(1), WEIR, SEVEN))
+            .toList();
+    ByteBuf whole = put(encoding, cells);
+    List<Row> all = rows(whole, 1, 0);
+    for (int end = Frames.HEADER_BYTES; end < whole.writerIndex(); end++) {
+      List<Row> rows = new ArrayList<>();
+      try {
+        Writes.read(whole.slice(0, end))
+            .forEachRow(
+                new int[] {0}, 1, (series, ms, bytes) -> rows.add(new Row(series, ms, bytes)));
+        assertThat(encoding).as("only protobuf can end between rows").isEqualTo(Encoding.PROTOBUF);
+      } catch (MalformedFrameException expected) {
+        // The rows before the cut may have been visited.
+      }
+      assertThat(rows).isEqualTo(all.subList(0, rows.size()));
+    }
   }
 
   @ParameterizedTest
