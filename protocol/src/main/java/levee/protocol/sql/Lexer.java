@@ -39,6 +39,15 @@ final class Lexer {
     return value;
   }
 
+  /** Where the last token starts. */
+  int start() {
+    return start;
+  }
+
+  int end() {
+    return end;
+  }
+
   /** A syntax error at the last token. */
   SqlException error(String problem) {
     return SqlException.rejected(

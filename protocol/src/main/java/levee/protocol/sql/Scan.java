@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param range null if the table has no quantum. Its ends are clamped to 64 bits
  * @param wideRange the true range, in the rare case that clamping changed it
  * @param filters what a row in the range must also meet, all of them. None is an AND itself
+ * @param select its WHERE clause may be left out, as the series, range and filters say all of that
  */
 public record Scan(
     TableSchema schema,

@@ -8,6 +8,7 @@ import levee.protocol.wire.Encoding;
 import levee.proxy.predict.Asker;
 import levee.proxy.predict.Prediction;
 import levee.proxy.predict.Predictor;
+import org.jspecify.annotations.Nullable;
 
 /** Prices a scan in the encoding that suits it best. */
 final class Appraiser {
@@ -22,6 +23,16 @@ final class Appraiser {
     this.predictor = predictor;
     this.admission = admission;
     this.suspects = suspects;
+  }
+
+  /** What {@link #appraise} gives if it has nothing to count; else null. */
+  @Nullable Appraisal atOnce(Inquiry inquiry, Scan scan, Policy policy, long deadlineNanos) {
+    Encoding asked = inquiry.query().encoding();
+    Prediction prediction =
+        predictor.atOnce(scan, cheapest(asked, policy), asker(inquiry, policy, deadlineNanos));
+    return prediction == null || isTooRough(prediction, asked, policy)
+        ? null
+        : choose(scan, policy, prediction, asked);
   }
 
   /** Counts only as far as the verdict needs. The future never fails. */
@@ -50,33 +61,44 @@ final class Appraiser {
   private CompletableFuture<Appraisal> appraise(
       Inquiry inquiry, Scan scan, Policy policy, long deadlineNanos, Method method) {
     Encoding asked = inquiry.query().encoding();
-    Encoding cheapest = policy.transcode() ? Encoding.TTB : asked;
-    // Slices fit whatever the total, so only a full count can hold them to a cap on rows.
-    boolean countAll =
-        policy.oversized() == Policy.Oversized.SLICE && policy.maxRows() != Policy.NO_CAP;
-    Asker asker =
-        new Asker(
-            inquiry.client(),
-            policy.priority(),
-            policy.threshold(),
-            deadlineNanos,
-            countAll ? Long.MAX_VALUE : admission.ceilingBytes(policy.threshold()),
-            policy.maxRows());
+    Encoding cheapest = cheapest(asked, policy);
+    Asker asker = asker(inquiry, policy, deadlineNanos);
     return method
         .predict(scan, cheapest, asker)
         .thenCompose(
             prediction ->
-                // Whether to transcode is not decided on a guess: a small query goes as it is.
-                cheapest != asked
-                        && prediction.basis() == Prediction.Basis.PLAUSIBLE
-                        && suspects.isHeavy(predictor.reprice(prediction, asked))
+                isTooRough(prediction, asked, policy)
                     ? predictor.predictClosely(scan, cheapest, asker)
                     : CompletableFuture.completedFuture(prediction))
-        .thenApply(prediction -> choose(scan, policy, prediction, asked, cheapest));
+        .thenApply(prediction -> choose(scan, policy, prediction, asked));
   }
 
-  private Appraisal choose(
-      Scan scan, Policy policy, Prediction prediction, Encoding asked, Encoding cheapest) {
+  private static Encoding cheapest(Encoding asked, Policy policy) {
+    return policy.transcode() ? Encoding.TTB : asked;
+  }
+
+  private Asker asker(Inquiry inquiry, Policy policy, long deadlineNanos) {
+    // Slices fit whatever the total, so only a full count can hold them to a cap on rows.
+    boolean countAll =
+        policy.oversized() == Policy.Oversized.SLICE && policy.maxRows() != Policy.NO_CAP;
+    return new Asker(
+        inquiry.client(),
+        policy.priority(),
+        policy.threshold(),
+        deadlineNanos,
+        countAll ? Long.MAX_VALUE : admission.ceilingBytes(policy.threshold()),
+        policy.maxRows());
+  }
+
+  /** Whether to transcode is not decided on a guess: a small query goes as it is. */
+  private boolean isTooRough(Prediction prediction, Encoding asked, Policy policy) {
+    return cheapest(asked, policy) != asked
+        && prediction.basis() == Prediction.Basis.PLAUSIBLE
+        && suspects.isHeavy(predictor.reprice(prediction, asked));
+  }
+
+  private Appraisal choose(Scan scan, Policy policy, Prediction prediction, Encoding asked) {
+    Encoding cheapest = cheapest(asked, policy);
     Price cheap = prediction.price();
     Price plain = cheapest == asked ? cheap : predictor.reprice(prediction, asked);
     boolean asItIs =

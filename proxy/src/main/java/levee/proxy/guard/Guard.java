@@ -75,7 +75,8 @@ public final class Guard {
   /** Fails only if the inquiry is withdrawn. */
   public CompletableFuture<Verdict> decide(Inquiry inquiry) {
     Hearing hearing = new Hearing(court, settings.get(), inquiry, clock.getAsLong());
-    return reader.read(inquiry).thenCompose(hearing::hear);
+    Scan known = reader.recognise(inquiry);
+    return known != null ? hearing.hear(known) : reader.read(inquiry).thenCompose(hearing::hear);
   }
 
   /** What {@link #decide} would do in enforce mode, given time to count. Reserves nothing. */

@@ -53,14 +53,22 @@ final class Hearing {
       court.log().wouldRefuse(rejected.refusal(), inquiry.origin());
       return completedFuture(new Verdict.Pass(null, null));
     }
-    Scan scan = ((Reading.Scanning) reading).scan();
+    return hear(((Reading.Scanning) reading).scan());
+  }
+
+  /** Most queries wait for nothing, and are spared a chain of futures. */
+  CompletableFuture<Verdict> hear(Scan scan) {
     Policy policy = settings.policy(scan.schema().name(), inquiry.client());
     Refusal early = court.objections().beforeCounting(scan);
     if (settings.observing()) {
       return completedFuture(observe(scan, policy, early));
     }
-    return early != null
-        ? completedFuture(sliceOrRefuse(scan, policy, early))
+    if (early != null) {
+      return completedFuture(sliceOrRefuse(scan, policy, early));
+    }
+    Appraisal known = court.appraiser().atOnce(inquiry, scan, policy, deadlineNanos);
+    return known != null
+        ? admit(known)
         : court.appraiser().appraise(inquiry, scan, policy, deadlineNanos).thenCompose(this::admit);
   }
 
@@ -70,9 +78,10 @@ final class Hearing {
       return completedFuture(sliceOrRefuse(appraisal.scan(), appraisal.policy(), refusal));
     }
     Claim claim = appraisal.claim(inquiry.client(), inquiry.preferredNode(), deadlineNanos);
-    return inquiry
-        .waitFor(court.admission().request(claim))
-        .thenApply(grant -> onGrant(appraisal, grant));
+    CompletableFuture<Grant> grant = court.admission().request(claim);
+    return grant.isDone()
+        ? completedFuture(onGrant(appraisal, grant.join()))
+        : inquiry.waitFor(grant).thenApply(granted -> onGrant(appraisal, granted));
   }
 
   private Verdict onGrant(Appraisal appraisal, Grant grant) {

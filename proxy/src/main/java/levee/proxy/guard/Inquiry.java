@@ -56,11 +56,9 @@ public final class Inquiry {
   }
 
   CompletableFuture<Grant> waitFor(CompletableFuture<Grant> grant) {
-    if (!grant.isDone()) {
-      queued = grant;
-      if (withdrawn) {
-        grant.cancel(false);
-      }
+    queued = grant;
+    if (withdrawn) {
+      grant.cancel(false);
     }
     return grant;
   }

@@ -6,11 +6,13 @@ import java.time.ZoneOffset;
 import java.util.concurrent.CompletableFuture;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
+import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlLimits;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
+import levee.protocol.sql.Stencils;
 import levee.protocol.sql.WriteReader;
 import levee.protocol.wire.Cover;
 import levee.protocol.wire.Encoding;
@@ -34,10 +36,23 @@ final class StatementReader {
 
   private final Catalog catalog;
   private final SqlLimits limits;
+  private final Stencils stencils;
 
   StatementReader(Catalog catalog, SqlLimits limits) {
     this.catalog = catalog;
     this.limits = limits;
+    this.stencils = new Stencils(limits);
+  }
+
+  /** The scan, if the statement is like an earlier one and nothing has to be asked of a node. */
+  @Nullable Scan recognise(Inquiry inquiry) {
+    Request.Query query = inquiry.query();
+    Scan scan = query.cover() == null ? stencils.read(query.sql()) : null;
+    return scan != null
+            && inquiry.access() == Access.ALL
+            && scan.schema().equals(catalog.atHand(scan.schema().name()))
+        ? scan
+        : null;
   }
 
   /** The future never fails, and is complete at once if the schema is known. */
@@ -65,8 +80,8 @@ final class StatementReader {
                 statement.usesDefaultZone()
                     ? catalog
                         .defaultZone(schema, node)
-                        .thenApply(zone -> against(schema, zone, statement, query.cover()))
-                    : completedFuture(against(schema, ZoneOffset.UTC, statement, query.cover())))
+                        .thenApply(zone -> against(schema, zone, statement, query))
+                    : completedFuture(against(schema, ZoneOffset.UTC, statement, query)))
         .thenCompose(reading -> ifPermitted(reading, table, inquiry.access()))
         .exceptionally(
             failure ->
@@ -97,8 +112,9 @@ final class StatementReader {
     return statement instanceof Statement.Delete delete ? delete.table() : null;
   }
 
-  private static Reading against(
-      TableSchema schema, ZoneOffset zone, Statement statement, @Nullable Cover cover) {
+  private Reading against(
+      TableSchema schema, ZoneOffset zone, Statement statement, Request.Query query) {
+    Cover cover = query.cover();
     if (cover != null && !coversQuantum(cover, schema)) {
       // Riak obeys a context for any key column, and then scans every series.
       String text = "the cover context is not for this table's quantum";
@@ -107,8 +123,11 @@ final class StatementReader {
     }
     try {
       if (statement instanceof Statement.Select select) {
-        return new Reading.Scanning(
-            ScanReader.read(select, schema, zone, cover == null ? null : cover.range()));
+        Scan scan = ScanReader.read(select, schema, zone, cover == null ? null : cover.range());
+        if (cover == null) {
+          stencils.learn(query.sql(), scan);
+        }
+        return new Reading.Scanning(scan);
       } else if (statement instanceof Statement.Explain explain) {
         ScanReader.check(explain, schema, zone);
       } else if (statement instanceof Statement.Insert insert) {

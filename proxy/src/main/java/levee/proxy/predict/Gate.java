@@ -34,7 +34,7 @@ final class Gate {
 
   private static final long WAIT_NANOS = Duration.ofMillis(500).toNanos();
 
-  private final Appraiser appraiser;
+  private final Estimator estimator;
   private final Admission admission;
   private final CountQueries queries;
   private final Executor thread;
@@ -43,13 +43,13 @@ final class Gate {
   private final LongAdder sent = new LongAdder();
 
   Gate(
-      Appraiser appraiser,
+      Estimator estimator,
       Admission admission,
       CountQueries queries,
       Executor thread,
       LongSupplier nanos,
       InstantSource wall) {
-    this.appraiser = appraiser;
+    this.estimator = estimator;
     this.admission = admission;
     this.queries = queries;
     this.thread = thread;
@@ -135,7 +135,7 @@ final class Gate {
     Quantum quantum = subject.scan().schema().quantum();
     double plausible = subject.series().outlook(nowMs()).plausibleRowsPerMs();
     long perQuantum = quantum == null ? rows : (long) (plausible * (double) quantum.widthMs() + 1);
-    return appraiser.price(Workloads.own(subject, rows, perQuantum, quanta, count));
+    return estimator.price(Workloads.own(subject, rows, perQuantum, quanta, count));
   }
 
   private static Footprint footprint(Subject subject, Window window, long quanta) {

@@ -27,7 +27,7 @@ import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.Writes;
 import levee.proxy.metrics.Metrics;
-import levee.proxy.predict.Appraiser.Question;
+import levee.proxy.predict.Estimator.Question;
 import org.jspecify.annotations.Nullable;
 
 /** Predicts the rows and the price of scans. Safe for any thread, and never blocks. */
@@ -41,9 +41,9 @@ public final class Predictor {
   private final DensityIndex index;
   private final Tables tables;
   private final Scoutings scoutings;
-  private final Appraiser appraiser;
+  private final Estimator estimator;
   private final Gate gate;
-  private final Inquiries inquiries;
+  private final CountJobs jobs;
   private final Observer observer;
 
   /**
@@ -64,9 +64,9 @@ public final class Predictor {
     index = new DensityIndex(settings.limits());
     tables = new Tables(index);
     scoutings = new Scoutings(nanos);
-    appraiser = new Appraiser(model, admission, scoutings);
-    gate = new Gate(appraiser, admission, queries, thread, nanos, wall);
-    inquiries = new Inquiries(thread, gate);
+    estimator = new Estimator(model, admission, scoutings);
+    gate = new Gate(estimator, admission, queries, thread, nanos, wall);
+    jobs = new CountJobs(thread, gate);
     observer = new Observer(tables, wall);
   }
 
@@ -80,13 +80,19 @@ public final class Predictor {
     return ask(new Question(tables.subject(scan), encoding, asker, false));
   }
 
+  /** What {@link #predict} gives if it has nothing to count; else null. */
+  public @Nullable Prediction atOnce(Scan scan, Encoding encoding, Asker asker) {
+    return estimator.atOnce(
+        new Question(tables.subject(scan), encoding, asker, false), gate.nowMs());
+  }
+
   /** As {@link #predict}, but also counts where only the figures would gain. */
   public CompletableFuture<Prediction> predictClosely(Scan scan, Encoding encoding, Asker asker) {
     return ask(new Question(tables.subject(scan), encoding, asker, true));
   }
 
   private CompletableFuture<Prediction> ask(Question question) {
-    Prediction known = appraiser.atOnce(question, gate.nowMs());
+    Prediction known = estimator.atOnce(question, gate.nowMs());
     boolean rough =
         known != null
             && question.closely()
@@ -95,15 +101,15 @@ public final class Predictor {
     if (known != null && !rough) {
       return CompletableFuture.completedFuture(known);
     }
-    return inquire(question, Long.MAX_VALUE);
+    return startCounting(question, Long.MAX_VALUE);
   }
 
-  private CompletableFuture<Prediction> inquire(Question question, long maxWidthMs) {
+  private CompletableFuture<Prediction> startCounting(Question question, long maxWidthMs) {
     Subject subject = question.whole().matched();
     Counter counter = counter(subject, question.asker(), maxWidthMs);
-    Inquiry inquiry = new Inquiry(question, subject, counter, appraiser, gate);
-    inquiries.submit(inquiry);
-    return inquiry.answer;
+    CountJob job = new CountJob(question, subject, counter, estimator, gate);
+    jobs.submit(job);
+    return job.answer;
   }
 
   private Counter counter(Subject subject, Asker asker, long maxWidthMs) {
@@ -129,7 +135,7 @@ public final class Predictor {
             deadlineNanos,
             Long.MAX_VALUE,
             Long.MAX_VALUE);
-    return inquire(new Question(tables.subject(scan), Encoding.TTB, asker, true), maxWidthMs);
+    return startCounting(new Question(tables.subject(scan), Encoding.TTB, asker, true), maxWidthMs);
   }
 
   /** Makes the counts of a scan's range stale. */
@@ -145,12 +151,12 @@ public final class Predictor {
 
   /** Predicts from what is known now, and starts no count. */
   public Prediction guess(Scan scan, Encoding encoding) {
-    return appraiser.guess(bestKnown(scan), encoding, gate.nowMs());
+    return estimator.guess(bestKnown(scan), encoding, gate.nowMs());
   }
 
   /** The price of the same work when the node is asked in another encoding. */
   public Price reprice(Prediction prediction, Encoding encoding) {
-    return appraiser.price(Workloads.encoded(prediction.workload(), encoding));
+    return estimator.price(Workloads.encoded(prediction.workload(), encoding));
   }
 
   /** A start of the scan's range that should cost at most {@code bytes}; null if there is none. */
@@ -158,7 +164,7 @@ public final class Predictor {
     Window window =
         scan.range() == null
             ? null
-            : appraiser.fitting(bestKnown(scan), encoding, bytes, gate.nowMs());
+            : estimator.fitting(bestKnown(scan), encoding, bytes, gate.nowMs());
     return window == null ? null : Subject.range(window);
   }
 
@@ -190,7 +196,7 @@ public final class Predictor {
     }
     long perQuantum = prediction.workload().rowsPerQuantum();
     boolean underestimated = reply.rows() > prediction.workload().rowsMatched();
-    return appraiser.price(
+    return estimator.price(
         Workloads.of(whole, reply.rows(), underestimated ? reply.rows() : perQuantum, encoding));
   }
 
@@ -233,7 +239,7 @@ public final class Predictor {
         "levee_index_series", "Series in the row index.", () -> (double) index.seriesCount());
     metrics.gauge(
         "levee_index_bytes", "Heap that the row index takes.", () -> (double) index.heapBytes());
-    metrics.gauge("levee_counts_waiting", "Ranges being counted.", inquiries::size);
+    metrics.gauge("levee_counts_waiting", "Ranges being counted.", jobs::size);
     metrics.totals(
         "levee_count_queries_total",
         "Counts and samples that nodes have answered.",

@@ -70,7 +70,7 @@ final class RangeCounter implements Counter {
     if (failure instanceof DeniedException) {
       plan.onDenied();
     }
-    if (!(failure instanceof RiakException riak) || Inquiry.isOverload(riak)) {
+    if (!(failure instanceof RiakException riak) || CountJob.isOverload(riak)) {
       return false;
     }
     int code = riak.error().code();

@@ -169,8 +169,13 @@ class SecurityTest extends RigTest {
     start(50_000, "budget", "100MB");
     node.withhold("eve", "SELECT", "riak_ts.query_select");
     try (Wire eve = as("eve")) {
+      // Levee knows the second's form from the first, and must still ask.
       for (String sql :
-          List.of(select(50_000), select(1).replace("*", "missing"), select(1L << 40))) {
+          List.of(
+              select(50_000),
+              select(40_000),
+              select(1).replace("*", "missing"),
+              select(1L << 40))) {
         Reply reply = eve.ask(query(sql));
 
         assertThat(reply.code()).isEqualTo(MessageCode.ERROR);

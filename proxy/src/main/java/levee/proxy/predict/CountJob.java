@@ -6,19 +6,19 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Priority;
 import levee.protocol.wire.RiakError;
-import levee.proxy.predict.Appraiser.Question;
+import levee.proxy.predict.Estimator.Question;
 import levee.proxy.predict.Prediction.Basis;
 import levee.proxy.upstream.DeniedException;
 import levee.proxy.upstream.RiakException;
 import org.jspecify.annotations.Nullable;
 
 /** One question that needs counting, from when it is asked until its counting ends. */
-final class Inquiry {
+final class CountJob {
   /** Those still awaited, then by priority, then the shortest range. */
-  static final Comparator<Inquiry> URGENCY =
-      Comparator.<Inquiry, Boolean>comparing(inquiry -> inquiry.answer.isDone())
-          .thenComparing(inquiry -> inquiry.question.asker().priority(), Comparator.reverseOrder())
-          .thenComparingLong(inquiry -> inquiry.subject.window().widthMs());
+  static final Comparator<CountJob> URGENCY =
+      Comparator.<CountJob, Boolean>comparing(job -> job.answer.isDone())
+          .thenComparing(job -> job.question.asker().priority(), Comparator.reverseOrder())
+          .thenComparingLong(job -> job.subject.window().widthMs());
 
   /** How long counting goes on after the deadline, for the client's next try. */
   private static final long LINGER_NANOS = Duration.ofSeconds(30).toNanos();
@@ -29,23 +29,23 @@ final class Inquiry {
   final Subject subject;
   final CompletableFuture<Prediction> answer = new CompletableFuture<>();
   private Counter counter;
-  private final Appraiser appraiser;
+  private final Estimator estimator;
   private final Gate gate;
   private int failures;
   private boolean over;
 
-  Inquiry(Question question, Subject subject, Counter counter, Appraiser appraiser, Gate gate) {
+  CountJob(Question question, Subject subject, Counter counter, Estimator estimator, Gate gate) {
     this.question = question;
     this.subject = subject;
     this.counter = counter;
-    this.appraiser = appraiser;
+    this.estimator = estimator;
     this.gate = gate;
   }
 
   /** Answers if it can, and says whether no more counting is needed. */
   boolean settle() {
     if (!over && !counter.isBusy()) {
-      Prediction known = appraiser.settled(question, subject, gate.nowMs());
+      Prediction known = estimator.settled(question, subject, gate.nowMs());
       boolean rough = known != null && question.closely() && known.basis() == Basis.AT_LEAST;
       if (known != null && !(rough && counter.refinesEstimate())) {
         end(known);
@@ -71,21 +71,21 @@ final class Inquiry {
     Prediction last = last();
     end(
         bound.isPresent() && last.basis() == Basis.COUNTING
-            ? appraiser.uncountable(subject, question.encoding(), bound.getAsLong())
+            ? estimator.uncountable(subject, question.encoding(), bound.getAsLong())
             : last);
     return null;
   }
 
   /** A query that was small when last counted keeps half of its wait for a node's workers. */
   void onHalfTime() {
-    if (!question.closely() && appraiser.wasFew(subject, gate.nowMs())) {
+    if (!question.closely() && estimator.wasFew(subject, gate.nowMs())) {
       onDeadline();
     }
   }
 
   void onDeadline() {
     if (!answer.isDone()) {
-      Prediction known = appraiser.settled(question, subject, gate.nowMs());
+      Prediction known = estimator.settled(question, subject, gate.nowMs());
       answer.complete(known != null ? known : last());
     }
   }
@@ -110,13 +110,13 @@ final class Inquiry {
   }
 
   /** Whether counting for the other would do this one's work too. */
-  boolean isCoveredBy(Inquiry other) {
+  boolean isCoveredBy(CountJob other) {
     return subject.series().equals(other.subject.series())
         && subject.window().equals(other.subject.window());
   }
 
   /** Goes on where a twin has got to: a plan holds progress that the index does not. */
-  void join(Inquiry twin) {
+  void join(CountJob twin) {
     if (isCoveredBy(twin)
         && !twin.over
         && question.asker().priority() == twin.question.asker().priority()) {
@@ -131,8 +131,8 @@ final class Inquiry {
   /** A survey is for counting, so stale counts and bounds are no answer to it. */
   private Prediction last() {
     return isSurvey() && subject.estimate(gate.nowMs()).unknownMs() > 0
-        ? appraiser.unfinished(subject, question.encoding(), gate.nowMs())
-        : appraiser.last(question, subject, gate.nowMs());
+        ? estimator.unfinished(subject, question.encoding(), gate.nowMs())
+        : estimator.last(question, subject, gate.nowMs());
   }
 
   private void end(Prediction prediction) {

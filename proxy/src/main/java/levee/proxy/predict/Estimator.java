@@ -13,7 +13,7 @@ import levee.proxy.predict.Prediction.Basis;
 import org.jspecify.annotations.Nullable;
 
 /** Prices a scan from what the index knows, and judges whether that is enough to decide on. */
-final class Appraiser {
+final class Estimator {
   /** Bounds this near each other are as good as a count. */
   private static final long DOUBT_ROWS = 512;
 
@@ -37,7 +37,7 @@ final class Appraiser {
    */
   record Question(Subject whole, Encoding encoding, Asker asker, boolean closely) {}
 
-  Appraiser(Supplier<CostModel> model, Admission admission, Scoutings scoutings) {
+  Estimator(Supplier<CostModel> model, Admission admission, Scoutings scoutings) {
     this.scoutings = scoutings;
     this.model = model;
     this.admission = admission;

@@ -15,22 +15,22 @@ import levee.model.density.Series;
 import levee.proxy.upstream.Failures;
 
 /**
- * Runs inquiries on the counting thread. A series has one query under way at a time, and each
- * result goes to all who wait on that series, so nothing is counted twice.
+ * Runs jobs on the counting thread. A series has one query under way at a time, and each result
+ * goes to all who wait on that series, so nothing is counted twice.
  */
-final class Inquiries {
-  private static final int MAX_INQUIRIES = 4096;
+final class CountJobs {
+  private static final int MAX_JOBS = 4096;
   private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final ScheduledExecutorService thread;
   private final Gate gate;
-  private final Map<Lane, List<Inquiry>> byLane = new HashMap<>();
+  private final Map<Lane, List<CountJob>> byLane = new HashMap<>();
   private final AtomicInteger size = new AtomicInteger();
 
   /** Surveys have a lane of their own, so that no client waits for their pauses. */
   private record Lane(Series series, boolean survey) {}
 
-  Inquiries(ScheduledExecutorService thread, Gate gate) {
+  CountJobs(ScheduledExecutorService thread, Gate gate) {
     this.thread = thread;
     this.gate = gate;
   }
@@ -40,44 +40,44 @@ final class Inquiries {
   }
 
   /** From any thread. With too many under way, or after shutdown, it is answered uncounted. */
-  void submit(Inquiry inquiry) {
+  void submit(CountJob job) {
     try {
-      if (size.incrementAndGet() > MAX_INQUIRIES) {
+      if (size.incrementAndGet() > MAX_JOBS) {
         throw new RejectedExecutionException();
       }
-      thread.execute(() -> add(inquiry));
+      thread.execute(() -> add(job));
     } catch (RejectedExecutionException e) {
       size.decrementAndGet();
-      inquiry.onDeadline();
+      job.onDeadline();
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Cancelling a timer cannot fail.
-  private void add(Inquiry inquiry) {
-    long waitNanos = inquiry.question.asker().deadlineNanos() - gate.nanos();
-    Future<?> timer = thread.schedule(inquiry::onDeadline, waitNanos, TimeUnit.NANOSECONDS);
-    Future<?> half = thread.schedule(inquiry::onHalfTime, waitNanos / 2, TimeUnit.NANOSECONDS);
-    inquiry.answer.whenComplete(
+  private void add(CountJob job) {
+    long waitNanos = job.question.asker().deadlineNanos() - gate.nanos();
+    Future<?> timer = thread.schedule(job::onDeadline, waitNanos, TimeUnit.NANOSECONDS);
+    Future<?> half = thread.schedule(job::onHalfTime, waitNanos / 2, TimeUnit.NANOSECONDS);
+    job.answer.whenComplete(
         (prediction, failure) -> {
           timer.cancel(false);
           half.cancel(false);
         });
-    Lane lane = new Lane(inquiry.subject.series(), inquiry.isSurvey());
-    List<Inquiry> waiting = byLane.get(lane);
+    Lane lane = new Lane(job.subject.series(), job.isSurvey());
+    List<CountJob> waiting = byLane.get(lane);
     if (waiting == null) {
-      waiting = new ArrayList<>(List.of(inquiry));
+      waiting = new ArrayList<>(List.of(job));
       byLane.put(lane, waiting);
       advance(lane, waiting);
     } else {
-      waiting.forEach(inquiry::join);
-      waiting.add(inquiry);
+      waiting.forEach(job::join);
+      waiting.add(job);
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with either outcome.
-  private void advance(Lane lane, List<Inquiry> waiting) {
+  private void advance(Lane lane, List<CountJob> waiting) {
     while (sweep(waiting)) {
-      Inquiry next = Collections.min(waiting, Inquiry.URGENCY);
+      CountJob next = Collections.min(waiting, CountJob.URGENCY);
       try {
         long startNanos = gate.nanos();
         CompletableFuture<?> step = next.step();
@@ -103,14 +103,14 @@ final class Inquiries {
   }
 
   /** Drops those that are over, and the lingering twins of others. Says whether any is left. */
-  private boolean sweep(List<Inquiry> waiting) {
+  private boolean sweep(List<CountJob> waiting) {
     int before = waiting.size();
-    waiting.removeIf(Inquiry::settle);
+    waiting.removeIf(CountJob::settle);
     for (int i = waiting.size() - 1; i > 0; i--) {
-      Inquiry later = waiting.get(i);
+      CountJob later = waiting.get(i);
       // The latest twin is kept, as it lingers longest.
       if (later.answer.isDone()) {
-        List<Inquiry> earlier = waiting.subList(0, i);
+        List<CountJob> earlier = waiting.subList(0, i);
         earlier.removeIf(twin -> twin.answer.isDone() && twin.isCoveredBy(later));
         i = earlier.size();
       }
