@@ -278,7 +278,7 @@ public final class Admission {
       coordinator.memory.chargeSmall(price.bytes());
       return new Reservation(this, coordinator.index, claim, lane, List.of());
     }
-    largeQueries += claim.footprint().count() ? 0 : 1;
+    largeQueries += isLargeQuery(claim, lane) ? 1 : 0;
     long now = clock.getAsLong();
     List<NodeMemory.Charge> charges = new ArrayList<>(nodes.size());
     for (NodeLedger node : nodes) {
@@ -293,6 +293,10 @@ public final class Admission {
     return reservation;
   }
 
+  private static boolean isLargeQuery(Claim claim, Lane lane) {
+    return lane == Lane.LARGE && !claim.footprint().count();
+  }
+
   /** What lingers depends on the price that was {@code used}, and not on the one reserved. */
   private void free(Reservation reservation, Price used, long now) {
     NodeLedger coordinator = nodes.get(reservation.node());
@@ -304,7 +308,7 @@ public final class Admission {
       }
     }
     Footprint footprint = reservation.claim.footprint();
-    largeQueries -= reservation.lane == Lane.SMALL || footprint.count() ? 0 : 1;
+    largeQueries -= isLargeQuery(reservation.claim, reservation.lane) ? 1 : 0;
     boolean usedLittle = used.bytes() <= limits.small().maxBytes();
     if (usedLittle) {
       coordinator.memory.lingerSmall(used, footprint, now);

@@ -47,6 +47,17 @@ class RetentionTest {
   }
 
   @Test
+  void aSmallQueryFreesAsMuchAsOneForEachOfItsQuanta() {
+    var wide = new Sweep();
+    var narrow = new Sweep();
+    wide.add(4 * MB, new Footprint(1, 3));
+    for (int partition = 1; partition <= 3; partition++) {
+      narrow.add(4 * MB, new Footprint(partition, 1));
+    }
+    assertThat(wide.bytes()).isPositive().isLessThan(4 * MB).isEqualTo(narrow.bytes());
+  }
+
+  @Test
   void smallQueriesFreeWhatIsRetainedOnlyIfTheyReachManyVnodes() {
     run(20, new Price(173 * MB, 103 * MB, 0, 0), 7, i -> i);
     long before = chargedAtRestMb();

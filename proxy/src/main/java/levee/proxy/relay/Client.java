@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
+import levee.proxy.upstream.LateFlush;
 import levee.proxy.upstream.Link;
 import levee.proxy.verdict.Origin;
 import levee.proxy.verdict.Refusal;
@@ -14,6 +15,7 @@ import levee.proxy.verdict.VerdictLog;
 /** One client as an exchange sees it: who it is, the way to it, and its way to the cluster. */
 final class Client {
   private final Channel channel;
+  private final LateFlush flush;
   private final Link link;
   private final VerdictLog log;
   private final Runnable onAnswered;
@@ -24,6 +26,7 @@ final class Client {
 
   Client(Channel channel, Link link, Standing standing, VerdictLog log, Runnable onAnswered) {
     this.channel = channel;
+    this.flush = new LateFlush(channel);
     this.link = link;
     this.log = log;
     this.onAnswered = onAnswered;
@@ -96,7 +99,7 @@ final class Client {
 
   /** The present request is dealt with, and the next may start. */
   void onAnswered() {
-    channel.flush();
+    flush.request();
     onAnswered.run();
   }
 

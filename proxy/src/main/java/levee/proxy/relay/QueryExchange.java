@@ -140,8 +140,8 @@ final class QueryExchange extends Forwarding {
   }
 
   private void onSliced(SpooledReply reply) {
-    // Any of the slices may have bloated the connection.
-    client.link().hangUp();
+    // Any of the slices may have bloated the connection to its node.
+    client.link().hangUpAll();
     send(reply);
   }
 

@@ -2,7 +2,7 @@ package levee.proxy.relay;
 
 import levee.protocol.wire.Request;
 
-/** A TS put or delete, whose rows are noted while the node is busy storing them. */
+/** A TS put or delete, whose rows are noted on their way to the node. */
 final class WriteExchange extends PlainExchange {
   private final Changes changes;
 

@@ -154,6 +154,11 @@ public final class Link {
 
   public void close() {
     closed = true;
+    hangUpAll();
+  }
+
+  /** Closes the connection to each node. The next request opens another. */
+  public void hangUpAll() {
     for (NodeConnection connection : connections) {
       if (connection != null) {
         connection.close();

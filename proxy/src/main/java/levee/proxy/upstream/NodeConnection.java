@@ -25,10 +25,12 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
   private final Channel channel;
   private final Runnable onNetworkError;
   private final Silence silence;
+  private final LateFlush flush;
   private @Nullable Call call;
 
   NodeConnection(Channel channel, Silence.Patience patience, Runnable onNetworkError) {
     this.channel = channel;
+    this.flush = new LateFlush(channel);
     this.onNetworkError = onNetworkError;
     this.silence = new Silence(channel.eventLoop(), patience, this::onSilence);
   }
@@ -50,7 +52,8 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
     }
     call = new Call(kind, new ReplyScanner(kind), receiver);
     silence.listen();
-    var unused = channel.writeAndFlush(request, channel.voidPromise());
+    var unused = channel.write(request, channel.voidPromise());
+    flush.request();
   }
 
   /** Sends a request whose reply is one small frame; see {@link WholeReply#frame}. */
