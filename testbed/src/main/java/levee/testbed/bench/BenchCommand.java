@@ -1,7 +1,9 @@
 package levee.testbed.bench;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -45,6 +47,7 @@ public final class BenchCommand implements Callable<Integer> {
 
   private static final int ROWS_OF_100_MB = 1_000_000;
   private static final int STARTS = 7;
+  private static final int SPARE_DESCRIPTORS = 100;
   private static final Duration MAX_LENGTH = Duration.ofHours(1);
 
   @Option(
@@ -66,13 +69,13 @@ public final class BenchCommand implements Callable<Integer> {
   List<Integer> connections = List.of(1, 16, 256);
 
   @Option(names = "--rounds", description = "Rounds of each work and front (${DEFAULT-VALUE}).")
-  int rounds = 5;
+  int rounds = 15;
 
   @Option(names = "--round", description = "A round's length (${DEFAULT-VALUE}).")
-  String round = "2s";
+  String round = "500ms";
 
-  @Option(names = "--warm-up", description = "Levee's before each work (${DEFAULT-VALUE}).")
-  String warmUp = "6s";
+  @Option(names = "--warm-up", description = "Levee's for each work (${DEFAULT-VALUE}).")
+  String warmUp = "20s";
 
   @Option(names = "--idle", description = "Idle connections (${DEFAULT-VALUE}).")
   int idle = 10_000;
@@ -151,7 +154,11 @@ public final class BenchCommand implements Callable<Integer> {
       Front yardstick = fronts.get(realNode == null ? 1 : 0);
       var comparison = new Comparison(load, plan, fronts, yardstick);
       out.printf(Comparison.HEADING, yardstick.name());
-      for (Trial trial : trials(rig.scripts())) {
+      List<Trial> trials = trials(rig.scripts());
+      for (Trial trial : trials) {
+        comparison.warmUp(trial.script(), trial.connections());
+      }
+      for (Trial trial : trials) {
         out.print(comparison.run(trial.name(), trial.script(), trial.connections()));
         out.flush();
       }
@@ -198,20 +205,26 @@ public final class BenchCommand implements Callable<Integer> {
     return new Trial(megabytes + " MB reply, " + in + ", 1", script, 1);
   }
 
-  /** Each has made one query, so it has a connection to the node as well. */
+  /** Each makes one query, and so has a connection to the node too, while descriptors last. */
   private void idle(Rig rig) throws IOException, InterruptedException {
     Call call = rig.scripts().small(Encoding.TTB, 1).get(0);
+    var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    long queries = Math.min(idle, system.getMaxFileDescriptorCount() - idle - SPARE_DESCRIPTORS);
     List<RiakConnection> open = new ArrayList<>();
     try (var levee = rig.start()) {
       while (open.size() < idle) {
         open.add(new RiakConnection(levee.address()));
-        open.get(open.size() - 1).exchange(call.request().duplicate()).requireSuccess();
+        // The last connections query, so that Levee has accepted all before it is measured.
+        if (open.size() > idle - queries) {
+          open.get(open.size() - 1).exchange(call.request().duplicate()).requireSuccess();
+        }
       }
       var usage = new Usage(levee);
       out.printf(
           Locale.ROOT,
-          "%,d idle connections: %.0f MB resident, %,d descriptors.%n%n",
+          "%,d idle connections, %,d of which have made a query: %.0f MB resident, %,d descriptors.%n%n",
           idle,
+          Math.max(0, queries),
           usage.residentMb(),
           usage.descriptors());
     } finally {

@@ -3,6 +3,7 @@ package levee.testbed.bench;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,9 +21,13 @@ final class Comparison {
       |---|---|--:|--:|--:|--:|--:|--:|--:|
       """;
 
+  private static final int WARM_UP_RUNS = 5;
+
   private record Round(double perSecond, double p50Micros, double p99Micros, double cpuMicros) {}
 
-  /** How long each front is loaded: once unmeasured, and then in each round. */
+  /**
+   * Half of each work's warm-up comes before any work is measured, and half just before its own.
+   */
   record Plan(Duration warmUp, Duration length, int rounds) {}
 
   private final Load load;
@@ -37,13 +42,23 @@ final class Comparison {
     this.yardstick = yardstick;
   }
 
+  /**
+   * Gives Levee's compiler its time with a work. Opening and closing connections is part of that,
+   * or the first round would undo what had been compiled.
+   */
+  void warmUp(List<Call> script, int connections) throws IOException, InterruptedException {
+    Front levee = fronts.get(fronts.size() - 1);
+    for (int i = 0; i < WARM_UP_RUNS; i++) {
+      load.run(levee.address(), script, connections, plan.warmUp().dividedBy(2L * WARM_UP_RUNS));
+    }
+  }
+
   String run(String work, List<Call> script, int connections)
       throws IOException, InterruptedException {
+    warmUp(script, connections);
     Map<Front, List<Round>> rounds = new LinkedHashMap<>();
     for (Front front : fronts) {
-      // Only the last front, Levee, has a compiler to wait for.
-      boolean compiles = front.equals(fronts.get(fronts.size() - 1));
-      load.run(front.address(), script, connections, plan.warmUp().dividedBy(compiles ? 1 : 4));
+      load.run(front.address(), script, connections, plan.length());
       rounds.put(front, new ArrayList<>());
     }
     List<Front> order = new ArrayList<>(fronts);
@@ -61,32 +76,40 @@ final class Comparison {
 
   private Round round(Front front, List<Call> script, int connections)
       throws IOException, InterruptedException {
-    Duration cpuBefore = front.cpu();
-    Load.Run run = load.run(front.address(), script, connections, plan.length());
+    Load.Metered metered = load.meter(front, script, connections, plan.length());
+    Load.Run run = metered.run();
     double requests = (double) run.latencies().getTotalCount();
     return new Round(
         requests * 1e9 / (double) run.elapsed().toNanos(),
         (double) run.latencies().getValueAtPercentile(50) / 1e3,
         (double) run.latencies().getValueAtPercentile(99) / 1e3,
-        (double) front.cpu().minus(cpuBefore).toNanos() / 1e3 / (requests + connections));
+        (double) metered.cpu().toNanos() / 1e3 / requests);
   }
 
-  /** The spread is half the distance from the slowest round to the fastest. */
+  /** The spread is half the distance between the rounds' quartiles. */
   private static String row(String work, Front front, List<Round> own, List<Round> base) {
     double perSecond = median(own, Round::perSecond);
-    var all = own.stream().mapToDouble(Round::perSecond).summaryStatistics();
+    double[] all = own.stream().mapToDouble(Round::perSecond).toArray();
     return String.format(
         Locale.ROOT,
         "| %s | %s | %s | ±%.0f%% | %,.0f | %,.0f | %s | %.2f | %.2f |\n",
         work,
         front.name(),
         figure(perSecond),
-        50 * (all.getMax() - all.getMin()) / perSecond,
+        50 * (StatUtils.percentile(all, 75) - StatUtils.percentile(all, 25)) / perSecond,
         median(own, Round::p50Micros),
         median(own, Round::p99Micros),
         front.process() == null ? "" : figure(median(own, Round::cpuMicros)),
-        perSecond / median(base, Round::perSecond),
-        median(own, Round::p99Micros) / median(base, Round::p99Micros));
+        ratio(own, base, Round::perSecond),
+        ratio(own, base, Round::p99Micros));
+  }
+
+  /** The median of each round's own ratio, since a shared machine's speed drifts between rounds. */
+  private static double ratio(List<Round> own, List<Round> base, ToDoubleFunction<Round> figure) {
+    double[] ratios = new double[own.size()];
+    Arrays.setAll(
+        ratios, i -> figure.applyAsDouble(own.get(i)) / figure.applyAsDouble(base.get(i)));
+    return StatUtils.percentile(ratios, 50);
   }
 
   private static String figure(double value) {

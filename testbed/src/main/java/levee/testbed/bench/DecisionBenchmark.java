@@ -51,6 +51,10 @@ public class DecisionBenchmark {
   @Param("90")
   public int rows;
 
+  /** Whether the bounds are dates, and not numbers. */
+  @Param("false")
+  public boolean dated;
+
   private final RequestReader reader = new RequestReader();
   private final InetAddress client = InetAddress.getLoopbackAddress();
   private LoneGuard lone;
@@ -64,12 +68,12 @@ public class DecisionBenchmark {
   /** Counts every series, and makes a query for each. */
   @Setup
   public void prepare() throws IOException, SqlException {
-    TableSchema schema = Gauges.schema();
-    lone = new LoneGuard(schema);
+    lone = new LoneGuard(Gauges.schema());
+    TableSchema schema = lone.schema();
     var random = new Random(1);
     List<Integer> stations = new ArrayList<>(IntStream.range(0, series).boxed().toList());
     Collections.shuffle(stations, random);
-    frameBytes = Gauges.query(Encoding.TTB, 0, 0, rows).readableBytes();
+    frameBytes = query(0, 0).readableBytes();
     frames = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(series * frameBytes)).clear();
     for (int station = 0; station < series; station++) {
       Scan whole = Gauges.scan(schema, station, 0, SPANS * SPAN_ROWS);
@@ -80,8 +84,14 @@ public class DecisionBenchmark {
         throw new IllegalStateException("the index did not keep its counts");
       }
       int firstRow = random.nextInt(SPANS * SPAN_ROWS - rows);
-      frames.writeBytes(Gauges.query(Encoding.TTB, stations.get(station), firstRow, rows));
+      frames.writeBytes(query(stations.get(station), firstRow));
     }
+  }
+
+  private ByteBuf query(int station, int firstRow) {
+    return dated
+        ? Gauges.datedQuery(Encoding.TTB, station, firstRow, rows)
+        : Gauges.query(Encoding.TTB, station, firstRow, rows);
   }
 
   /** Fails unless the query is admitted at once. */

@@ -3,6 +3,7 @@ package levee.testbed.bench;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -41,6 +42,8 @@ final class Gauges {
           ColumnType.SINT64,
           ColumnType.VARCHAR);
 
+  private static final String SELECT =
+      "SELECT * FROM bench WHERE station = '%s' AND time >= %s AND time < %s";
   private static final int BATCH_ROWS = 1000;
 
   private Gauges() {}
@@ -62,13 +65,22 @@ final class Gauges {
   }
 
   static String select(int station, int firstRow, int rows) {
-    return "SELECT * FROM bench WHERE station = '%s' AND time >= %d AND time < %d"
-        .formatted(name(station), timeMs(firstRow), timeMs(firstRow + rows));
+    return SELECT.formatted(name(station), timeMs(firstRow), timeMs(firstRow + rows));
   }
 
   static ByteBuf query(Encoding encoding, int station, int firstRow, int rows) {
-    ByteString sql = ByteString.copyFromUtf8(select(station, firstRow, rows));
-    return QueryFrames.query(FrameSocket.HEAP, encoding, sql);
+    return query(encoding, select(station, firstRow, rows));
+  }
+
+  /** With dates for bounds, which Levee parses in full each time. */
+  static ByteBuf datedQuery(Encoding encoding, int station, int firstRow, int rows) {
+    Instant from = Instant.ofEpochMilli(timeMs(firstRow));
+    Instant end = Instant.ofEpochMilli(timeMs(firstRow + rows));
+    return query(encoding, SELECT.formatted(name(station), "'" + from + "'", "'" + end + "'"));
+  }
+
+  private static ByteBuf query(Encoding encoding, String sql) {
+    return QueryFrames.query(FrameSocket.HEAP, encoding, ByteString.copyFromUtf8(sql));
   }
 
   static List<List<Value>> rows(int station, int firstRow, int rows) {

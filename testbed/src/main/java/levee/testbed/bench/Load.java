@@ -34,19 +34,29 @@ final class Load implements AutoCloseable {
   /** What one run did. Latencies are in nanoseconds. */
   record Run(Duration elapsed, Histogram latencies) {}
 
+  /** A run, and the CPU time that the front took during it. */
+  record Metered(Run run, Duration cpu) {}
+
   private final Transport transport = Transport.start(1);
 
   /** The first call of each connection opens the front's way to the node, and is not counted. */
   Run run(InetSocketAddress front, List<Call> script, int connections, Duration length)
       throws IOException, InterruptedException {
+    return meter(new Front("", front, null), script, connections, length).run();
+  }
+
+  Metered meter(Front front, List<Call> script, int connections, Duration length)
+      throws IOException, InterruptedException {
     var state = new State(script);
     List<Caller> callers = new ArrayList<>();
     try {
       for (int i = 0; i < connections; i++) {
-        callers.add(connect(front, state));
+        callers.add(connect(front.address(), state));
       }
       state.go(callers, Duration.ZERO);
-      return state.go(callers, length);
+      Duration cpuBefore = front.cpu();
+      Run run = state.go(callers, length);
+      return new Metered(run, front.cpu().minus(cpuBefore));
     } finally {
       callers.forEach(caller -> caller.channel.close().syncUninterruptibly());
     }

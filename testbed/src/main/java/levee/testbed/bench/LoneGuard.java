@@ -39,6 +39,7 @@ final class LoneGuard implements AutoCloseable {
   private final Spool spool;
   private final Predictor predictor;
   private final Guard guard;
+  private final TableSchema schema;
 
   /** The row index is large enough to evict nothing. */
   LoneGuard(TableSchema schema) throws IOException {
@@ -54,6 +55,7 @@ final class LoneGuard implements AutoCloseable {
             (node, sql) -> CompletableFuture.completedFuture(description),
             (table, node) -> Optional.empty(),
             clock);
+    this.schema = catalog.schema(schema.name()).join();
     CountQueries noNode =
         (sql, claim, price) -> CompletableFuture.failedFuture(new IOException("there is no node"));
     predictor =
@@ -79,6 +81,11 @@ final class LoneGuard implements AutoCloseable {
             new VerdictLog(metrics, new Journal(InstantSource.system()), clock, thread),
             metrics,
             clock);
+  }
+
+  /** The instance that the guard uses, as all of a server's scans do. */
+  TableSchema schema() {
+    return schema;
   }
 
   Guard guard() {

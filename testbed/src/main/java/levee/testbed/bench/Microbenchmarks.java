@@ -14,7 +14,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Runs the JMH benchmarks, each in a JVM of its own with the launcher's collector. */
+/** Runs the JMH benchmarks, each in a JVM of its own with the launcher's flags. */
 final class Microbenchmarks {
   private static final int WARM_UPS = 3;
 
@@ -27,11 +27,12 @@ final class Microbenchmarks {
   /** Errors are JMH's 99.9% confidence intervals. */
   void run(PrintWriter out) throws IOException {
     out.println(
-        "| series | rows in the range | µs to parse, predict and reserve | bytes allocated |");
-    out.println("|--:|--:|--:|--:|");
-    decide(100_000, 90, out);
-    decide(1_000_000, 90, out);
-    decide(100_000, 900, out);
+        "| series | rows in the range | bounds | µs to parse, predict and reserve | bytes allocated |");
+    out.println("|--:|--:|---|--:|--:|");
+    decide(100_000, 90, false, out);
+    decide(1_000_000, 90, false, out);
+    decide(100_000, 900, false, out);
+    decide(100_000, 90, true, out);
     Result<?> speed = secondary(run(options(TranscodingBenchmark.class)), "megabytes");
     out.printf(
         Locale.ROOT,
@@ -40,18 +41,20 @@ final class Microbenchmarks {
         speed.getScoreError());
   }
 
-  private void decide(int series, int rows, PrintWriter out) throws IOException {
+  private void decide(int series, int rows, boolean dated, PrintWriter out) throws IOException {
     RunResult run =
         run(
             options(DecisionBenchmark.class)
                 .param("series", Integer.toString(series))
                 .param("rows", Integer.toString(rows))
+                .param("dated", Boolean.toString(dated))
                 .addProfiler(GCProfiler.class));
     out.printf(
         Locale.ROOT,
-        "| %,d | %d | %.2f ± %.2f | %,.0f |%n",
+        "| %,d | %d | %s | %.2f ± %.2f | %,.0f |%n",
         series,
         rows,
+        dated ? "dates" : "numbers",
         run.getPrimaryResult().getScore(),
         run.getPrimaryResult().getScoreError(),
         secondary(run, "gc.alloc.rate.norm").getScore());
