@@ -13,6 +13,9 @@ final class ProtobufSkim extends BodySkim {
     LENGTH
   }
 
+  private static final int ROW_TAG =
+      (Riak.TsRowsResp.ROWS_FIELD_NUMBER << 3) | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+
   private final int code;
 
   /** The one numeric field of interest: an error's code, or a stream's {@code done}. */
@@ -57,6 +60,9 @@ final class ProtobufSkim extends BodySkim {
         bytesLeft -= passed;
         continue;
       }
+      if (code == MessageCode.TS_QUERY_REPLY && whole()) {
+        at = passShortRows(chunk, at, end);
+      }
       byte next = chunk.getByte(at++);
       varint |= (long) (next & 0x7f) << shift;
       shift += 7;
@@ -68,6 +74,26 @@ final class ProtobufSkim extends BodySkim {
         throw new MalformedFrameException("a protobuf number does not fit in 64 bits");
       }
     }
+  }
+
+  /** Counts rows whose length takes one byte with one read each, and leaves at least a byte. */
+  private int passShortRows(ByteBuf chunk, int from, int end) {
+    int at = from;
+    int passed = 0;
+    while (end - at > 2) {
+      int head = chunk.getShortLE(at);
+      int size = 2 + (head >> 8);
+      if ((head & 0x80ff) != ROW_TAG || size >= end - at) {
+        break;
+      }
+      // While rows are of one size, the processor need not wait for each length.
+      do {
+        at += size;
+        passed++;
+      } while (size < end - at && chunk.getShortLE(at) == head);
+    }
+    rows += passed;
+    return at;
   }
 
   private void onVarint(long value) {

@@ -107,6 +107,18 @@ class StencilsTest {
   }
 
   @Test
+  void keepsSeveralFormsThatStartAlike() throws SqlException {
+    List<String> forms = List.of(PLAIN, PLAIN.replace(">", ">="), PLAIN + " LIMIT 3");
+    for (String sql : forms) {
+      learn(sql);
+    }
+    learn(PLAIN.replace("> 1", "> '2016'").replace("< 9", "< '2018'"));
+    for (String sql : forms) {
+      assertThat(read(sql)).isEqualTo(withoutWhere(Fixtures.scan(sql)));
+    }
+  }
+
+  @Test
   void aValueCannotTakeAStatementPastTheLimitOnSize() throws SqlException {
     var tight = new Stencils(new SqlLimits(PLAIN.length() + 1, 10, 10));
     tight.learn(copyFromUtf8(PLAIN), Fixtures.scan(PLAIN));

@@ -8,6 +8,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
@@ -15,6 +16,11 @@ import java.util.function.IntSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import levee.protocol.result.Result;
+import levee.protocol.result.Results;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.Value;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,6 +45,35 @@ class ReplyScannerTest {
     replay(recording, () -> 1);
     for (int round = 0; round < 5; round++) {
       replay(recording, () -> 1 + random.nextInt(40));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void countsRowsOfLikeAndUnlikeSizesCutAnywhere(Encoding encoding) {
+    Random random = new Random(1);
+    for (int round = 0; round < 200; round++) {
+      List<List<Value>> rows = new ArrayList<>();
+      int width = 0;
+      for (int left = random.nextInt(60); left > 0; left--) {
+        width = random.nextInt(5) == 0 ? random.nextInt(160) : width;
+        // The text is made of a row's tag, so that a misplaced read could pass for one.
+        rows.add(List.of(Value.text("\u0012".repeat(width))));
+      }
+      var column = new Column("c".repeat(random.nextInt(30)), ColumnType.VARCHAR);
+      ByteBuf reply =
+          Results.write(
+              new UnpooledByteBufAllocator(false, true),
+              encoding,
+              new Result(List.of(column), rows));
+      long bytes = reply.readableBytes();
+      ReplyScanner scanner = new ReplyScanner(ReplyKind.QUERY);
+      while (reply.isReadable()) {
+        scanner.scan(
+            reply.readSlice(Math.min(reply.readableBytes(), 1 + random.nextInt(1 + 5 * round))));
+      }
+      assertThat(scanner.complete()).isTrue();
+      assertThat(scanner.summary()).isEqualTo(new ReplySummary(null, rows.size(), bytes));
     }
   }
 

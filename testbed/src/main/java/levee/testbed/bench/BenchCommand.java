@@ -104,7 +104,11 @@ public final class BenchCommand implements Callable<Integer> {
         Runtime.version());
     try (var rig = new Rig(realNode, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB)) {
       if (!Collections.disjoint(works, EnumSet.range(Work.SMALL, Work.MIXED))) {
-        compare(rig, plan);
+        compare(rig, plan, trials(rig.scripts()));
+      }
+      if (hasHugeReply()) {
+        List<Call> script = rig.scripts().large(Encoding.PROTOBUF, ROWS_OF_4_MB * 3 / 2);
+        compare(rig, plan, List.of(large("protobuf, relayed", script)), "--transcode", "off");
       }
       if (works.contains(Work.IDLE)) {
         idle(rig);
@@ -141,10 +145,11 @@ public final class BenchCommand implements Callable<Integer> {
     return length;
   }
 
-  private void compare(Rig rig, Comparison.Plan plan) throws IOException, InterruptedException {
+  private void compare(Rig rig, Comparison.Plan plan, List<Trial> trials, String... flags)
+      throws IOException, InterruptedException {
     try (var load = new Load();
         var haproxy = new HaproxyProcess(rig.address());
-        var levee = rig.start()) {
+        var levee = rig.start(flags)) {
       rig.count(levee);
       List<Front> fronts =
           List.of(
@@ -154,7 +159,6 @@ public final class BenchCommand implements Callable<Integer> {
       Front yardstick = fronts.get(realNode == null ? 1 : 0);
       var comparison = new Comparison(load, plan, fronts, yardstick);
       out.printf(Comparison.HEADING, yardstick.name());
-      List<Trial> trials = trials(rig.scripts());
       for (Trial trial : trials) {
         comparison.warmUp(trial.script(), trial.connections());
       }

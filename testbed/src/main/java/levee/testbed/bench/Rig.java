@@ -2,6 +2,7 @@ package levee.testbed.bench;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import levee.testbed.client.RiakConnection;
@@ -52,8 +53,9 @@ final class Rig implements AutoCloseable {
   }
 
   /** Starts a Levee that knows nothing, and returns when it is ready. */
-  LeveeProcess start() throws IOException, InterruptedException {
-    List<String> flags = List.of("--budget", backend == null ? "4GB" : "1TB");
+  LeveeProcess start(String... moreFlags) throws IOException, InterruptedException {
+    List<String> flags = new ArrayList<>(List.of("--budget", backend == null ? "4GB" : "1TB"));
+    flags.addAll(List.of(moreFlags));
     LeveeProcess levee = LeveeProcess.launch(address, flags, backend == null ? Map.of() : UNCAPPED);
     levee.awaitReady();
     return levee;
