@@ -69,6 +69,24 @@ final class FieldReader {
     return true;
   }
 
+  /** Passes the short fields that follow with this one's tag, such as the other rows of a put. */
+  void passRepeats() {
+    int next = at;
+    while (wireType() == WireFormat.WIRETYPE_LENGTH_DELIMITED && end - next >= 2) {
+      int head = bytes.getShort(next);
+      if ((head & 0x8080) != 0 || (head & 0xff) != tag || head >> 8 > end - next - 2) {
+        break;
+      }
+      next += 2 + (head >> 8);
+    }
+    at = next;
+  }
+
+  /** To where a later field starts. */
+  void moveTo(int position) {
+    at = position;
+  }
+
   boolean is(int fieldNumber) {
     return tag >>> 3 == fieldNumber;
   }

@@ -1,13 +1,20 @@
 package levee.protocol.wire;
 
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.WireFormat;
 import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import java.util.List;
 import levee.protocol.pb.Riak;
+import levee.protocol.schema.Value;
 
 /** One pass over the rows of a put or a delete in protobuf. */
 final class ProtobufWrite {
   /** Set in each byte of a number but its last. */
   private static final int CONTINUES = 0x80;
+
+  private static final int ROW_TAG =
+      (Riak.TsPutReq.ROWS_FIELD_NUMBER << 3) | WireFormat.WIRETYPE_LENGTH_DELIMITED;
 
   private final ByteBuf frame;
   private final RowKeys keys;
@@ -35,7 +42,7 @@ final class ProtobufWrite {
       int start = put.position() - length;
       boolean another = false;
       if (pattern.fits(start) && pattern.length() <= length) {
-        timeMs = CodedInputStream.decodeZigZag64(join(pattern.digits(start)));
+        timeMs = time(pattern.digits(start));
       } else {
         FieldReader row = put.message();
         another = readKey(row, Riak.TsRow.CELLS_FIELD_NUMBER);
@@ -50,7 +57,30 @@ final class ProtobufWrite {
         valueBytes = measure(put.message(), Riak.TsRow.CELLS_FIELD_NUMBER);
       }
       visitor.onRow(keys.series(), timeMs, valueBytes);
+      put.moveTo(visitAlike(put.view(), put.position(), pattern, measuredLength, valueBytes));
     }
+  }
+
+  /** Takes the short rows that need neither decoding nor measuring, and returns where they end. */
+  private int visitAlike(
+      ByteBuffer view, int from, KeyPattern pattern, int measuredLength, int valueBytes) {
+    int leeway = (measuredLength - 1) / 8;
+    int shortest = Math.max(pattern.length(), measuredLength - leeway);
+    int longest = measuredLength + leeway;
+    List<Value> series = keys.series();
+    int at = from;
+    while (pattern.fits(at + 2)) {
+      int head = view.getShort(at);
+      int length = head >> 8;
+      if ((byte) head != ROW_TAG
+          || length < shortest
+          || length > Math.min(longest, view.limit() - at - 2)) {
+        break;
+      }
+      visitor.onRow(series, time(pattern.digits(at + 2)), valueBytes);
+      at += 2 + length;
+    }
+    return at;
   }
 
   void visitDelete() {
@@ -59,11 +89,12 @@ final class ProtobufWrite {
     visitor.onRow(keys.series(), timeMs, measure(Frames.fields(frame), key));
   }
 
-  /** The number that is written with seven bits in each of these bytes. */
-  private static long join(long digits) {
+  /** Each of the bytes holds seven bits of it. */
+  private static long time(long digits) {
     long pairs = (digits & 0x007f_007f_007f_007fL) | (digits >>> 1 & 0x3f80_3f80_3f80_3f80L);
     long fours = (pairs & 0x0000_3fff_0000_3fffL) | (pairs >>> 2 & 0x0fff_c000_0fff_c000L);
-    return (fours & 0x0fff_ffffL) | (fours >>> 4 & 0x00ff_ffff_f000_0000L);
+    return CodedInputStream.decodeZigZag64(
+        (fours & 0x0fff_ffffL) | (fours >>> 4 & 0x00ff_ffff_f000_0000L));
   }
 
   /** Reads a row no further than its series and time, and says whether the series is another. */

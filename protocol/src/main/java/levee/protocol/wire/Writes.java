@@ -90,6 +90,8 @@ public final class Writes {
     for (FieldReader fields = Frames.fields(frame); fields.next(); ) {
       if (fields.is(Riak.TsPutReq.TABLE_FIELD_NUMBER)) {
         table = fields.bytes();
+      } else {
+        fields.passRepeats();
       }
     }
     if (table == null) {
