@@ -25,8 +25,8 @@ final class TtbWrite {
 
   /** The reader is at the list of rows, and is not moved. */
   TtbWrite(TermReader rows, RowKeys keys, Writes.RowVisitor visitor) {
-    this.whole = rows;
     ByteBuf bytes = rows.buffer();
+    this.whole = new TermReader(bytes, rows.position(), bytes.writerIndex());
     this.view = bytes.nioBuffer(0, bytes.writerIndex()).slice().order(ByteOrder.LITTLE_ENDIAN);
     this.pattern = new KeyPattern(view);
     this.keys = keys;

@@ -6,15 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufOutputStream;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.zip.DeflaterOutputStream;
 import levee.protocol.pb.Riak;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.Value;
+import levee.protocol.ttb.Tag;
 import levee.protocol.ttb.Term;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +177,25 @@ class WritesTest {
     assertThatThrownBy(() -> rows(put(encoding, List.of(List.of(WEIR, WEIR))), 1, 0))
         .isInstanceOf(MalformedFrameException.class)
         .hasMessageContaining("integer");
+  }
+
+  @Test
+  void aCompressedPutThatInflatesPastTheLimitGivesItsFirstRowsAndThenAFault() throws IOException {
+    // The series alternate, so that each row is decoded.
+    Value wide = Value.text("x".repeat(100_000));
+    List<List<Value>> cells =
+        LongStream.range(0, 700).mapToObj(i -> List.of(new Value.Int(i % 2), SEVEN, wide)).toList();
+    ByteBuf term = put(Encoding.TTB, cells).skipBytes(Frames.HEADER_BYTES + 1);
+    ByteBuf frame = HEAP.buffer().writeInt(0).writeByte(MessageCode.TTB).writeByte(Tag.VERSION);
+    frame.writeByte(Tag.COMPRESSED).writeInt(term.readableBytes());
+    try (var deflated = new DeflaterOutputStream(new ByteBufOutputStream(frame))) {
+      term.readBytes(deflated, term.readableBytes());
+    }
+    List<Long> times = new ArrayList<>();
+    assertThatThrownBy(
+            () -> Writes.read(frame).forEachRow(new int[] {0}, 1, (s, ms, bytes) -> times.add(ms)))
+        .isInstanceOf(MalformedFrameException.class);
+    assertThat(times).hasSizeGreaterThan(160).containsOnly(7L);
   }
 
   @Test
