@@ -1,8 +1,8 @@
 package levee.model.cost;
 
 /**
- * A fit in {@link Terms}, plus powers of the matched rows up to its degree. No coefficient is
- * negative.
+ * A fit in {@link RegressionTerms}, plus powers of the matched rows up to its degree. No
+ * coefficient is negative.
  *
  * <p>The vnodes' sum and the coordinator's are added in quadrature, because the coordinator reuses
  * memory that the vnodes have freed: the larger of the two hides most of the smaller.
@@ -11,7 +11,7 @@ final class Polynomial {
   static final int MAX_DEGREE = 3;
 
   /** The terms, then the square and the cube. */
-  static final int SIZE = Terms.COUNT + MAX_DEGREE - 1;
+  static final int SIZE = RegressionTerms.COUNT + MAX_DEGREE - 1;
 
   static final Polynomial ZERO = new Polynomial(new double[SIZE]);
 
@@ -27,7 +27,8 @@ final class Polynomial {
     var alone = new double[SIZE];
     for (int i = 0; i < SIZE; i++) {
       alone[i] = 1;
-      values[i] = Terms.coordinator(workload, alone) + Terms.vnodes(workload, alone);
+      values[i] =
+          RegressionTerms.coordinator(workload, alone) + RegressionTerms.vnodes(workload, alone);
       alone[i] = 0;
     }
     return values;
@@ -35,24 +36,25 @@ final class Polynomial {
 
   /** How many of the expanded values a polynomial of this degree uses. */
   static int size(int degree) {
-    return Terms.COUNT + degree - 1;
+    return RegressionTerms.COUNT + degree - 1;
   }
 
   double at(Workload workload) {
-    return inQuadrature(vnodesAt(workload), Terms.coordinator(workload, coefficients));
+    return inQuadrature(vnodesAt(workload), RegressionTerms.coordinator(workload, coefficients));
   }
 
   double at(double[] values) {
     return inQuadrature(
-        partAt(values, Terms.FIRST_VNODE, SIZE), partAt(values, 0, Terms.FIRST_VNODE));
+        partAt(values, RegressionTerms.FIRST_VNODE, SIZE),
+        partAt(values, 0, RegressionTerms.FIRST_VNODE));
   }
 
   double vnodesAt(Workload workload) {
-    return Terms.vnodes(workload, coefficients);
+    return RegressionTerms.vnodes(workload, coefficients);
   }
 
   double bufferedAt(Workload workload) {
-    return Terms.buffered(workload, coefficients);
+    return RegressionTerms.buffered(workload, coefficients);
   }
 
   private static double inQuadrature(double vnodes, double coordinator) {
@@ -66,10 +68,10 @@ final class Polynomial {
     double[] gradient = values.clone();
     double total = at(values);
     if (total > 0) {
-      double vnodes = partAt(values, Terms.FIRST_VNODE, SIZE) / total;
-      double coordinator = partAt(values, 0, Terms.FIRST_VNODE) / total;
+      double vnodes = partAt(values, RegressionTerms.FIRST_VNODE, SIZE) / total;
+      double coordinator = partAt(values, 0, RegressionTerms.FIRST_VNODE) / total;
       for (int i = 0; i < SIZE; i++) {
-        gradient[i] *= i < Terms.FIRST_VNODE ? coordinator : vnodes;
+        gradient[i] *= i < RegressionTerms.FIRST_VNODE ? coordinator : vnodes;
       }
     }
     return gradient;

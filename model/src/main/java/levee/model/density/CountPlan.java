@@ -73,7 +73,7 @@ public final class CountPlan {
     // The minutes just ahead are left out: a count of them would be wrong at once.
     Stream.of(
             range.within(0, nowMs + 1),
-            range.within(nowMs + Outlook.EDGE_MS, remoteMs),
+            range.within(nowMs + CountContext.EDGE_MS, remoteMs),
             range.within(remoteMs, Window.ALL.endMs()))
         .forEach(part -> addIfAny(parts, part));
   }
@@ -113,7 +113,7 @@ public final class CountPlan {
       return cleared;
     }
     this.safeRows = Math.max(MIN_SAFE_ROWS, safeRows);
-    Outlook outlook = series.outlook(nowMs);
+    CountContext outlook = series.outlook(nowMs);
     Timeline timeline = series.timeline(nowMs);
     Step probe = probe(timeline, outlook);
     if (probe != null) {
@@ -166,7 +166,7 @@ public final class CountPlan {
     sampling = false;
   }
 
-  private @Nullable Step probe(Timeline timeline, Outlook outlook) {
+  private @Nullable Step probe(Timeline timeline, CountContext outlook) {
     double safeMs = (double) (safeRows - 2) / outlook.plausibleRowsPerMs();
     Window past = past();
     scouting =
@@ -191,7 +191,7 @@ public final class CountPlan {
     return window == null ? null : atPlausible(window, outlook);
   }
 
-  private @Nullable Step fill(Timeline timeline, Outlook outlook, Predicate<Span> wanted) {
+  private @Nullable Step fill(Timeline timeline, CountContext outlook, Predicate<Span> wanted) {
     Stretch chosen = null;
     for (Stretch stretch : Stretch.find(timeline, parts, outlook.nowMs(), wanted)) {
       boolean past = stretch.window().fromMs() <= outlook.nowMs();
@@ -202,7 +202,7 @@ public final class CountPlan {
     return chosen == null ? null : fill(chosen, outlook);
   }
 
-  private Step fill(Stretch stretch, Outlook outlook) {
+  private Step fill(Stretch stretch, CountContext outlook) {
     boolean atEnd = stretch.startsAtEnd();
     Window open =
         stretch.window().part(atEnd, Math.min(maxWidthMs, WINDOW_ROWS / stretch.rowsPerMs()));
@@ -230,7 +230,7 @@ public final class CountPlan {
   }
 
   /** A filter matches no more rows than its series holds, where that is known. */
-  private @Nullable Step boundedByWhole(Window open, boolean atEnd, Outlook outlook) {
+  private @Nullable Step boundedByWhole(Window open, boolean atEnd, CountContext outlook) {
     Series whole = series.whole();
     if (whole == null) {
       return null;
@@ -245,7 +245,7 @@ public final class CountPlan {
   }
 
   /** Counts the shorter side of an uneven span that the range ends in. */
-  private @Nullable Step cut(Timeline timeline, Outlook outlook) {
+  private @Nullable Step cut(Timeline timeline, CountContext outlook) {
     Span first = timeline.span(timeline.indexOf(range.fromMs()));
     Span last = timeline.span(timeline.indexOf(range.endMs() - 1));
     long atFirst = first.fromMs() < range.fromMs() ? doubt(first, outlook) : 0;
@@ -263,7 +263,7 @@ public final class CountPlan {
     return Step.whole(window, (double) timeline.estimate(window, outlook).atMost());
   }
 
-  private static long doubt(Span span, Outlook outlook) {
+  private static long doubt(Span span, CountContext outlook) {
     return span.isFresh(outlook.nowMs()) && !span.isEven() && !span.isChanged() ? span.rows() : 0;
   }
 
@@ -275,11 +275,11 @@ public final class CountPlan {
     return (double) Math.min(SMALL_ROWS, safeRows / 2);
   }
 
-  private Step atPlausible(Window window, Outlook outlook) {
+  private Step atPlausible(Window window, CountContext outlook) {
     return Step.whole(window, plausible(window, outlook) * (double) window.widthMs() + 1);
   }
 
-  private double plausible(Window window, Outlook outlook) {
+  private double plausible(Window window, CountContext outlook) {
     return outlook.plausibleRowsPerMs() / (window.fromMs() >= remoteMs ? REMOTE_SPARSITY : 1);
   }
 }

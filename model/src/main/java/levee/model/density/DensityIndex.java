@@ -114,7 +114,7 @@ public final class DensityIndex {
     if (table == null) {
       throw new IllegalArgumentException("a series belongs to no table");
     }
-    Outlook outlook = table.outlook(nowMs);
+    CountContext outlook = table.outlook(nowMs);
     long latestMs = nowMs + outlook.maxAgeMs() + 999;
     List<Span> spans =
         saved.spans().stream()

@@ -19,7 +19,7 @@ public final class Series {
   private final @Nullable Series whole;
   private final Consumer<Series> onResized;
   private volatile Timeline timeline;
-  private volatile @Nullable Changes changes;
+  private volatile @Nullable PendingWrites changes;
   private volatile float rowBytes = Float.NaN;
   private volatile List<Filtered> filters = List.of();
 
@@ -36,7 +36,7 @@ public final class Series {
     return id.table;
   }
 
-  public Outlook outlook(long nowMs) {
+  public CountContext outlook(long nowMs) {
     return id.table.outlook(nowMs);
   }
 
@@ -98,7 +98,7 @@ public final class Series {
   /** Takes the size of a reply that held some of the window's rows: it can only show too few. */
   public void onPartialReply(Window window, long rows, long nowMs) {
     Estimate estimate = timeline(nowMs).estimateTrustingStale(window, outlook(nowMs));
-    if (rows > estimate.atMost() && Replies.surprises(estimate, rows)) {
+    if (rows > estimate.atMost() && ReplyCounts.surprises(estimate, rows)) {
       // A surprising reply is never kept as a count.
       onReply(window, rows, nowMs);
     }
@@ -107,7 +107,7 @@ public final class Series {
   /** Makes the counts that touch a window stale, so that they are made again. */
   public void expire(Window window, long nowMs) {
     synchronized (root()) {
-      timeline = new Revision(timeline, outlook(nowMs)).expire(window).done();
+      timeline = new TimelineEditor(timeline, outlook(nowMs)).expire(window).done();
       filters = List.of();
     }
   }
@@ -116,8 +116,8 @@ public final class Series {
   public void onChange(Window window, int written, int deleted) {
     boolean grew;
     synchronized (this) {
-      Changes before = changes;
-      Changes after = Changes.note(before, window, written, deleted, id.table);
+      PendingWrites before = changes;
+      PendingWrites after = PendingWrites.note(before, window, written, deleted, id.table);
       changes = after;
       // A first change to counted rows is reported too, so that it gets saved.
       grew = before == null ? timeline.size() > 1 : !after.equals(before);
@@ -128,9 +128,9 @@ public final class Series {
   }
 
   private synchronized void applyChanges(long nowMs) {
-    Changes pending = changes;
+    PendingWrites pending = changes;
     if (pending != null) {
-      Outlook outlook = outlook(nowMs);
+      CountContext outlook = outlook(nowMs);
       timeline = pending.applyTo(timeline, outlook);
       for (Filtered filtered : filters) {
         filtered.series().timeline = pending.applyTo(filtered.series().timeline, outlook);
@@ -187,9 +187,9 @@ public final class Series {
 
   /** Room for one cluster of changes is always counted, so a first write need not weigh again. */
   int heapBytes() {
-    Changes pending = changes;
+    PendingWrites pending = changes;
     int bytes = FIXED_BYTES + id.key.length + timeline.heapBytes();
-    bytes += pending == null ? Changes.HEAP_BYTES : pending.heapBytes();
+    bytes += pending == null ? PendingWrites.HEAP_BYTES : pending.heapBytes();
     for (Filtered filtered : filters) {
       bytes += 2 * filtered.filter().length() + filtered.series().heapBytes();
     }

@@ -31,7 +31,7 @@ public final class TableDensity {
     this.quantumMs = quantumMs;
     configuredRowsPerMs = limits.rowsPerMs(name, quantumMs);
     // A partition with no quantum has its recent edge in every count.
-    long longestMs = quantumMs == Window.ALL.endMs() ? Outlook.EDGE_MS : Long.MAX_VALUE;
+    long longestMs = quantumMs == Window.ALL.endMs() ? CountContext.EDGE_MS : Long.MAX_VALUE;
     maxAgeMs = Math.min(longestMs, limits.maxAge().toMillis());
   }
 
@@ -52,9 +52,9 @@ public final class TableDensity {
     return configuredRowsPerMs;
   }
 
-  public Outlook outlook(long nowMs) {
+  public CountContext outlook(long nowMs) {
     double plausible = Math.max(configuredRowsPerMs, HEADWAY * peakRowsPerMs);
-    return new Outlook(nowMs, quantumMs, plausible, maxAgeMs);
+    return new CountContext(nowMs, quantumMs, plausible, maxAgeMs);
   }
 
   /** Whether any row of it has been seen, so that its plausible density has met some test. */

@@ -92,23 +92,23 @@ public final class Timeline {
   }
 
   /** Estimates with stale counts as no more than hints. */
-  public Estimate estimate(Window window, Outlook outlook) {
-    return new Tally(this, window, outlook, false).total();
+  public Estimate estimate(Window window, CountContext outlook) {
+    return new EstimateBuilder(this, window, outlook, false).total();
   }
 
   /** Estimates with stale counts taken as true, for when there is no time to count again. */
-  public Estimate estimateTrustingStale(Window window, Outlook outlook) {
-    return new Tally(this, window, outlook, true).total();
+  public Estimate estimateTrustingStale(Window window, CountContext outlook) {
+    return new EstimateBuilder(this, window, outlook, true).total();
   }
 
   /** This, with what a count of the window found. */
-  public Timeline withCount(Window window, Count count, Outlook outlook) {
-    return new Revision(this, outlook).count(window, count).done();
+  public Timeline withCount(Window window, Count count, CountContext outlook) {
+    return new TimelineEditor(this, outlook).count(window, count).done();
   }
 
   /** This, with what a reply that held all rows of the window teaches; most often unchanged. */
-  public Timeline withReply(Window window, long rows, Outlook outlook) {
-    return Replies.learn(this, window, rows, outlook);
+  public Timeline withReply(Window window, long rows, CountContext outlook) {
+    return ReplyCounts.learn(this, window, rows, outlook);
   }
 
   int size() {

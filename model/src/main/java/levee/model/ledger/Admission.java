@@ -28,8 +28,8 @@ public final class Admission {
   private final List<NodeLedger> nodes;
   private final Router router;
   private final Denials denials;
-  private final Dispatcher small;
-  private final Dispatcher large;
+  private final LaneScheduler small;
+  private final LaneScheduler large;
   private final List<Hold> holds = new ArrayList<>();
   private final Outbox outbox = new Outbox();
   private final Peers peers;
@@ -56,8 +56,8 @@ public final class Admission {
     this.peers = new Peers(nodes, limits, nanoClock.getAsLong());
   }
 
-  private Dispatcher dispatcher(Lane lane) {
-    return new Dispatcher(
+  private LaneScheduler dispatcher(Lane lane) {
+    return new LaneScheduler(
         lane, limits, router, (claim, node) -> reserve(claim, lane, node), outbox::post);
   }
 
@@ -73,7 +73,7 @@ public final class Admission {
   }
 
   CompletableFuture<Grant> requestLocally(Claim claim, Lane lane) {
-    Dispatcher dispatcher = lane == Lane.SMALL ? small : large;
+    LaneScheduler dispatcher = lane == Lane.SMALL ? small : large;
     Waiter waiter;
     synchronized (lock) {
       Placement placement = router.place(claim, lane);
@@ -101,7 +101,7 @@ public final class Admission {
     return waiter.answer();
   }
 
-  private void withdraw(Dispatcher dispatcher, Waiter waiter) {
+  private void withdraw(LaneScheduler dispatcher, Waiter waiter) {
     synchronized (lock) {
       if (dispatcher.remove(waiter)) {
         dispatch(clock.getAsLong());

@@ -40,7 +40,7 @@ class RegressionTest {
 
     Polynomial fit = fit(rows -> 2000.0 * rows * (1 + 0.1 * random.nextGaussian()));
 
-    assertThat(fit.partAt(at(900_000), Terms.COUNT, Polynomial.SIZE)).isZero();
+    assertThat(fit.partAt(at(900_000), RegressionTerms.COUNT, Polynomial.SIZE)).isZero();
     assertThat(fit.at(at(900_000))).isCloseTo(1.8e9, withinPercentage(5));
   }
 

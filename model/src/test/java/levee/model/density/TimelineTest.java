@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class TimelineTest {
   private static final long HOUR = 3_600_000;
   private static final long NOW = 400_000 * HOUR;
-  private static final Outlook OUTLOOK = new Outlook(NOW, 24 * HOUR, 0.001, 24 * HOUR);
+  private static final CountContext OUTLOOK = new CountContext(NOW, 24 * HOUR, 0.001, 24 * HOUR);
 
   private static Timeline counted(Timeline timeline, long fromHour, long endHour, long rows) {
     Window window = hours(fromHour, endHour);

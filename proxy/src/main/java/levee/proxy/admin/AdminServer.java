@@ -41,7 +41,7 @@ public final class AdminServer implements AutoCloseable {
   private record Route(Handler handler, boolean open, Semaphore calls) {}
 
   private final Map<String, Map<String, Route>> routes = new ConcurrentHashMap<>();
-  private final Access access;
+  private final AdminAuth access;
   private final HttpServer server;
   private final RequestThreads threads;
 
@@ -57,7 +57,7 @@ public final class AdminServer implements AutoCloseable {
 
   AdminServer(AdminSettings settings, Duration transferTime) throws IOException {
     HostPort address = settings.address();
-    access = new Access(settings.token());
+    access = new AdminAuth(settings.token());
     try {
       server = HttpServer.create(address.resolve(), 0);
     } catch (IOException e) {

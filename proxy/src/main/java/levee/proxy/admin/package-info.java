@@ -1,6 +1,5 @@
 /**
- * The admin port's HTTP server, and the client that commands reach it with. Other packages add
- * their own routes; this one knows none of them, and may touch only {@code config}.
+ * The admin port: its HTTP server, the console, and the routes that explain, survey and calibrate.
  */
 @NullMarked
 package levee.proxy.admin;

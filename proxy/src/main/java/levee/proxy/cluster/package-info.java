@@ -1,4 +1,7 @@
-/** Which nodes are up, and which to use next. It is told what happened and does no I/O itself. */
+/**
+ * The nodes: their health, connections pooled by credential, schemas, the default time zone, and
+ * what Riak lets each user do.
+ */
 @NullMarked
 package levee.proxy.cluster;
 

@@ -17,7 +17,7 @@ import java.util.function.LongSupplier;
 import levee.model.ledger.Admission;
 import levee.model.ledger.PeerView;
 import levee.proxy.config.HostPort;
-import levee.proxy.fleet.Standing.State;
+import levee.proxy.fleet.FleetMembership.State;
 import levee.proxy.metrics.Metrics;
 
 /**
@@ -37,8 +37,8 @@ public final class Fleet implements AutoCloseable {
   private final LongSupplier clock;
   private final NodeNames nodes;
   private final RedisLedger redis;
-  private final Journal journal;
-  private final Standing standing;
+  private final UnsyncedReservations journal;
+  private final FleetMembership standing;
   private final FleetReport report;
   private final long idleNanos;
   private final DefaultThreadFactory threads = new DefaultThreadFactory("levee-fleet", true);
@@ -58,8 +58,8 @@ public final class Fleet implements AutoCloseable {
     this.clock = clock;
     nodes = new NodeNames(addresses);
     redis = new RedisLedger(settings);
-    journal = new Journal(nodes, redis::newToken);
-    standing = new Standing(nodes, settings.instances, settings.lease, clock.getAsLong());
+    journal = new UnsyncedReservations(nodes, redis::newToken);
+    standing = new FleetMembership(nodes, settings.instances, settings.lease, clock.getAsLong());
     report = new FleetReport(settings.url, standing, nodes, metrics);
     idleNanos = Math.min(IDLE_POLL_NANOS, settings.lease.toNanos() / 10);
   }
@@ -105,7 +105,7 @@ public final class Fleet implements AutoCloseable {
   }
 
   private void exchange() throws InterruptedException {
-    Journal.Page page = journal.page();
+    UnsyncedReservations.Page page = journal.page();
     PeerView.Demand demand = admission.demand();
     var member =
         new Entry.Member(
@@ -113,12 +113,13 @@ public final class Fleet implements AutoCloseable {
             page.recording(),
             demand.waiting(),
             nodes.byName(demand.smallLingeringBytes()));
-    var exchange = new Exchange(member, page.held(), page.settled(), cursor);
+    var exchange = new LedgerSync(member, page.held(), page.settled(), cursor);
     long startNanos = clock.getAsLong();
-    Future<Exchange.Reply> call = talker.submit(() -> sendWithOneRetry(exchange));
+    Future<LedgerSync.Reply> call = talker.submit(() -> sendWithOneRetry(exchange));
     try {
       // Nobody waits for an instance that is alone, and so calls never pile up behind a stuck one.
-      Exchange.Reply reply = page.recording() ? call.get(patienceNanos(), NANOSECONDS) : call.get();
+      LedgerSync.Reply reply =
+          page.recording() ? call.get(patienceNanos(), NANOSECONDS) : call.get();
       long now = clock.getAsLong();
       PeerView view = standing.onReply(reply, now);
       admission.onPeers(view);
@@ -140,7 +141,7 @@ public final class Fleet implements AutoCloseable {
   }
 
   /** A lost reply or a stale connection is not an outage. */
-  private Exchange.Reply sendWithOneRetry(Exchange exchange) throws IOException {
+  private LedgerSync.Reply sendWithOneRetry(LedgerSync exchange) throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
         return redis.send(exchange);
@@ -179,8 +180,8 @@ public final class Fleet implements AutoCloseable {
     try {
       decider.interrupt();
       decider.join();
-      Journal.Page page = journal.page();
-      var farewell = new Exchange(null, page.held(), page.settled(), cursor);
+      UnsyncedReservations.Page page = journal.page();
+      var farewell = new LedgerSync(null, page.held(), page.settled(), cursor);
       var unused =
           talker.submit(
               () -> {

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import levee.model.ledger.PeerView;
-import levee.proxy.fleet.Standing.State;
+import levee.proxy.fleet.FleetMembership.State;
 import levee.proxy.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -16,7 +16,7 @@ final class FleetReport {
   private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
   private final LedgerUrl url;
-  private final Standing standing;
+  private final FleetMembership standing;
   private final NodeNames nodes;
   private final Metrics.Counter failures;
   private final Metrics.Histogram seconds;
@@ -25,7 +25,7 @@ final class FleetReport {
   private int loggedInstances;
   private Set<String> loggedUnlisted = Set.of();
 
-  FleetReport(LedgerUrl url, Standing standing, NodeNames nodes, Metrics metrics) {
+  FleetReport(LedgerUrl url, FleetMembership standing, NodeNames nodes, Metrics metrics) {
     this.url = url;
     this.standing = standing;
     this.nodes = nodes;
@@ -58,7 +58,7 @@ final class FleetReport {
     failures.increment();
   }
 
-  void onReply(Exchange.Reply reply, PeerView view, long tookNanos) {
+  void onReply(LedgerSync.Reply reply, PeerView view, long tookNanos) {
     seconds.observe((double) tookNanos / 1e9);
     if (changed(view)) {
       if (standing.state() == State.SHARED) {

@@ -16,7 +16,7 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import levee.proxy.fleet.Exchange.Dated;
+import levee.proxy.fleet.LedgerSync.Dated;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
@@ -66,7 +66,7 @@ final class RedisLedger implements AutoCloseable {
   }
 
   /** A failure leaves it unknown whether Redis has acted. Its message is fit for the log. */
-  Exchange.Reply send(Exchange exchange) throws IOException {
+  LedgerSync.Reply send(LedgerSync exchange) throws IOException {
     Entry.Member member = exchange.member();
     var request =
         new Request(
@@ -150,8 +150,8 @@ final class RedisLedger implements AutoCloseable {
     return texts;
   }
 
-  private Exchange.Reply read(List<?> reply) throws JsonProcessingException {
-    return new Exchange.Reply(
+  private LedgerSync.Reply read(List<?> reply) throws JsonProcessingException {
+    return new LedgerSync.Reply(
         (Long) reply.get(0),
         (Long) reply.get(1),
         (Long) reply.get(2) == 1,

@@ -48,7 +48,7 @@ public final class HeadroomPoller implements AutoCloseable {
     }
 
     /** The series of a result that are about one node. May block briefly, for DNS. */
-    public List<Series> seriesOf(int node, List<Series> result) {
+    public List<PrometheusSeries> seriesOf(int node, List<PrometheusSeries> result) {
       return matcher.select(node, result);
     }
   }
@@ -90,7 +90,7 @@ public final class HeadroomPoller implements AutoCloseable {
   }
 
   /** Asks once, on the calling thread, and tells no listener. A reading for each node, in order. */
-  public List<Reading> readOnce() throws InterruptedException {
+  public List<HeadroomReading> readOnce() throws InterruptedException {
     return source.isPresent() ? reader(source.get()).poll() : Collections.nCopies(nodes, budget());
   }
 
@@ -105,9 +105,9 @@ public final class HeadroomPoller implements AutoCloseable {
     lookups.shutdownNow();
   }
 
-  private Reading budget() {
+  private HeadroomReading budget() {
     long bytes = budgetBytes.orElseThrow();
-    return new Reading(
+    return new HeadroomReading(
         new Headroom.Fixed(bytes),
         bytes < 1_000_000 ? "the budget is only " + bytes + " bytes; is its unit missing?" : "");
   }
@@ -129,7 +129,7 @@ public final class HeadroomPoller implements AutoCloseable {
 
   private void poll(HeadroomReader reader) {
     try {
-      List<Reading> readings = reader.poll();
+      List<HeadroomReading> readings = reader.poll();
       if (!timer.isShutdown()) {
         publisher.publish(readings);
       }
@@ -139,7 +139,7 @@ public final class HeadroomPoller implements AutoCloseable {
       // Anything thrown from here would end the schedule for good.
       if (!timer.isShutdown()) {
         LOG.debug("a poll failed", e);
-        publisher.publishToAll(Reading.unknown("polling failed", e.toString()));
+        publisher.publishToAll(HeadroomReading.unknown("polling failed", e.toString()));
       }
     }
   }

@@ -21,7 +21,7 @@ final class HeadroomPublisher {
   private final List<HostPort> nodes;
   private final HeadroomPoller.Listener listener;
   private final LongSupplier clock;
-  private final Map<Integer, Reading> last = new HashMap<>();
+  private final Map<Integer, HeadroomReading> last = new HashMap<>();
   private long publishedAtNanos;
 
   HeadroomPublisher(List<HostPort> nodes, HeadroomPoller.Listener listener, LongSupplier clock) {
@@ -31,11 +31,11 @@ final class HeadroomPublisher {
     this.publishedAtNanos = clock.getAsLong();
   }
 
-  synchronized void publish(List<Reading> readings) {
+  synchronized void publish(List<HeadroomReading> readings) {
     publishedAtNanos = clock.getAsLong();
     for (int node = 0; node < nodes.size(); node++) {
-      Reading reading = readings.get(node);
-      Reading before = last.get(node);
+      HeadroomReading reading = readings.get(node);
+      HeadroomReading before = last.get(node);
       if (before == null || !before.headroom().equals(reading.headroom())) {
         listener.onHeadroom(node, reading.headroom());
       }
@@ -46,7 +46,7 @@ final class HeadroomPublisher {
     }
   }
 
-  synchronized void publishToAll(Reading reading) {
+  synchronized void publishToAll(HeadroomReading reading) {
     publish(Collections.nCopies(nodes.size(), reading));
   }
 
@@ -54,7 +54,8 @@ final class HeadroomPublisher {
   synchronized void expireAfter(Duration silence) {
     if (clock.getAsLong() - publishedAtNanos > silence.toNanos()) {
       publishToAll(
-          Reading.unknown("polling has stalled", "no poll ended in " + silence.toSeconds() + " s"));
+          HeadroomReading.unknown(
+              "polling has stalled", "no poll ended in " + silence.toSeconds() + " s"));
     }
   }
 
@@ -94,7 +95,7 @@ final class HeadroomPublisher {
   }
 
   private synchronized Headroom latest(int node) {
-    Reading reading = last.get(node);
+    HeadroomReading reading = last.get(node);
     return reading == null ? new Headroom.Unknown("not polled yet") : reading.headroom();
   }
 
@@ -107,13 +108,13 @@ final class HeadroomPublisher {
         : OptionalDouble.empty();
   }
 
-  private static String state(Reading reading) {
+  private static String state(HeadroomReading reading) {
     return reading.headroom() instanceof Headroom.Unknown unknown
         ? unknown.reason()
         : reading.problem();
   }
 
-  private static void log(HostPort node, Reading reading) {
+  private static void log(HostPort node, HeadroomReading reading) {
     if (reading.headroom() instanceof Headroom.Unknown) {
       LOG.warn("headroom of {} is unknown: {}", node, reading.problem());
       return;

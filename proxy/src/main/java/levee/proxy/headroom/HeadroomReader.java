@@ -49,52 +49,53 @@ final class HeadroomReader {
   }
 
   /** A reading for each node, in order. */
-  List<Reading> poll() throws InterruptedException {
+  List<HeadroomReading> poll() throws InterruptedException {
     try {
       Poll poll = new Poll(clock.getAsLong(), prometheus.query(settings.query().sampleTimes()));
-      List<Reading> readings = new ArrayList<>();
+      List<HeadroomReading> readings = new ArrayList<>();
       for (int node = 0; node < nodes; node++) {
         readings.add(poll.readNode(node));
       }
       seen = poll.found;
       return readings;
     } catch (PrometheusException e) {
-      return Collections.nCopies(nodes, Reading.failed(e));
+      return Collections.nCopies(nodes, HeadroomReading.failed(e));
     }
   }
 
   private final class Poll {
     private final long askedAtNanos;
-    private final List<Series> sampleTimes;
+    private final List<PrometheusSeries> sampleTimes;
     private final Map<Scrape, Headroom.Known> found = new HashMap<>();
 
-    Poll(long askedAtNanos, List<Series> sampleTimes) {
+    Poll(long askedAtNanos, List<PrometheusSeries> sampleTimes) {
       this.askedAtNanos = askedAtNanos;
       this.sampleTimes = sampleTimes;
     }
 
-    Reading readNode(int node) throws PrometheusException, InterruptedException {
+    HeadroomReading readNode(int node) throws PrometheusException, InterruptedException {
       if (sampleTimes.isEmpty()) {
-        return Reading.unknown(
+        return HeadroomReading.unknown(
             "Prometheus has no memory metric",
             settings.query().selector() + " is empty; check the exporter and prometheus.preset");
       }
-      List<Series> matches = matcher.select(node, sampleTimes);
+      List<PrometheusSeries> matches = matcher.select(node, sampleTimes);
       if (matches.isEmpty()) {
-        return Reading.unknown(
+        return HeadroomReading.unknown(
             "Prometheus has no series for the node", matcher.explainMiss(node, sampleTimes));
       }
       if (matches.size() > MAX_SERIES_PER_NODE) {
-        return Reading.unknown("too many series match the node", "narrow prometheus.matchers");
+        return HeadroomReading.unknown(
+            "too many series match the node", "narrow prometheus.matchers");
       }
-      List<Reading> readings = new ArrayList<>();
-      for (Series match : matches) {
+      List<HeadroomReading> readings = new ArrayList<>();
+      for (PrometheusSeries match : matches) {
         readings.add(readSeries(node, match));
       }
       return readings.size() == 1 ? readings.get(0) : mostCautious(readings);
     }
 
-    private Reading readSeries(int node, Series sampleTime)
+    private HeadroomReading readSeries(int node, PrometheusSeries sampleTime)
         throws PrometheusException, InterruptedException {
       Instant scrapedAt = PrometheusAnswers.instant(sampleTime.last().value());
       Duration age = Duration.between(scrapedAt, sampleTime.last().time());
@@ -104,26 +105,31 @@ final class HeadroomReader {
         found.put(scrape, known);
         // A cache in front of Prometheus would repeat the same young age for ever.
         Duration ageHere = Duration.ofNanos(askedAtNanos - known.sampledAtNanos());
-        return ageHere.compareTo(settings.maxAge()) > 0 ? stale(ageHere) : new Reading(known, "");
+        return ageHere.compareTo(settings.maxAge()) > 0
+            ? stale(ageHere)
+            : new HeadroomReading(known, "");
       }
       if (age.compareTo(settings.maxAge()) > 0) {
         return stale(age);
       }
-      Reading reading = readValue(scrape, askedAtNanos - (age.isNegative() ? 0 : age.toNanos()));
+      HeadroomReading reading =
+          readValue(scrape, askedAtNanos - (age.isNegative() ? 0 : age.toNanos()));
       if (reading.headroom() instanceof Headroom.Known fresh) {
         found.put(scrape, fresh);
       }
       return reading;
     }
 
-    private Reading readValue(Scrape scrape, long sampledAtNanos)
+    private HeadroomReading readValue(Scrape scrape, long sampledAtNanos)
         throws PrometheusException, InterruptedException {
       String promql = settings.query().bytes();
-      List<Series> values = matcher.select(scrape.node(), prometheus.query(promql, scrape.time()));
+      List<PrometheusSeries> values =
+          matcher.select(scrape.node(), prometheus.query(promql, scrape.time()));
       // An expression may have dropped labels; if not, only the very same series counts.
-      List<Series> same = values.stream().filter(s -> s.labels().equals(scrape.labels())).toList();
+      List<PrometheusSeries> same =
+          values.stream().filter(s -> s.labels().equals(scrape.labels())).toList();
       if (values.isEmpty()) {
-        return Reading.unknown(
+        return HeadroomReading.unknown(
             "the memory query has no value for the node",
             "it must keep the label " + settings.label() + ": " + promql);
       }
@@ -132,26 +138,26 @@ final class HeadroomReader {
               .stream().mapToDouble(series -> series.last().value()).min().orElseThrow();
       if (!Double.isFinite(bytes) || bytes < 0) {
         String what = Double.isNaN(bytes) ? "NaN" : bytes < 0 ? "negative" : "infinite";
-        return Reading.unknown("the memory sample is " + what, promql);
+        return HeadroomReading.unknown("the memory sample is " + what, promql);
       }
-      return new Reading(new Headroom.Known((long) bytes, sampledAtNanos), "");
+      return new HeadroomReading(new Headroom.Known((long) bytes, sampledAtNanos), "");
     }
   }
 
-  private Reading stale(Duration age) {
-    return Reading.unknown(
+  private HeadroomReading stale(Duration age) {
+    return HeadroomReading.unknown(
         "the memory sample is stale",
         "%d s old, and prometheus.max_age is %d s"
             .formatted(age.toSeconds(), settings.maxAge().toSeconds()));
   }
 
   /** Nothing says which series is right, so take the least memory and the earliest time. */
-  private static Reading mostCautious(List<Reading> readings) {
+  private static HeadroomReading mostCautious(List<HeadroomReading> readings) {
     String problem =
         "several series match, and the lowest is used"
             + " (pick one with prometheus.matchers or prometheus.instances)";
     return readings.stream()
-        .map(Reading::headroom)
+        .map(HeadroomReading::headroom)
         .filter(Headroom.Known.class::isInstance)
         .map(Headroom.Known.class::cast)
         .reduce(
@@ -159,7 +165,7 @@ final class HeadroomReader {
                 new Headroom.Known(
                     Math.min(a.bytes(), b.bytes()),
                     Math.min(a.sampledAtNanos(), b.sampledAtNanos())))
-        .map(known -> new Reading(known, problem))
+        .map(known -> new HeadroomReading(known, problem))
         .orElse(readings.get(0));
   }
 }

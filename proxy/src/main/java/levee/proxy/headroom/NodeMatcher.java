@@ -42,18 +42,20 @@ final class NodeMatcher {
     }
   }
 
-  List<Series> select(int node, List<Series> result) {
-    List<Series> labelled = result.stream().filter(series -> !value(series).isEmpty()).toList();
+  List<PrometheusSeries> select(int node, List<PrometheusSeries> result) {
+    List<PrometheusSeries> labelled =
+        result.stream().filter(series -> !value(series).isEmpty()).toList();
     String given = mapped.get(node);
     if (given != null && hasPort(given)) {
       return labelled.stream().filter(series -> value(series).equalsIgnoreCase(given)).toList();
     }
     String wanted = given != null ? host(given) : HostNames.canonical(nodes.get(node).host());
-    List<Series> named = labelled.stream().filter(s -> host(value(s)).equals(wanted)).toList();
+    List<PrometheusSeries> named =
+        labelled.stream().filter(s -> host(value(s)).equals(wanted)).toList();
     return named.isEmpty() && given == null ? atSameAddress(wanted, labelled) : named;
   }
 
-  private List<Series> atSameAddress(String wanted, List<Series> result) {
+  private List<PrometheusSeries> atSameAddress(String wanted, List<PrometheusSeries> result) {
     List<String> hosts = new ArrayList<>(List.of(wanted));
     result.forEach(series -> hosts.add(host(value(series))));
     names.lookUp(hosts);
@@ -64,7 +66,7 @@ final class NodeMatcher {
   }
 
   /** Tells the operator what there was to choose from. */
-  String explainMiss(int node, List<Series> result) {
+  String explainMiss(int node, List<PrometheusSeries> result) {
     return "wanted %s %s, but saw %s; set prometheus.instances or prometheus.label"
         .formatted(
             label,
@@ -72,7 +74,7 @@ final class NodeMatcher {
             result.stream().map(this::value).distinct().sorted().limit(8).toList());
   }
 
-  private String value(Series series) {
+  private String value(PrometheusSeries series) {
     return series.labels().getOrDefault(label, "");
   }
 

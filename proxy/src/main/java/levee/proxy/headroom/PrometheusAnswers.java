@@ -16,7 +16,7 @@ final class PrometheusAnswers {
 
   private PrometheusAnswers() {}
 
-  static List<Series> read(int status, byte[] body) throws PrometheusException {
+  static List<PrometheusSeries> read(int status, byte[] body) throws PrometheusException {
     JsonNode answer = parse(body);
     if (answer.path("status").asText().equals("error") && status != 401 && status != 403) {
       boolean ours = answer.path("errorType").asText().equals("bad_data");
@@ -39,7 +39,7 @@ final class PrometheusAnswers {
     if (!type.equals("vector") && !type.equals("matrix")) {
       throw new PrometheusException("the query gives no series", "its type is '" + type + "'");
     }
-    List<Series> result = new ArrayList<>();
+    List<PrometheusSeries> result = new ArrayList<>();
     for (JsonNode series : answer.path("data").path("result")) {
       result.add(series(series));
     }
@@ -54,26 +54,26 @@ final class PrometheusAnswers {
     }
   }
 
-  private static Series series(JsonNode series) throws PrometheusException {
+  private static PrometheusSeries series(JsonNode series) throws PrometheusException {
     Map<String, String> labels = new TreeMap<>();
     series.path("metric").properties().forEach(l -> labels.put(l.getKey(), l.getValue().asText()));
     labels.remove("__name__");
-    List<Series.Point> points = new ArrayList<>();
+    List<PrometheusSeries.Point> points = new ArrayList<>();
     for (JsonNode point : series.path("values")) {
       points.add(point(point));
     }
     if (points.isEmpty()) {
       points.add(point(series.path("value")));
     }
-    return new Series(labels, points);
+    return new PrometheusSeries(labels, points);
   }
 
-  private static Series.Point point(JsonNode pair) throws PrometheusException {
+  private static PrometheusSeries.Point point(JsonNode pair) throws PrometheusException {
     if (!pair.path(0).isNumber()) {
       throw malformed();
     }
     try {
-      return new Series.Point(
+      return new PrometheusSeries.Point(
           instant(pair.path(0).asDouble()),
           Double.parseDouble(pair.path(1).asText().replaceFirst("Inf$", "Infinity")));
     } catch (NumberFormatException e) {

@@ -29,18 +29,19 @@ public final class PrometheusClient {
   }
 
   /** Evaluates at Prometheus's own present. {@code x[5m]} gives the scrapes themselves. */
-  public List<Series> query(String promql) throws PrometheusException, InterruptedException {
+  public List<PrometheusSeries> query(String promql)
+      throws PrometheusException, InterruptedException {
     return get("query?query=" + encode(promql));
   }
 
   /** Evaluates at a time by Prometheus's clock. */
-  public List<Series> query(String promql, Instant time)
+  public List<PrometheusSeries> query(String promql, Instant time)
       throws PrometheusException, InterruptedException {
     return get("query?query=" + encode(promql) + "&time=" + seconds(time.toEpochMilli()));
   }
 
   /** Evaluates at each step between two times by Prometheus's clock. */
-  public List<Series> queryRange(String promql, Instant start, Instant end, Duration step)
+  public List<PrometheusSeries> queryRange(String promql, Instant start, Instant end, Duration step)
       throws PrometheusException, InterruptedException {
     return get(
         "query_range?query=%s&start=%s&end=%s&step=%s"
@@ -51,7 +52,7 @@ public final class PrometheusClient {
                 seconds(step.toMillis())));
   }
 
-  private List<Series> get(String call) throws PrometheusException, InterruptedException {
+  private List<PrometheusSeries> get(String call) throws PrometheusException, InterruptedException {
     long deadlineNanos = System.nanoTime() + endpoint.timeout().toNanos();
     HttpURLConnection http = prepare(call);
     int status;

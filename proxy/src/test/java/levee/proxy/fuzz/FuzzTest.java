@@ -12,7 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import levee.protocol.wire.Frames;
-import levee.proxy.relay.FrameTarget;
+import levee.proxy.door.pb.FrameTarget;
 import levee.proxy.state.StateTarget;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -51,7 +51,7 @@ class HeadroomReaderTest {
   }
 
   private static List<Headroom> poll(HeadroomReader reader) throws InterruptedException {
-    return reader.poll().stream().map(Reading::headroom).toList();
+    return reader.poll().stream().map(HeadroomReading::headroom).toList();
   }
 
   @Test

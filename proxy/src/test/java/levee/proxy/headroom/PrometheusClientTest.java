@@ -119,10 +119,11 @@ class PrometheusClientTest {
 
     assertThat(client().queryRange("x", start, end, Duration.ofMillis(877)))
         .containsExactly(
-            new Series(
+            new PrometheusSeries(
                 Map.of("job", "j"),
                 List.of(
-                    new Series.Point(start, 1), new Series.Point(end, Double.POSITIVE_INFINITY))));
+                    new PrometheusSeries.Point(start, 1),
+                    new PrometheusSeries.Point(end, Double.POSITIVE_INFINITY))));
     assertThat(prometheus.calls.get(0).uri())
         .endsWith("query_range?query=x&start=1700000000.123&end=1700000001.000&step=0.877");
   }

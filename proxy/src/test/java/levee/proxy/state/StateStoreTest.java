@@ -1,7 +1,7 @@
 package levee.proxy.state;
 
-import static levee.proxy.predict.Bench.DAY;
-import static levee.proxy.predict.Bench.NOW;
+import static levee.proxy.size.Bench.DAY;
+import static levee.proxy.size.Bench.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -18,9 +18,9 @@ import levee.model.cost.LearnedPeaks;
 import levee.model.cost.Peak;
 import levee.model.cost.Workload;
 import levee.protocol.wire.Encoding;
-import levee.proxy.predict.Bench;
-import levee.proxy.predict.Prediction;
-import levee.proxy.predict.Prediction.Basis;
+import levee.proxy.plan.Prediction;
+import levee.proxy.plan.Prediction.Basis;
+import levee.proxy.size.Bench;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

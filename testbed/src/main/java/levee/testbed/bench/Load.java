@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import levee.proxy.upstream.Transport;
+import levee.proxy.cluster.Transport;
 import org.HdrHistogram.Histogram;
 
 /**

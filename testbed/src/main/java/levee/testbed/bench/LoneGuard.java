@@ -17,19 +17,19 @@ import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
-import levee.proxy.catalog.Catalog;
+import levee.proxy.app.ServerSettings;
+import levee.proxy.cluster.Catalog;
 import levee.proxy.config.Config;
-import levee.proxy.guard.Guard;
-import levee.proxy.learn.PeakWatcher;
+import levee.proxy.dispatch.PeakWatcher;
+import levee.proxy.execute.Slicer;
+import levee.proxy.execute.Spool;
 import levee.proxy.metrics.Metrics;
-import levee.proxy.predict.CountQueries;
-import levee.proxy.predict.Prediction;
-import levee.proxy.predict.Predictor;
-import levee.proxy.server.ServerSettings;
-import levee.proxy.slice.Slicer;
-import levee.proxy.slice.Spool;
-import levee.proxy.verdict.Journal;
-import levee.proxy.verdict.VerdictLog;
+import levee.proxy.plan.Prediction;
+import levee.proxy.query.Guard;
+import levee.proxy.query.RecentVerdicts;
+import levee.proxy.query.VerdictLog;
+import levee.proxy.size.CountQueries;
+import levee.proxy.size.Predictor;
 
 /** The server's own guard with its defaults, but with no sockets, and no node to count for it. */
 final class LoneGuard implements AutoCloseable {
@@ -78,7 +78,7 @@ final class LoneGuard implements AutoCloseable {
                 admission,
                 new PeakWatcher(1, learner, clock, thread),
                 new Slicer(settings.slicing(), spool, admission, predictor, clock, metrics)),
-            new VerdictLog(metrics, new Journal(InstantSource.system()), clock, thread),
+            new VerdictLog(metrics, new RecentVerdicts(InstantSource.system()), clock, thread),
             metrics,
             clock);
   }

@@ -12,7 +12,7 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import levee.protocol.wire.Frames;
-import levee.proxy.upstream.Transport;
+import levee.proxy.cluster.Transport;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
 

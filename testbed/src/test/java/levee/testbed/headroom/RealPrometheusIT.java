@@ -20,7 +20,7 @@ import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
 import levee.proxy.headroom.HeadroomPoller;
 import levee.proxy.headroom.HeadroomSettings;
-import levee.proxy.headroom.Series;
+import levee.proxy.headroom.PrometheusSeries;
 import levee.testbed.process.Programs;
 import levee.testbed.process.PrometheusProcess;
 import org.junit.jupiter.api.AfterAll;
@@ -170,7 +170,7 @@ class RealPrometheusIT {
     try (HeadroomPoller poller = poll("query=clock", heard)) {
       await().until(() -> known(heard).size() >= 3);
       HeadroomPoller.Source source = poller.source().orElseThrow();
-      List<Series> scrapes = source.seriesOf(0, source.client().query("clock[1m]"));
+      List<PrometheusSeries> scrapes = source.seriesOf(0, source.client().query("clock[1m]"));
 
       assertThat(scrapes.get(0).points())
           .extracting(point -> (long) point.value())

@@ -38,25 +38,25 @@ import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
+import levee.proxy.cluster.Connector;
+import levee.proxy.cluster.GatedQueries;
+import levee.proxy.cluster.NodeConnections;
+import levee.proxy.cluster.Sender;
 import levee.proxy.cluster.Topology;
+import levee.proxy.cluster.Transport;
+import levee.proxy.cluster.UpstreamSettings;
 import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
 import levee.proxy.config.Section;
+import levee.proxy.execute.SliceSettings;
+import levee.proxy.execute.Slicer;
+import levee.proxy.execute.Spool;
+import levee.proxy.execute.SpoolSettings;
+import levee.proxy.execute.SpooledReply;
+import levee.proxy.execute.Transcoding;
 import levee.proxy.metrics.Metrics;
-import levee.proxy.predict.DensitySettings;
-import levee.proxy.predict.Predictor;
-import levee.proxy.slice.SliceSettings;
-import levee.proxy.slice.Slicer;
-import levee.proxy.slice.Spool;
-import levee.proxy.slice.SpoolSettings;
-import levee.proxy.slice.SpooledReply;
-import levee.proxy.slice.Transcoding;
-import levee.proxy.upstream.Connector;
-import levee.proxy.upstream.GatedQueries;
-import levee.proxy.upstream.Link;
-import levee.proxy.upstream.Sender;
-import levee.proxy.upstream.Transport;
-import levee.proxy.upstream.UpstreamSettings;
+import levee.proxy.size.Predictor;
+import levee.proxy.size.RowSettings;
 import levee.testbed.client.FrameSocket;
 import levee.testbed.client.Reply;
 
@@ -72,7 +72,7 @@ final class Rig implements AutoCloseable {
   private final Transport transport = Transport.start(1);
   private final ScheduledExecutorService background = Executors.newSingleThreadScheduledExecutor();
   private final Metrics metrics = new Metrics();
-  private final Link link;
+  private final NodeConnections link;
 
   /** Counts go to {@code node}, and slices to {@code slicesTo}. */
   Rig(InetSocketAddress node, InetSocketAddress slicesTo, Map<String, String> settings)
@@ -84,7 +84,7 @@ final class Rig implements AutoCloseable {
     Sender sender = new Sender(connector(node, root), transport.loops().next());
     Predictor predictor =
         new Predictor(
-            DensitySettings.from(root.section("rows")),
+            RowSettings.from(root.section("rows")),
             () -> MODEL,
             admission,
             new GatedQueries(admission, sender)::run,
@@ -100,7 +100,7 @@ final class Rig implements AutoCloseable {
             predictor,
             this::nanos,
             metrics);
-    link = new Link(connector(slicesTo, root), transport.loops().next());
+    link = new NodeConnections(connector(slicesTo, root), transport.loops().next());
   }
 
   private Connector connector(InetSocketAddress node, Section root) {

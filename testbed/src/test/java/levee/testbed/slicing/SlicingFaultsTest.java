@@ -23,8 +23,8 @@ import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlException;
 import levee.protocol.wire.RiakError;
-import levee.proxy.slice.SpooledReply;
-import levee.proxy.upstream.LinkException;
+import levee.proxy.cluster.NodeException;
+import levee.proxy.execute.SpooledReply;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.standin.StandIn;
@@ -265,7 +265,7 @@ class SlicingFaultsTest {
     open();
     meddler.script =
         (request, reply) -> request == 1 ? reply.frame().slice(0, 700_000) : reply.frame();
-    assertThatThrownBy(() -> rig.transcode(SQL)).hasCauseInstanceOf(LinkException.class);
+    assertThatThrownBy(() -> rig.transcode(SQL)).hasCauseInstanceOf(NodeException.class);
     assertThat(rig.receive(rig.transcode(SQL).reply())).isEqualTo(whole);
   }
 

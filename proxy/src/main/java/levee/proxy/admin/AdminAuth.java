@@ -1,0 +1,67 @@
+package levee.proxy.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.util.Optional;
+import levee.proxy.config.HostPort;
+import levee.proxy.config.Secret;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Who may call the admin port: whoever has the token or, without one, programs on this machine.
+ *
+ * <p>A browser on this machine lets any page POST to loopback, and read from it through a name that
+ * the page's owner points there. The first shows in {@code Origin}, the second in {@code Host}.
+ */
+final class AdminAuth {
+  private static final Logger LOG = LoggerFactory.getLogger(AdminAuth.class);
+  private static final String SCHEME = "Bearer ";
+
+  private final Optional<Secret> token;
+
+  AdminAuth(Optional<Secret> token) {
+    this.token = token;
+  }
+
+  /** Throws unless the request may go on. */
+  void check(HttpExchange exchange) {
+    Headers headers = exchange.getRequestHeaders();
+    if (token.isEmpty()) {
+      if (!isLocal(headers, "Host") || !isLocal(headers, "Origin")) {
+        throw new AdminException(403, "without admin.token, only localhost may be named or call");
+      }
+    } else if (!presents(headers, token.get())) {
+      exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+      throw new AdminException(401, "send the admin token as 'Authorization: Bearer TOKEN'");
+    }
+  }
+
+  private static boolean presents(Headers headers, Secret token) {
+    String header = headers.getFirst("Authorization");
+    if (header == null || !header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
+      return false;
+    }
+    try {
+      byte[] expected = token.readToken().getBytes(UTF_8);
+      byte[] given = header.substring(SCHEME.length()).strip().getBytes(UTF_8);
+      return MessageDigest.isEqual(given, expected);
+    } catch (IOException e) {
+      LOG.warn("cannot use admin.token_file: {}", e.toString());
+      return false;
+    }
+  }
+
+  private static boolean isLocal(Headers headers, String name) {
+    String value = headers.getFirst(name);
+    try {
+      return value == null || HostPort.parse(value.replaceFirst("^https?://", ""), 80).isLoopback();
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
+}

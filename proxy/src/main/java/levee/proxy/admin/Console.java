@@ -1,0 +1,119 @@
+package levee.proxy.admin;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.time.InstantSource;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import levee.model.cost.CostLearner;
+import levee.model.ledger.Admission;
+import levee.model.ledger.Headroom;
+import levee.model.ledger.LedgerSnapshot;
+import levee.proxy.cluster.Connector;
+import levee.proxy.query.RecentVerdicts;
+import levee.proxy.size.RowIndexView;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the page, and what it shows. The routes under {@code /console/} are the page's own. */
+public final class Console {
+  private static final int TOP = 8;
+  private static final int MAX_SERIES_LISTED = 200;
+
+  /** What the console looks at. */
+  public record Sources(
+      Connector connector,
+      Admission admission,
+      RecentVerdicts journal,
+      RowIndexView atlas,
+      CostLearner learner,
+      BooleanSupplier observing) {}
+
+  record Status(
+      boolean observing,
+      int waiting,
+      List<Node> nodes,
+      List<RecentVerdicts.Entry> verdicts,
+      List<RecentVerdicts.Total> tables,
+      List<RecentVerdicts.Total> clients) {}
+
+  record Node(
+      String address,
+      String state,
+      @Nullable String headroomUnknown,
+      int running,
+      List<LedgerHistory.Point> history) {}
+
+  private final Sources sources;
+  private final LedgerHistory history;
+
+  public Console(Sources sources, LongSupplier clock, InstantSource wall) {
+    this.sources = sources;
+    this.history = new LedgerHistory(sources.admission(), clock, wall);
+  }
+
+  public void start(AdminServer admin, ScheduledExecutorService timer) {
+    var unused =
+        timer.scheduleAtFixedRate(
+            history::sample, 0, LedgerHistory.PERIOD_MS, TimeUnit.MILLISECONDS);
+    admin
+        .openRoute("/", request -> file("index.html", "text/html"))
+        .openRoute("/console/style.css", request -> file("style.css", "text/css"))
+        .openRoute("/console/page.js", request -> file("page.js", "text/javascript"))
+        .openRoute("/console/chart.js", request -> file("chart.js", "text/javascript"))
+        .route("GET", "/console/status", request -> AdminResponse.json(status()))
+        .route(
+            "GET", "/console/cost", request -> AdminResponse.json(CostCurves.of(sources.learner())))
+        .route("GET", "/console/series", this::series)
+        .route("GET", "/console/density", this::density);
+  }
+
+  private Status status() {
+    LedgerSnapshot ledger = sources.admission().snapshot();
+    RecentVerdicts journal = sources.journal();
+    return new Status(
+        sources.observing().getAsBoolean(),
+        ledger.waitingSmall() + ledger.waitingLarge(),
+        IntStream.range(0, ledger.nodes().size())
+            .mapToObj(i -> node(i, ledger.nodes().get(i)))
+            .toList(),
+        journal.recent(),
+        journal.topTables(TOP),
+        journal.topClients(TOP));
+  }
+
+  private Node node(int index, LedgerSnapshot.Node ledger) {
+    return new Node(
+        sources.connector().address(index).toString(),
+        sources.connector().topology().state(index).name().toLowerCase(Locale.ROOT),
+        ledger.headroom() instanceof Headroom.Unknown unknown ? unknown.reason() : null,
+        ledger.runningSmall() + ledger.runningLarge(),
+        history.of(index));
+  }
+
+  private AdminResponse series(AdminRequest request) {
+    return AdminResponse.json(
+        sources.atlas().find(request.parameter("find").orElse(""), MAX_SERIES_LISTED));
+  }
+
+  private AdminResponse density(AdminRequest request) {
+    String table =
+        request.parameter("table").orElseThrow(() -> new AdminException(400, "name a table"));
+    byte[] key = request.parameter("key", HexFormat.of()::parseHex).orElse(new byte[0]);
+    return AdminResponse.json(sources.atlas().counts(table, key));
+  }
+
+  private static AdminResponse file(String name, String type) throws IOException {
+    try (InputStream in = Objects.requireNonNull(Console.class.getResourceAsStream(name), name)) {
+      return AdminResponse.of(
+          200, type + "; charset=utf-8", new String(in.readAllBytes(), StandardCharsets.UTF_8));
+    }
+  }
+}

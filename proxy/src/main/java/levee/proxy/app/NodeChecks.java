@@ -1,0 +1,168 @@
+package levee.proxy.app;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+import levee.protocol.result.Result;
+import levee.protocol.schema.Value;
+import levee.protocol.wire.Logins;
+import levee.proxy.cluster.Connector;
+import levee.proxy.cluster.Failures;
+import levee.proxy.cluster.NodeException;
+import levee.proxy.cluster.RiakException;
+import levee.proxy.cluster.Sender;
+import levee.proxy.cluster.Topology;
+import levee.proxy.cluster.Transport;
+import levee.proxy.cluster.TrustCheck;
+
+/** Asks each node for its tables, which proves the address, TLS, the login and that it is TS. */
+final class NodeChecks {
+  private static final ByteString SHOW_TABLES = ByteString.copyFromUtf8("SHOW TABLES");
+
+  /** Riak takes this long to reject a password. */
+  private static final Duration LOGIN_DELAY = Duration.ofSeconds(5);
+
+  private NodeChecks() {}
+
+  /** Throws if the files of the {@code security} section cannot be used. */
+  static List<Finding> run(ServerSettings settings) throws IOException, InterruptedException {
+    var security = settings.security();
+    int nodes = settings.nodes().size();
+    Duration patience =
+        settings
+            .upstream()
+            .connectTimeout()
+            .plus(settings.upstream().pingTimeout())
+            .plus(security.isPresent() ? LOGIN_DELAY : Duration.ZERO);
+    try (Transport transport = Transport.start(1)) {
+      Connector connector =
+          new Connector(
+              transport,
+              settings.nodes(),
+              new Topology(nodes, Duration.ZERO, System::nanoTime, new Random()),
+              settings.upstream(),
+              security.isPresent() ? security.get().nodeSecurity() : null);
+      Sender sender = new Sender(connector, transport.loops().next());
+      List<CompletableFuture<Result>> answers = new ArrayList<>();
+      for (int node = 0; node < nodes; node++) {
+        connector.resolve(node);
+        answers.add(sender.ask(node, SHOW_TABLES).orTimeout(patience.toNanos(), NANOSECONDS));
+      }
+      List<Finding> findings = new ArrayList<>();
+      Optional<GrantChecks> grants = Optional.empty();
+      for (int node = 0; node < nodes; node++) {
+        String subject = "node " + settings.nodes().get(node);
+        try {
+          List<String> tables = activeTables(answers.get(node).get());
+          findings.add(Finding.ok(subject, "Riak TS; active tables: " + tables.size()));
+          if (grants.isEmpty()) {
+            grants = Optional.of(new GrantChecks(sender, node, tables, patience));
+          }
+        } catch (ExecutionException e) {
+          findings.add(diagnose(subject, e));
+        }
+        connector.topology().onPing(node, findings.get(node).status() != Finding.Status.FAIL);
+      }
+      if (security.isPresent() && grants.isPresent()) {
+        findings.addAll(grants.get().check(security.get().user()));
+      }
+      boolean loggedIn =
+          findings.stream().limit(nodes).anyMatch(f -> f.status() != Finding.Status.FAIL);
+      if (security.isPresent() && loggedIn && !security.get().allowTrust()) {
+        TrustCheck users =
+            new TrustCheck(security.get(), connector, transport.loops().next(), System::nanoTime);
+        trust(users, security.get().user()).ifPresent(findings::add);
+      }
+      return findings;
+    }
+  }
+
+  /** Empty if no node could be asked. */
+  private static Optional<Finding> trust(TrustCheck users, String user)
+      throws InterruptedException {
+    try {
+      users.onLogin(Unpooled.wrappedBuffer(Logins.frame(ByteString.copyFromUtf8(user), ""))).get();
+    } catch (ExecutionException e) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        users
+            .fault()
+            .map(fault -> Finding.fail("sources", fault))
+            .orElse(Finding.ok("sources", "Riak does not take a wrong password for " + user)));
+  }
+
+  private static List<String> activeTables(Result tables) {
+    return tables.rows().stream()
+        .filter(row -> row.size() < 2 || row.get(1).equals(Value.text("Active")))
+        .map(row -> ((Value.Bytes) row.get(0)).value().toStringUtf8())
+        .toList();
+  }
+
+  private static Finding diagnose(String subject, ExecutionException failure) {
+    Optional<RiakException> riak = cause(failure, RiakException.class);
+    if (riak.flatMap(Failures::missingGrant).isPresent()) {
+      return Finding.warn(
+          subject, "logged in; to have the grants checked too, also grant riak_ts.show_tables");
+    }
+    return Finding.fail(
+        subject, riak.map(e -> advise(e.error().message())).orElseGet(() -> advise(failure)));
+  }
+
+  private static String advise(String riakError) {
+    String fix;
+    if (riakError.contains("Security not enabled")) {
+      fix = "remove Levee's security section, or enable Riak's security";
+    } else if (riakError.contains("STARTTLS")) {
+      fix = "fill in Levee's security section";
+    } else if (riakError.contains("Authentication failed")) {
+      fix = "check security.user and its password, and that a source covers this machine";
+    } else {
+      fix = "it must be Riak TS 1.5, fully started";
+    }
+    return "it answered '%.120s'; %s".formatted(riakError.replaceAll("\\s+", " "), fix);
+  }
+
+  private static String advise(ExecutionException failure) {
+    if (cause(failure, UnknownHostException.class).isPresent()) {
+      return "its name is not found; check --node";
+    }
+    Optional<String> connect = cause(failure, ConnectException.class).map(Throwable::getMessage);
+    if (connect.isPresent()) {
+      return "cannot connect (%s); is Riak running, with this as listener.protobuf.internal?"
+          .formatted(connect.get().replaceAll(".*\\(-\\d+\\): |: \\S*/.*", "")); // Netty's wrapping
+    }
+    Optional<String> tls = cause(failure, SSLException.class).map(Throwable::getMessage);
+    if (tls.isPresent()) {
+      return "TLS failed (%s); check security.node_ca_file, and that the certificate names the node"
+          .formatted(tls.get());
+    }
+    String what =
+        cause(failure, TimeoutException.class).isPresent()
+            ? "it does not answer"
+            : cause(failure, NodeException.class).map(Throwable::getMessage).orElse("not Riak TS");
+    return what + "; is this Riak's protocol buffers port, and not its HTTP one?";
+  }
+
+  static <T extends Throwable> Optional<T> cause(Throwable failure, Class<T> type) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (type.isInstance(cause)) {
+        return Optional.of(type.cast(cause));
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,188 @@
+package levee.proxy.cluster;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import levee.proxy.config.HostPort;
+import org.jspecify.annotations.Nullable;
+
+/** Opens connections to the nodes, and tells the topology when one fails. */
+public final class Connector {
+  private static final long OUTAGE_POLL_MS = 20;
+
+  private final Bootstrap template;
+  private final List<HostPort> nodes;
+  private final AtomicReferenceArray<InetSocketAddress> resolved;
+  private final Topology topology;
+  private final UpstreamSettings settings;
+  private final @Nullable NodeSecurity security;
+
+  public Connector(
+      Transport transport,
+      List<HostPort> nodes,
+      Topology topology,
+      UpstreamSettings settings,
+      @Nullable NodeSecurity security) {
+    this.security = security;
+    this.nodes = List.copyOf(nodes);
+    this.topology = topology;
+    this.settings = settings;
+    this.resolved =
+        new AtomicReferenceArray<>(
+            nodes.stream()
+                .map(node -> InetSocketAddress.createUnresolved(node.host(), node.port()))
+                .toArray(InetSocketAddress[]::new));
+    this.template =
+        new Bootstrap()
+            .channel(transport.channel())
+            .disableResolver()
+            .option(ChannelOption.SO_KEEPALIVE, true)
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(256, 2048, 1 << 18))
+            .option(
+                ChannelOption.CONNECT_TIMEOUT_MILLIS,
+                (int) Math.min(Integer.MAX_VALUE, settings.connectTimeout().toMillis()));
+  }
+
+  public Topology topology() {
+    return topology;
+  }
+
+  public HostPort address(int node) {
+    return nodes.get(node);
+  }
+
+  /** Whether a name or an IP address is the node's, as configured or as last resolved. */
+  public boolean hasHost(int node, String host) {
+    InetAddress address = resolved.get(node).getAddress();
+    return nodes.get(node).host().equalsIgnoreCase(host)
+        || (address != null && address.equals(NetUtil.createInetAddressFromIpAddressString(host)));
+  }
+
+  /** Looks the node's name up again. This blocks, so it is never called on an event loop. */
+  public void resolve(int node) {
+    resolved.set(node, nodes.get(node).resolve());
+  }
+
+  /**
+   * Picks a node as {@link Topology#pick} does, waiting a bounded time for one to be healthy.
+   * Completes on the given loop, or fails with a {@link NodeException}.
+   */
+  CompletableFuture<Integer> awaitNode(EventLoop loop, int preferred, int avoided) {
+    CompletableFuture<Integer> node = new CompletableFuture<>();
+    poll(loop, preferred, avoided, settings.outageWait().toMillis(), node);
+    return node;
+  }
+
+  private void poll(
+      EventLoop loop, int preferred, int avoided, long leftMs, CompletableFuture<Integer> result) {
+    int node = topology.pick(preferred, avoided);
+    if (node != Topology.NONE) {
+      result.complete(node);
+    } else if (leftMs <= 0) {
+      result.completeExceptionally(NodeException.unsent("no node is available", null));
+    } else {
+      var unused =
+          loop.schedule(
+              () -> poll(loop, preferred, avoided, leftMs - OUTAGE_POLL_MS, result),
+              OUTAGE_POLL_MS,
+              TimeUnit.MILLISECONDS);
+    }
+  }
+
+  /** The requests with which Levee's own connections begin: the service account's login, if any. */
+  List<byte[]> serviceGreeting() {
+    return security == null ? List.of() : List.of(security.serviceLogin());
+  }
+
+  /**
+   * How long a request may go unanswered. On a node that also fails its pings, that is not long.
+   */
+  Duration patience(int node) {
+    return topology.state(node) == NodeState.DOWN
+        ? settings.pingTimeout()
+        : settings.replyTimeout();
+  }
+
+  /**
+   * Connects, starts TLS if the cluster is secured, and sends the greeting's requests. Fails with a
+   * {@link RiakException} if the node rejects one of those, else with a {@link NodeException}.
+   */
+  CompletableFuture<NodeConnection> open(
+      EventLoop loop, int node, ReplyTimeout.Patience patience, Collection<byte[]> greeting) {
+    List<byte[]> requests = List.copyOf(greeting);
+    return connect(loop, node, patience)
+        .thenCompose(connection -> greet(connection, node, requests));
+  }
+
+  private CompletableFuture<NodeConnection> greet(
+      NodeConnection connection, int node, List<byte[]> requests) {
+    CompletableFuture<?> step =
+        security == null
+            ? CompletableFuture.completedFuture(null)
+            : security.startTls(connection, nodes.get(node));
+    for (byte[] request : requests) {
+      step = step.thenCompose(previous -> connection.ask(Unpooled.wrappedBuffer(request)));
+    }
+    return step.whenComplete(
+            (reply, failure) -> {
+              if (failure != null) {
+                connection.close();
+              }
+            })
+        .thenApply(reply -> connection);
+  }
+
+  private CompletableFuture<NodeConnection> connect(
+      EventLoop loop, int node, ReplyTimeout.Patience patience) {
+    long generation = topology.generation(node);
+    Runnable onNetworkError = () -> topology.onNetworkError(node, generation);
+    InetSocketAddress address = resolved.get(node);
+    if (address.isUnresolved()) {
+      return CompletableFuture.failedFuture(
+          NodeException.unsent(
+              "the node's name is not found", new UnknownHostException(address.getHostString())));
+    }
+    CompletableFuture<NodeConnection> opened = new CompletableFuture<>();
+    ChannelFuture connecting =
+        template
+            .clone(loop)
+            .handler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    channel
+                        .pipeline()
+                        .addLast(new NodeConnection(channel, patience, onNetworkError));
+                  }
+                })
+            .connect(address);
+    connecting.addListener(
+        done -> {
+          if (done.isSuccess()) {
+            opened.complete(connecting.channel().pipeline().get(NodeConnection.class));
+          } else {
+            onNetworkError.run();
+            opened.completeExceptionally(
+                NodeException.unsent("the node cannot be reached", done.cause()));
+          }
+        });
+    return opened;
+  }
+}

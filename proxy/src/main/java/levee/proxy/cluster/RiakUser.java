@@ -1,0 +1,75 @@
+package levee.proxy.cluster;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.LongSupplier;
+import levee.protocol.sql.SqlWriter;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.QueryFrames;
+import levee.protocol.wire.RiakError;
+import org.jspecify.annotations.Nullable;
+
+/** What Levee has found out about one of Riak's users, for all the connections logged in as it. */
+public final class RiakUser {
+  /** After a grant is revoked, refusals can go on quoting sizes for this long. Rows never pass. */
+  private static final Duration GRANT_LIFE = Duration.ofSeconds(5);
+
+  private static final int MAX_TABLES = 1000;
+
+  private final Cache<String, Boolean> readable;
+  private volatile boolean needsNoPassword;
+
+  RiakUser(LongSupplier clock) {
+    this.readable =
+        Caffeine.newBuilder()
+            .maximumSize(MAX_TABLES)
+            .expireAfterWrite(GRANT_LIFE)
+            .ticker(clock::getAsLong)
+            .executor(Runnable::run)
+            .build();
+  }
+
+  /** Whether Riak accepted a wrong password for it, so that a login proves nothing. */
+  public boolean needsNoPassword() {
+    return needsNoPassword;
+  }
+
+  void onWrongPassword(boolean accepted) {
+    needsNoPassword = accepted;
+  }
+
+  /** Asks Riak over a link that is logged in as this user, and is otherwise idle at the time. */
+  public Access accessThrough(NodeConnections link) {
+    return table ->
+        readable.getIfPresent(table) != null
+            ? CompletableFuture.completedFuture(Optional.empty())
+            : CompletableFuture.completedFuture(table)
+                .thenComposeAsync(name -> probe(link, name), link.loop())
+                .handle((reply, failure) -> denial(table, failure));
+  }
+
+  private static CompletableFuture<ByteBuf> probe(NodeConnections link, String table) {
+    return link.askAnyNode(
+        link.home(Topology.NONE),
+        () -> QueryFrames.query(link.allocator(), Encoding.TTB, SqlWriter.permissionProbe(table)));
+  }
+
+  /** Riak checks permission before it compiles, and only what comes later has a code of its own. */
+  private Optional<RiakError> denial(String table, @Nullable Throwable failure) {
+    if (failure != null) {
+      if (!(Failures.unwrap(failure) instanceof RiakException riak)) {
+        throw new CompletionException(Failures.unwrap(failure));
+      }
+      if (riak.error().code() != RiakError.SUBMIT) {
+        return Optional.of(riak.error());
+      }
+    }
+    readable.put(table, true);
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,43 @@
+package levee.proxy.cluster;
+
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.sql.ZoneProbe;
+import levee.protocol.wire.Coverage;
+
+/** A way to make a cluster show its default time zone, by asking about one of its tables. */
+public interface ZoneSource {
+  /** Empty if the table gives nothing to ask about, and its scans do not depend on the zone. */
+  Optional<CompletableFuture<ZoneOffset>> ask(TableSchema schema, int preferredNode);
+
+  static ZoneSource byExplain(Sender sender) {
+    return (schema, node) ->
+        ZoneProbe.statement(schema)
+            .map(
+                sql -> sender.askAnyNode(node, sql).thenApply(plan -> ZoneProbe.zone(plan.rows())));
+  }
+
+  /**
+   * For a secured cluster, where nobody can EXPLAIN: Riak TS 1.5.2 demands a permission for it that
+   * it cannot grant. Coverage needs a quantum, so the rare table that has none and is keyed by a
+   * timestamp still tries EXPLAIN, and its query is refused for want of that permission.
+   */
+  static ZoneSource byCoverage(Sender sender) {
+    return (schema, node) -> {
+      if (schema.quantum() == null) {
+        return schema.seriesColumns().stream().anyMatch(key -> key.type() == ColumnType.TIMESTAMP)
+            ? byExplain(sender).ask(schema, node)
+            : Optional.empty();
+      }
+      return ZoneProbe.select(schema)
+          .map(
+              sql ->
+                  sender
+                      .exchange(node, allocator -> Coverage.request(allocator, schema.name(), sql))
+                      .thenApply(plan -> ZoneProbe.zone(Coverage.startMs(plan))));
+    };
+  }
+}

@@ -1,0 +1,184 @@
+package levee.proxy.dispatch;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import levee.model.cost.CostLearner;
+import levee.model.cost.Peak;
+import levee.model.cost.Price;
+import levee.model.cost.Workload;
+import levee.model.ledger.Headroom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the queries whose peak a scrape can be shown to have caught, and teaches them to the cost
+ * model. HeadroomSamples arrive late, so a query is judged once every node has reported its
+ * aftermath. Thread-safe, and never blocks for long: refits run on the executor.
+ */
+public final class PeakWatcher {
+  /** Smaller queries disturb no measurement, and are not tracked. */
+  private static final long NOTICEABLE_BYTES = 4_000_000;
+
+  /** Smaller queries are lost in the noise of a machine's free memory. */
+  public static final long MEASURABLE_BYTES = 50_000_000;
+
+  private static final int MAX_RUNS = 256;
+
+  /** A run is forgotten after this long, even if its end or its samples never came. */
+  private static final Duration MAX_AGE = Duration.ofMinutes(8);
+
+  private final List<HeadroomSamples> nodes;
+  private final CostLearner learner;
+  private final LongSupplier clock;
+  private final Executor background;
+  private final Deque<Tracked> runs = new ArrayDeque<>();
+
+  /** Runs that ended by this time may have been dropped for lack of room. */
+  private long forgottenUntilNanos;
+
+  private boolean forgotten;
+
+  /** A query on its way. */
+  public interface Run {
+    /**
+     * Only the first call counts.
+     *
+     * @param actual the workload by the reply's own row count; null if that is not known
+     */
+    void ended(@Nullable Workload actual);
+  }
+
+  public PeakWatcher(int nodes, CostLearner learner, LongSupplier clock, Executor background) {
+    this.nodes = Stream.generate(HeadroomSamples::new).limit(nodes).toList();
+    this.learner = learner;
+    this.clock = clock;
+    this.background = background;
+  }
+
+  /** Call it for every query sent to any node. */
+  public Run started(Price price) {
+    return price.bytes() < NOTICEABLE_BYTES ? actual -> {} : track(price);
+  }
+
+  public synchronized Tracked track(Price price) {
+    var run = new Tracked(price.bytes(), clock.getAsLong());
+    if (runs.size() == MAX_RUNS) {
+      Tracked dropped = runs.stream().filter(r -> r.ended).findFirst().orElse(runs.getFirst());
+      runs.remove(dropped);
+      dropped.conclude(PeakMeasurement.Missed.OTHER_QUERIES);
+      long untilNanos = dropped.ended ? dropped.endNanos : run.startNanos;
+      if (!forgotten || untilNanos - forgottenUntilNanos > 0) {
+        forgottenUntilNanos = untilNanos;
+      }
+      forgotten = true;
+    }
+    runs.addLast(run);
+    return run;
+  }
+
+  public synchronized void onHeadroom(int node, Headroom headroom) {
+    if (headroom instanceof Headroom.Known sample) {
+      nodes.get(node).add(sample);
+      runs.stream().filter(run -> run.listener != null).forEach(this::judge);
+    }
+    long now = clock.getAsLong();
+    while (!runs.isEmpty() && now - runs.getFirst().startNanos > MAX_AGE.toNanos()) {
+      runs.removeFirst().conclude(PeakMeasurement.Missed.NO_SCRAPE);
+    }
+  }
+
+  public int nodeCount() {
+    return nodes.size();
+  }
+
+  private void judge(Tracked run) {
+    List<HeadroomDip> dips =
+        nodes.stream()
+            .flatMap(n -> HeadroomDip.of(n, run.startNanos, run.endNanos).stream())
+            .toList();
+    if (dips.size() == nodes.size()) {
+      run.conclude(
+          dips.stream().allMatch(dip -> alone(run, dip))
+              ? PeakMeasurement.of(dips, run.priceBytes)
+              : PeakMeasurement.Missed.OTHER_QUERIES);
+    }
+  }
+
+  /** Whether other queries' memory stayed out of the samples that make this dip. */
+  private boolean alone(Tracked run, HeadroomDip dip) {
+    long fromNanos = dip.steadySinceNanos() - HeadroomDip.LINGER.toNanos();
+    long toNanos = run.endNanos + HeadroomDip.CATCH_WINDOW.toNanos();
+    double othersBytes =
+        runs.stream()
+            .filter(other -> !other.equals(run) && other.overlaps(fromNanos, toNanos))
+            .mapToDouble(other -> (double) other.priceBytes)
+            .sum();
+    return othersBytes <= PeakMeasurement.TOLERANCE * run.priceBytes
+        && !(forgotten && forgottenUntilNanos - fromNanos > 0);
+  }
+
+  /** A run that may disturb others, or be measured itself. Guarded by the watcher's lock. */
+  public final class Tracked implements Run {
+    private final long priceBytes;
+    private final long startNanos;
+    private long endNanos;
+    private boolean ended;
+    private @Nullable Consumer<PeakMeasurement> listener;
+
+    private Tracked(long priceBytes, long startNanos) {
+      this.priceBytes = priceBytes;
+      this.startNanos = startNanos;
+    }
+
+    @Override
+    public void ended(@Nullable Workload actual) {
+      // A price far from the reply's own was made for other rows, and is no yardstick for the dip.
+      boolean measurable =
+          actual != null && priceBytes >= MEASURABLE_BYTES && isAbout(priceOf(actual));
+      end(actual != null && measurable ? sighting -> teach(actual, sighting) : null);
+    }
+
+    /** The listener is called once, under the watcher's lock, when the samples have spoken. */
+    public void end(@Nullable Consumer<PeakMeasurement> listener) {
+      synchronized (PeakWatcher.this) {
+        if (!ended) {
+          ended = true;
+          endNanos = clock.getAsLong();
+          this.listener = listener;
+        }
+      }
+    }
+
+    private long priceOf(Workload actual) {
+      return learner.model().price(actual).bytes();
+    }
+
+    private boolean isAbout(long bytes) {
+      return bytes < 2 * priceBytes && priceBytes < 2 * bytes;
+    }
+
+    private void teach(Workload actual, PeakMeasurement sighting) {
+      if (sighting instanceof PeakMeasurement.Caught caught) {
+        var peak = new Peak(actual, caught.bytes(), endNanos - startNanos);
+        background.execute(() -> learner.observe(peak));
+      }
+    }
+
+    private void conclude(PeakMeasurement sighting) {
+      Consumer<PeakMeasurement> waiting = listener;
+      listener = null;
+      if (waiting != null) {
+        waiting.accept(sighting);
+      }
+    }
+
+    private boolean overlaps(long fromNanos, long toNanos) {
+      return startNanos - toNanos < 0 && (!ended || endNanos - fromNanos > 0);
+    }
+  }
+}

@@ -1,0 +1,240 @@
+package levee.proxy.door.pb;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.haproxy.HAProxyMessage;
+import io.netty.handler.codec.haproxy.HAProxyProtocolException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.MessageCode;
+import levee.proxy.cluster.NodeConnections;
+import levee.proxy.plan.Refusal;
+import levee.proxy.query.VerdictLog;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's connection. Its requests are taken one at a time, each by an {@link Exchange}, which
+ * is what keeps replies in order, whoever makes them.
+ *
+ * <pre>
+ *   bytes -> FrameReader -> waiting -> current exchange -> reply
+ * </pre>
+ *
+ * <p>Reading stops while too much is waiting, and nothing starts while the client is not reading.
+ * Requests that arrived before the client left are still carried out, as Riak would.
+ */
+final class ClientSession extends ChannelInboundHandlerAdapter {
+  private static final Logger LOG = LoggerFactory.getLogger(ClientSession.class);
+  private static final int READ_AHEAD_BYTES = 64 * 1024;
+
+  /** Closing with bytes unread resets the connection, which can destroy the last reply. */
+  private static final long LINGER_MS = 2000;
+
+  private final SocketChannel channel;
+  private final ClientLimits limits;
+  private final Exchanges exchanges;
+  private final Client client;
+  private final FrameReader reader;
+  private final Queue<Inbound> waiting = new ArrayDeque<>(2);
+  private final CompletableFuture<Void> over = new CompletableFuture<>();
+  private long waitingBytes;
+  private @Nullable Exchange current;
+  private boolean advancing;
+  private boolean draining;
+  private boolean ended;
+
+  ClientSession(
+      SocketChannel channel,
+      NodeConnections link,
+      ClientLimits limits,
+      BufferBudget budget,
+      Exchanges exchanges,
+      VerdictLog log) {
+    this.channel = channel;
+    this.limits = limits;
+    this.exchanges = exchanges;
+    this.client = new Client(channel, link, exchanges.firstStanding(), log, this::onAnswered);
+    this.reader = new FrameReader(channel, limits, budget, this::onInbound);
+  }
+
+  /** Answers with one error and ends the connection. */
+  void turnAway(Refusal refusal) {
+    reader.close();
+    onInbound(new Inbound.Fatal(refusal));
+  }
+
+  boolean isConnected() {
+    return channel.isOpen();
+  }
+
+  /** Completes once the connection is closed and the last of its requests is dealt with. */
+  CompletableFuture<Void> over() {
+    return over;
+  }
+
+  /** From any thread: ends the connection as soon as no request is under way. */
+  void drain() {
+    channel
+        .eventLoop()
+        .execute(
+            () -> {
+              draining = true;
+              advance();
+            });
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    if (message instanceof HAProxyMessage header) {
+      ProxyHeaders.apply(header, client);
+      return;
+    }
+    // Nothing starts until the whole chunk is read, so that StartTLS can see what follows it.
+    boolean nested = advancing;
+    advancing = true;
+    try {
+      reader.read((ByteBuf) message, client.standing().isAdmitted());
+    } finally {
+      advancing = nested;
+    }
+    advance();
+  }
+
+  private void onInbound(Inbound inbound) {
+    waiting.add(inbound);
+    waitingBytes += size(inbound);
+    advance();
+  }
+
+  private void onAnswered() {
+    current = null;
+    advance();
+  }
+
+  /** An exchange can finish inside its own start, so this loops and never recurses. */
+  private void advance() {
+    if (advancing) {
+      return;
+    }
+    advancing = true;
+    try {
+      while (current == null
+          && !waiting.isEmpty()
+          && (channel.isWritable() || !channel.isActive())) {
+        Inbound next = waiting.remove();
+        waitingBytes -= size(next);
+        begin(next);
+      }
+    } finally {
+      advancing = false;
+    }
+    if (channel.isActive()) {
+      reader.setReading(waiting.size() < limits.pipelined() && waitingBytes < READ_AHEAD_BYTES);
+    }
+    if (current == null
+        && waiting.isEmpty()
+        && (client.hasLeft() || (draining && reader.isIdle()))) {
+      end();
+    }
+  }
+
+  private static int size(Inbound inbound) {
+    return inbound instanceof Inbound.Frame frame ? frame.bytes().readableBytes() : 0;
+  }
+
+  private void begin(Inbound inbound) {
+    if (inbound instanceof Inbound.Frame frame) {
+      Exchange exchange = exchanges.open(client, frame, waiting.isEmpty() && reader.isIdle());
+      current = exchange;
+      exchange.begin();
+    } else if (inbound instanceof Inbound.Skipped skipped) {
+      if (client.standing() instanceof AuthState.Stranger stranger) {
+        client.write(stranger.demand(), Encoding.PROTOBUF);
+      } else {
+        boolean ttb = skipped.code() == MessageCode.TTB;
+        client.refuse(skipped.refusal(), ttb ? Encoding.TTB : Encoding.PROTOBUF);
+      }
+      channel.flush();
+    } else {
+      if (inbound instanceof Inbound.Fatal fatal) {
+        client.refuse(fatal.refusal(), Encoding.PROTOBUF);
+      }
+      end();
+    }
+  }
+
+  private void end() {
+    if (!ended) {
+      ended = true;
+      reader.close();
+      client.link().close();
+      channel.closeFuture().addListener(closed -> over.complete(null));
+      channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> hangUp());
+    }
+  }
+
+  private void hangUp() {
+    if (client.hasLeft() || draining) {
+      client.close();
+    } else {
+      var unused = channel.shutdownOutput();
+      var timer = channel.eventLoop().schedule(client::close, LINGER_MS, TimeUnit.MILLISECONDS);
+      channel.closeFuture().addListener(closed -> timer.cancel(false));
+    }
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (channel.isWritable()) {
+      if (current != null) {
+        current.onWritable();
+      }
+      advance();
+    }
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof ChannelInputShutdownEvent) {
+      onLeft();
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    onLeft();
+  }
+
+  private void onLeft() {
+    client.onLeft();
+    reader.close();
+    if (channel.isOutputShutdown()) {
+      client.close();
+    }
+    if (current != null) {
+      current.onClientLeft();
+    }
+    advance();
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (cause instanceof HAProxyProtocolException) {
+      LOG.debug("no PROXY header from the balancer {}", client.address().getHostAddress());
+    } else if (!(cause instanceof IOException || cause.getCause() instanceof SSLException)) {
+      LOG.warn("closing the connection of {}", client.address().getHostAddress(), cause);
+    }
+    client.close();
+  }
+}

@@ -1,0 +1,6 @@
+package levee.proxy.door.pb;
+
+import levee.proxy.plan.QuerySettings;
+
+/** The settings that can change while the server runs. */
+public record RelaySettings(QuerySettings guard, UnpricedCaps scans) {}

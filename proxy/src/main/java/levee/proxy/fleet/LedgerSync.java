@@ -1,0 +1,36 @@
+package levee.proxy.fleet;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that an instance has to tell Redis. It may be sent any number of times.
+ *
+ * @param member null to leave the fleet
+ * @param reserve every query that it holds, by token
+ * @param cursor from the last reply, or 0
+ */
+record LedgerSync(
+    Entry.@Nullable Member member,
+    Map<String, Entry.Query> reserve,
+    Map<String, Entry.Query> settle,
+    long cursor) {
+
+  /** An entry with its time on Redis's clock: when its lease lapses, or when it was settled. */
+  record Dated<T extends Entry>(String name, long micros, T entry) {}
+
+  /**
+   * What the other instances have in the ledger.
+   *
+   * @param remembered whether Redis still knew the instance that asked
+   * @param settled since the cursor that was sent, oldest first
+   */
+  record Reply(
+      long nowMicros,
+      long cursor,
+      boolean remembered,
+      List<Dated<Entry.Member>> members,
+      List<Dated<Entry.Query>> running,
+      List<Dated<Entry.Query>> settled) {}
+}

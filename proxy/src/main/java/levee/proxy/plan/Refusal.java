@@ -1,0 +1,53 @@
+package levee.proxy.plan;
+
+import levee.protocol.wire.RiakError;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An error that Levee gives in place of a node's reply.
+ *
+ * @param text holds no SQL and no names
+ * @param table for the log, never for the client
+ */
+public record Refusal(RefusalReason outcome, int riakCode, String text, @Nullable String table) {
+  private static final String PREFIX = "levee: ";
+
+  /** With the prefix and the id, a message stays under 500 characters. */
+  private static final int MAX_TEXT = 470;
+
+  public Refusal {
+    // The PHP client takes an error that holds one of these for a success.
+    text =
+        text.replace("timeout", "time-out")
+            .replace("notfound", "not found")
+            .replace("Query unsuccessful", "Query failed");
+    text = text.startsWith(PREFIX) ? text.substring(PREFIX.length()) : text;
+    text = text.length() > MAX_TEXT ? text.substring(0, MAX_TEXT - 3) + "..." : text;
+  }
+
+  public static Refusal of(RefusalReason outcome, String text) {
+    return new Refusal(outcome, outcome.riakCode(), text, null);
+  }
+
+  public static Refusal of(RefusalReason outcome, RiakError error) {
+    return new Refusal(outcome, error.code(), error.message(), null);
+  }
+
+  /** With one more sentence. */
+  public Refusal adding(String sentence) {
+    return new Refusal(outcome, riakCode, text + " " + sentence, table);
+  }
+
+  public Refusal about(String table) {
+    return new Refusal(outcome, riakCode, text, table);
+  }
+
+  /** What the client is told. A missing table gets Riak's own words, which programs look for. */
+  public RiakError toError(String id) {
+    return new RiakError(
+        riakCode,
+        outcome == RefusalReason.NO_TABLE
+            ? table + " is not an active table"
+            : PREFIX + text + " [id " + id + "]");
+  }
+}

@@ -1,0 +1,79 @@
+package levee.proxy.query;
+
+import java.math.BigInteger;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import levee.protocol.sql.Scan;
+import levee.protocol.wire.Encoding;
+import levee.proxy.plan.Refusal;
+import levee.proxy.size.KeyValues;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A decision and its grounds, as the API gives them. What does not apply is null.
+ *
+ * @param series each series column's value; bytes that are not UTF-8 are {@code {"hex": ...}}
+ * @param basis what {@code rows} and {@code bytes} rest on
+ * @param bytes the figure that is compared with headroom, margin included
+ * @param sentAs the encoding in which the node would be asked
+ * @param verdict admit, wait, slice or refuse
+ */
+public record Explanation(
+    @Nullable String table,
+    Map<String, Object> series,
+    @Nullable BigInteger fromMs,
+    @Nullable BigInteger toMs,
+    @Nullable Long quanta,
+    @Nullable Long rows,
+    @Nullable String basis,
+    @Nullable Long bytes,
+    @Nullable Long availableBytes,
+    @Nullable String sentAs,
+    String verdict,
+    String reason,
+    @Nullable String message) {
+
+  static Explanation of(
+      Appraisal appraisal, OptionalLong availableBytes, @Nullable Refusal refusal, String verdict) {
+    Scan scan = appraisal.scan();
+    return new Explanation(
+        scan.schema().name(),
+        series(scan),
+        scan.exactFromMs(),
+        scan.exactToMs(),
+        scan.quanta(),
+        appraisal.prediction().rows(),
+        appraisal.prediction().basis().name().toLowerCase(Locale.ROOT),
+        appraisal.price().bytes(),
+        availableBytes.isPresent() ? availableBytes.getAsLong() : null,
+        appraisal.upstream() == Encoding.TTB ? "ttb" : "pb",
+        verdict,
+        refusal == null ? "fits" : refusal.outcome().label(),
+        refusal == null ? null : refusal.text());
+  }
+
+  static Explanation ofRejected(Refusal refusal) {
+    return unscanned(refusal.table(), "refuse", refusal.outcome().label(), refusal.text());
+  }
+
+  static Explanation ofUnpriced() {
+    return unscanned(null, "admit", "not_a_select", "only a SELECT is priced; Riak answers this");
+  }
+
+  private static Explanation unscanned(
+      @Nullable String table, String verdict, String reason, String message) {
+    return new Explanation(
+        table, Map.of(), null, null, null, null, null, null, null, null, verdict, reason, message);
+  }
+
+  private static Map<String, Object> series(Scan scan) {
+    Map<String, Object> series = new LinkedHashMap<>();
+    for (int i = 0; i < scan.series().size(); i++) {
+      series.put(
+          scan.schema().seriesColumns().get(i).name(), KeyValues.plain(scan.series().get(i)));
+    }
+    return series;
+  }
+}

@@ -1,0 +1,164 @@
+package levee.proxy.size;
+
+import com.google.protobuf.ByteString;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+import levee.model.cost.Price;
+import levee.model.density.Window;
+import levee.model.ledger.Admission;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Footprint;
+import levee.protocol.result.Result;
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.Value;
+
+/** Sizes, prices and sends the predictor's own queries. Results arrive on the counting thread. */
+final class CountSender {
+  /** A count leaves the rest of what is admissible to the clients' small queries. */
+  private static final double SHARE_OF_ROOM = 0.9;
+
+  /** Counts end in milliseconds, so waiting for others pays. At this size two run at once. */
+  private static final double SHARE_AMONG_COUNTS = 0.35;
+
+  /** Half of what admission takes for a small query by default, so that it never queues long. */
+  private static final long SMALL_BYTES = 16_000_000;
+
+  /** More would take seconds, and could meet Riak's timeout. */
+  private static final long MAX_ROWS = 200_000;
+
+  private static final long WAIT_NANOS = Duration.ofMillis(500).toNanos();
+
+  private final Estimator estimator;
+  private final Admission admission;
+  private final CountQueries queries;
+  private final Executor thread;
+  private final LongSupplier nanos;
+  private final InstantSource wall;
+  private final LongAdder sent = new LongAdder();
+
+  CountSender(
+      Estimator estimator,
+      Admission admission,
+      CountQueries queries,
+      Executor thread,
+      LongSupplier nanos,
+      InstantSource wall) {
+    this.estimator = estimator;
+    this.admission = admission;
+    this.queries = queries;
+    this.thread = thread;
+    this.nanos = nanos;
+    this.wall = wall;
+  }
+
+  long nanos() {
+    return nanos.getAsLong();
+  }
+
+  long nowMs() {
+    return wall.millis();
+  }
+
+  long queriesRun() {
+    return sent.sum();
+  }
+
+  /** The rows that one count may match: all there is room for, and few if a query is in the way. */
+  long safeRows(IndexedScan subject, Asker asker) {
+    long roomBytes = (long) (SHARE_OF_ROOM * (double) admission.admissibleBytes(asker.threshold()));
+    if (roomBytes > SMALL_BYTES) {
+      long rows = rowsWithin(subject, roomBytes);
+      if (admission
+              .preview(claim(asker, price(subject, rows, 1, true), Footprint.UNKNOWN))
+              .obstacle()
+          == null) {
+        return rows;
+      }
+    }
+    long ceiling = (long) (SHARE_OF_ROOM * (double) admission.ceilingBytes(asker.threshold()));
+    long amongCounts =
+        (long)
+            (SHARE_AMONG_COUNTS * (double) admission.admissibleAfterCountsBytes(asker.threshold()));
+    return rowsWithin(subject, Math.max(amongCounts, Math.min(SMALL_BYTES, ceiling)));
+  }
+
+  /** The rows that one count may match on a node at rest. */
+  long mostRows(IndexedScan subject, Asker asker) {
+    return rowsWithin(subject, admission.ceilingBytes(asker.threshold()));
+  }
+
+  private long rowsWithin(IndexedScan subject, long bytes) {
+    long fits = 0;
+    for (long step = Long.highestOneBit(MAX_ROWS); step > fits / 64; step /= 2) {
+      if (fits + step <= MAX_ROWS && price(subject, fits + step, 1, true).bytes() <= bytes) {
+        fits += step;
+      }
+    }
+    return fits;
+  }
+
+  /** Runs a count, or else a fetch of whole rows, that matches at most {@code maxRows}. */
+  CompletableFuture<Result> run(
+      IndexedScan subject,
+      Asker asker,
+      ByteString sql,
+      Window window,
+      long maxRows,
+      boolean count) {
+    Quantum quantum = subject.scan().schema().quantum();
+    long quanta = quantum == null ? 1 : quantum.subqueries(IndexedScan.range(window));
+    return queries
+        .run(
+            sql,
+            claim(
+                asker, price(subject, maxRows, quanta, count), footprint(subject, window, quanta)),
+            result -> {
+              sent.increment();
+              return price(subject, matched(result, count, maxRows), quanta, count);
+            })
+        .whenCompleteAsync((result, failure) -> {}, thread);
+  }
+
+  private static long matched(Result result, boolean count, long otherwise) {
+    if (!count) {
+      return result.rows().size();
+    }
+    return result.rows().stream()
+        .flatMap(row -> row.stream().limit(1))
+        .map(cell -> cell instanceof Value.Int rows ? Math.max(0, rows.value()) : otherwise)
+        .findFirst()
+        .orElse(otherwise);
+  }
+
+  private Price price(IndexedScan subject, long rows, long quanta, boolean count) {
+    Quantum quantum = subject.scan().schema().quantum();
+    double plausible = subject.series().outlook(nowMs()).plausibleRowsPerMs();
+    long perQuantum = quantum == null ? rows : (long) (plausible * (double) quantum.widthMs() + 1);
+    return estimator.price(Workloads.own(subject, rows, perQuantum, quanta, count));
+  }
+
+  private static Footprint footprint(IndexedScan subject, Window window, long quanta) {
+    TableSchema schema = subject.scan().schema();
+    Quantum quantum = schema.quantum();
+    long firstMs = quantum == null ? 0 : quantum.startMs(window.fromMs());
+    return new Footprint(
+        Objects.hash(schema.name(), subject.scan().series(), firstMs), quanta, true);
+  }
+
+  private Claim claim(Asker asker, Price price, Footprint footprint) {
+    return new Claim(
+        price,
+        asker.client(),
+        asker.priority(),
+        asker.threshold(),
+        Claim.ANY_NODE,
+        nanos() + WAIT_NANOS,
+        footprint);
+  }
+}

@@ -1,0 +1,115 @@
+package levee.proxy.app;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import levee.proxy.admin.AdminException;
+import levee.proxy.admin.AdminResponse;
+import levee.proxy.admin.AdminServer;
+import levee.proxy.config.HostPort;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MainTest {
+  record Explanation(String sql, String encoding, long fromMs, Long toMs, long bytes) {}
+
+  private final StringWriter out = new StringWriter();
+  private final StringWriter err = new StringWriter();
+
+  private int run(String... arguments) {
+    return Main.commandLine()
+        .setOut(new PrintWriter(out, true))
+        .setErr(new PrintWriter(err, true))
+        .execute(arguments);
+  }
+
+  private List<String> errorLines() {
+    return err.toString().lines().toList();
+  }
+
+  private static AdminServer explaining() throws IOException {
+    return new AdminServer(new HostPort("127.0.0.1", 0))
+        .route(
+            "POST",
+            "/api/v1/explain",
+            request -> {
+              if (request.text().equals("nonsense")) {
+                throw new AdminException(400, "not a\nquery");
+              }
+              String encoding = request.parameter("encoding").orElse("");
+              return AdminResponse.json(
+                  new Explanation(request.text(), encoding, 1000, null, 2_500_000));
+            })
+        .start();
+  }
+
+  @Test
+  void explainShowsTheAnswerForPeople() throws IOException {
+    try (AdminServer levee = explaining()) {
+      assertThat(run("explain", "--admin=" + levee.address(), "--encoding=ttb", "SELECT")).isZero();
+    }
+
+    assertThat(out.toString().lines().map(line -> line.replaceAll(" +", " ")))
+        .containsExactly(
+            "sql SELECT",
+            "encoding ttb",
+            "from_ms 1000 (1970-01-01T00:00:01Z)",
+            "bytes 2500000 (2.5 MB)");
+  }
+
+  @Test
+  void explainShowsTheAnswerForPrograms() throws IOException {
+    try (AdminServer levee = explaining()) {
+      assertThat(run("explain", "é", "--json", "--admin", "http://" + levee.address())).isZero();
+    }
+
+    assertThat(out.toString()).startsWith("{\"sql\":\"é\",").contains("\"to_ms\":null");
+  }
+
+  @Test
+  void anErrorFromTheServerIsOneLine() throws IOException {
+    try (AdminServer levee = explaining()) {
+      assertThat(run("explain", "--admin=" + levee.address(), "nonsense")).isEqualTo(1);
+    }
+
+    assertThat(errorLines()).containsExactly("levee: not a query");
+  }
+
+  @Test
+  void saysWhenNoLeveeIsRunning() throws IOException {
+    HostPort stopped;
+    try (AdminServer levee = explaining()) {
+      stopped = levee.address();
+    }
+
+    assertThat(run("explain", "--admin=" + stopped, "SELECT")).isEqualTo(1);
+    assertThat(errorLines()).singleElement().asString().contains("nothing listens at " + stopped);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          explian                 | unknown command 'explian'; did you mean explain
+          explain                 | Missing required parameter: 'SQL'; see 'levee explain --help'
+          explain --jsno x        | unknown option '--jsno'; did you mean --json?
+          explain SELECT * FROM t | unexpected argument '*'
+          explain --admin a:b x   | --admin: cannot use 'a:b'
+          """)
+  void aWrongCommandLineIsOneLine(String arguments, String message) {
+    assertThat(run(arguments.split(" "))).isEqualTo(2);
+    assertThat(errorLines()).singleElement().asString().startsWith("levee: " + message);
+  }
+
+  @Test
+  void withoutArgumentsListsTheCommands() {
+    assertThat(run()).isEqualTo(2);
+    assertThat(err.toString()).contains("explain", "demo", "Exit codes");
+  }
+}
