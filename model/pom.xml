@@ -14,6 +14,11 @@
   <description>What a query costs, and whether it fits.</description>
 
   <dependencies>
+    <!-- For TimeRange alone. -->
+    <dependency>
+      <groupId>levee</groupId>
+      <artifactId>levee-protocol</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>

@@ -5,6 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -13,6 +14,12 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.time.Instant;
+import java.util.List;
+import levee.model.ledger.Admission;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Ending;
+import levee.model.ledger.Reservation;
+import levee.protocol.schema.TimeRange;
 import org.junit.jupiter.api.Test;
 
 /** The rules between modules and packages, checked on the compiled classes of all four modules. */
@@ -42,19 +49,62 @@ class ArchitectureTest {
   }
 
   @Test
-  void theModelUsesOnlyTheJdkAndMathematics() {
+  void theModelUsesOnlyTheJdkMathematicsAndTheOneRangeType() {
     classes()
         .that()
         .resideInAPackage("levee.model..")
         .should()
-        .onlyDependOnClassesThat()
-        .resideInAnyPackage(
-            "levee.model..",
-            "java..",
-            "org.jspecify..",
-            "org.apache.commons.math3..",
-            "com.github.benmanes.caffeine..")
+        .onlyDependOnClassesThat(
+            JavaClass.Predicates.resideInAnyPackage(
+                    "levee.model..",
+                    "java..",
+                    "org.jspecify..",
+                    "org.apache.commons.math3..",
+                    "com.github.benmanes.caffeine..")
+                .or(JavaClass.Predicates.type(TimeRange.class)))
         .check(CLASSES);
+  }
+
+  @Test
+  void eachStepOfAQuerysPathKnowsOnlyTheStepsAfterIt() {
+    List<String> path =
+        List.of("app", "admin", "door", "query", "execute", "size", "dispatch", "cluster", "plan");
+    for (int step = 1; step < path.size(); step++) {
+      forbid(
+          "levee.proxy." + path.get(step) + "..",
+          path.subList(0, step).stream()
+              .map(name -> "levee.proxy." + name + "..")
+              .toArray(String[]::new));
+    }
+  }
+
+  @Test
+  void onlyTheDispatcherReservesAndSettles() {
+    noClasses()
+        .that()
+        .resideInAPackage("levee.proxy..")
+        .and()
+        .resideOutsideOfPackage("levee.proxy.dispatch")
+        .should()
+        .callMethod(Admission.class, "request", Claim.class)
+        .orShould()
+        .callMethod(Admission.class, "charge", Claim.class, int.class)
+        .orShould()
+        .callMethod(Reservation.class, "release", Ending.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void noTwoClassesOfTheProductShareAName() {
+    assertThat(
+            CLASSES.stream()
+                .filter(
+                    type ->
+                        type.isTopLevelClass()
+                            && !type.getPackageName().startsWith("levee.testbed"))
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
   }
 
   @Test

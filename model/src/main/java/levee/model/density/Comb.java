@@ -3,6 +3,7 @@ package levee.model.density;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import levee.protocol.schema.TimeRange;
 
 /**
  * A sample that shows whether a long window is safe to count. Rows that a filter rejects cost Riak
@@ -21,17 +22,17 @@ final class Comb {
   private final long toothMs;
 
   /** All teeth together may match {@code sampleRows} at the highest plausible density. */
-  Comb(Window window, double maxSpacingMs, double plausibleRowsPerMs, double sampleRows) {
+  Comb(TimeRange window, double maxSpacingMs, double plausibleRowsPerMs, double sampleRows) {
     spacingMs = outOfStepWithTheDay(Math.min(maxSpacingMs, (double) window.widthMs() / 4));
     double count = Math.ceil((double) window.widthMs() / spacingMs);
     double widest = sampleRows / plausibleRowsPerMs / count;
     toothMs = (long) Math.max(1, Math.min(widest, spacingMs * MAX_SAMPLED_PART));
     // The jitter breaks step with shorter periods: readings on the minute, bursts on the hour.
     double jitterMs = Math.min(HOUR_MS, spacingMs / 8);
-    List<Window> teeth = new ArrayList<>();
+    List<TimeRange> teeth = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       long fromMs = window.fromMs() + (long) ((i + 0.4) * spacingMs + i * GOLDEN % 1 * jitterMs);
-      Window tooth = window.within(fromMs, fromMs + toothMs);
+      TimeRange tooth = window.within(fromMs, fromMs + toothMs);
       if (tooth != null) {
         teeth.add(tooth);
       }

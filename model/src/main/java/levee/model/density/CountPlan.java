@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import levee.protocol.schema.TimeRange;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,8 +50,8 @@ public final class CountPlan {
   private static final double REMOTE_SPARSITY = 32;
 
   private final Series series;
-  private final Window range;
-  private final List<Window> parts;
+  private final TimeRange range;
+  private final List<TimeRange> parts;
   private final long remoteMs;
   private final Scout scout = new Scout();
   private double maxWidthMs;
@@ -61,10 +62,10 @@ public final class CountPlan {
   private long safeRows;
   private @Nullable Comb comb;
   private @Nullable Step cleared;
-  private @Nullable Window dense;
+  private @Nullable TimeRange dense;
 
   /** Plans windows of at most {@code maxWidthMs}. */
-  public CountPlan(Series series, Window range, long maxWidthMs, long nowMs) {
+  public CountPlan(Series series, TimeRange range, long maxWidthMs, long nowMs) {
     this.series = series;
     this.range = range;
     this.maxWidthMs = Math.min((double) maxWidthMs, MAX_QUANTA * (double) series.quantumMs());
@@ -74,11 +75,11 @@ public final class CountPlan {
     Stream.of(
             range.within(0, nowMs + 1),
             range.within(nowMs + CountContext.EDGE_MS, remoteMs),
-            range.within(remoteMs, Window.ALL.endMs()))
+            range.within(remoteMs, TimeRange.ALL.endMs()))
         .forEach(part -> addIfAny(parts, part));
   }
 
-  private static void addIfAny(List<Window> windows, @Nullable Window window) {
+  private static void addIfAny(List<TimeRange> windows, @Nullable TimeRange window) {
     if (window != null) {
       windows.add(window);
     }
@@ -96,7 +97,7 @@ public final class CountPlan {
 
   /** Whether the range is so little known that an estimate of it would be a guess. */
   public boolean wantsScouting(long nowMs) {
-    Window past = past();
+    TimeRange past = past();
     return past != null
         && !scout.isDone()
         && series.timeline(nowMs).estimate(past, series.outlook(nowMs)).unknownMs()
@@ -168,7 +169,7 @@ public final class CountPlan {
 
   private @Nullable Step probe(Timeline timeline, CountContext outlook) {
     double safeMs = (double) (safeRows - 2) / outlook.plausibleRowsPerMs();
-    Window past = past();
+    TimeRange past = past();
     scouting =
         past != null
             && !scout.isDone()
@@ -183,7 +184,7 @@ public final class CountPlan {
     // Until a table has shown a row, neither its density nor its width is to be relied on.
     double widestMs =
         series.table().hasEvidence() ? safeMs : smallRows() / outlook.plausibleRowsPerMs();
-    Window window =
+    TimeRange window =
         scout.next(
             Stretch.find(timeline, List.of(past), nowMs, span -> !span.isFresh(nowMs)),
             Math.min(widestMs, maxWidthMs));
@@ -204,7 +205,7 @@ public final class CountPlan {
 
   private Step fill(Stretch stretch, CountContext outlook) {
     boolean atEnd = stretch.startsAtEnd();
-    Window open =
+    TimeRange open =
         stretch.window().part(atEnd, Math.min(maxWidthMs, WINDOW_ROWS / stretch.rowsPerMs()));
     Step bounded = boundedByWhole(open, atEnd, outlook);
     if (bounded != null) {
@@ -212,7 +213,7 @@ public final class CountPlan {
     }
     double plausible = plausible(open, outlook);
     double safeMs = (double) (safeRows - 2) / plausible;
-    Window safe = open.part(atEnd, safeMs);
+    TimeRange safe = open.part(atEnd, safeMs);
     if (!sampling || (dense != null && dense.overlapMs(safe.fromMs(), safe.endMs()) > 0)) {
       return atPlausible(safe, outlook);
     }
@@ -224,19 +225,20 @@ public final class CountPlan {
     // Riak tests every row against every tooth, so the more rows, the fewer teeth pay.
     double teeth = Math.max(8, Math.min(48, 110 / Math.sqrt(expectedRows)));
     double spacingMs = safeMs * (expectedRows < SPARSE_ROWS ? SPARSE_SPACING : SPACING);
-    Window sampled = direct ? safe : open.part(atEnd, teeth * spacingMs);
+    TimeRange sampled = direct ? safe : open.part(atEnd, teeth * spacingMs);
     comb = new Comb(sampled, spacingMs, plausible, smallRows());
     return comb.step();
   }
 
   /** A filter matches no more rows than its series holds, where that is known. */
-  private @Nullable Step boundedByWhole(Window open, boolean atEnd, CountContext outlook) {
+  private @Nullable Step boundedByWhole(TimeRange open, boolean atEnd, CountContext outlook) {
     Series whole = series.whole();
     if (whole == null) {
       return null;
     }
     Timeline all = whole.timeline(outlook.nowMs());
-    Window window = open.longest(atEnd, part -> all.estimate(part, outlook).atMost() <= safeRows);
+    TimeRange window =
+        open.longest(atEnd, part -> all.estimate(part, outlook).atMost() <= safeRows);
     if (window == null) {
       return null;
     }
@@ -256,10 +258,11 @@ public final class CountPlan {
     Span span = atFirst >= atLast ? first : last;
     long cutMs = atFirst >= atLast ? range.fromMs() : range.endMs();
     boolean atEnd = span.endMs() - cutMs < cutMs - span.fromMs();
-    Window side = atEnd ? new Window(cutMs, span.endMs()) : new Window(span.fromMs(), cutMs);
+    TimeRange side =
+        atEnd ? TimeRange.until(cutMs, span.endMs()) : TimeRange.until(span.fromMs(), cutMs);
     double plausible = outlook.plausibleRowsPerMs();
     double safeMs = span.rows() <= safeRows ? maxWidthMs : (double) (safeRows - 2) / plausible;
-    Window window = side.part(atEnd, Math.min(maxWidthMs, safeMs));
+    TimeRange window = side.part(atEnd, Math.min(maxWidthMs, safeMs));
     return Step.whole(window, (double) timeline.estimate(window, outlook).atMost());
   }
 
@@ -267,7 +270,7 @@ public final class CountPlan {
     return span.isFresh(outlook.nowMs()) && !span.isEven() && !span.isChanged() ? span.rows() : 0;
   }
 
-  private @Nullable Window past() {
+  private @Nullable TimeRange past() {
     return range.within(0, remoteMs - REMOTE_MS + 1);
   }
 
@@ -275,11 +278,11 @@ public final class CountPlan {
     return (double) Math.min(SMALL_ROWS, safeRows / 2);
   }
 
-  private Step atPlausible(Window window, CountContext outlook) {
+  private Step atPlausible(TimeRange window, CountContext outlook) {
     return Step.whole(window, plausible(window, outlook) * (double) window.widthMs() + 1);
   }
 
-  private double plausible(Window window, CountContext outlook) {
+  private double plausible(TimeRange window, CountContext outlook) {
     return outlook.plausibleRowsPerMs() / (window.fromMs() >= remoteMs ? REMOTE_SPARSITY : 1);
   }
 }

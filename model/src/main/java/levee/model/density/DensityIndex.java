@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import levee.protocol.schema.TimeRange;
 
 /** All series of all tables, within a memory cap. An evicted series is unknown again. */
 public final class DensityIndex {
@@ -43,7 +44,7 @@ public final class DensityIndex {
           if (known != null) {
             cache.asMap().keySet().removeIf(id -> id.table.equals(known));
           }
-          long widthMs = Math.min(quantumMs, Window.ALL.endMs());
+          long widthMs = Math.min(quantumMs, TimeRange.ALL.endMs());
           return new TableDensity(name, definition, widthMs, limits);
         });
   }

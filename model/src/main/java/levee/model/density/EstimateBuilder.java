@@ -1,5 +1,7 @@
 package levee.model.density;
 
+import levee.protocol.schema.TimeRange;
+
 /** Adds up the spans that a window touches, prorating those at its ends. */
 final class EstimateBuilder {
   /** How far from its share of the rows a part of an even span may be. */
@@ -19,7 +21,7 @@ final class EstimateBuilder {
   private static final double MAX_ROWS = 1e15;
 
   private final Timeline timeline;
-  private final Window window;
+  private final TimeRange window;
   private final CountContext outlook;
   private final boolean trustStale;
   private double rows;
@@ -32,7 +34,7 @@ final class EstimateBuilder {
   private double estimatedPerQuantum;
   private long unknownMs;
 
-  EstimateBuilder(Timeline timeline, Window window, CountContext outlook, boolean trustStale) {
+  EstimateBuilder(Timeline timeline, TimeRange window, CountContext outlook, boolean trustStale) {
     this.timeline = timeline;
     this.window = window;
     this.outlook = outlook;

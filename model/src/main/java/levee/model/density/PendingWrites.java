@@ -1,5 +1,6 @@
 package levee.model.density;
 
+import levee.protocol.schema.TimeRange;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ final class PendingWrites {
   /** Rows that cannot be overwrites of others here, since they lay outside all before them. */
   private int distinct;
 
-  private PendingWrites(Window window, @Nullable PendingWrites older) {
+  private PendingWrites(TimeRange window, @Nullable PendingWrites older) {
     this.older = older;
     fromMs = window.fromMs();
     endMs = window.endMs();
@@ -28,7 +29,11 @@ final class PendingWrites {
 
   /** Notes a change, and returns the new head of the list. */
   static PendingWrites note(
-      @Nullable PendingWrites head, Window window, int written, int deleted, TableDensity table) {
+      @Nullable PendingWrites head,
+      TimeRange window,
+      int written,
+      int deleted,
+      TableDensity table) {
     PendingWrites nearest = null;
     int clusters = 0;
     for (PendingWrites cluster = head; cluster != null; cluster = cluster.older) {
@@ -47,11 +52,11 @@ final class PendingWrites {
   }
 
   /** Negative if they overlap. */
-  private long distanceMs(Window window) {
+  private long distanceMs(TimeRange window) {
     return Math.max(window.fromMs() - endMs, fromMs - window.endMs());
   }
 
-  private void add(Window window, int moreWritten, int moreDeleted, boolean outside) {
+  private void add(TimeRange window, int moreWritten, int moreDeleted, boolean outside) {
     fromMs = Math.min(fromMs, window.fromMs());
     endMs = Math.max(endMs, window.endMs());
     written = sum(written, moreWritten);
@@ -75,7 +80,7 @@ final class PendingWrites {
       if (!first.isGap() || first.endMs() < cluster.endMs) {
         revision = revision == null ? new TimelineEditor(timeline, outlook) : revision;
         revision.change(
-            new Window(cluster.fromMs, cluster.endMs),
+            TimeRange.until(cluster.fromMs, cluster.endMs),
             span -> span.changed(cluster.written, cluster.deleted));
       }
     }

@@ -1,5 +1,7 @@
 package levee.model.density;
 
+import levee.protocol.schema.TimeRange;
+
 /** What a timeline learns from the number of rows in a reply. */
 final class ReplyCounts {
   /** A reply with more rows than this says too little about where they lie to be kept. */
@@ -18,16 +20,16 @@ final class ReplyCounts {
         || (double) rows < (1 - SURPRISE) * (double) estimate.atLeast() - SURPRISE_ROWS;
   }
 
-  static Timeline learn(Timeline timeline, Window window, long rows, CountContext outlook) {
+  static Timeline learn(Timeline timeline, TimeRange window, long rows, CountContext outlook) {
     Estimate estimate = timeline.estimateTrustingStale(window, outlook);
     long nowMs = outlook.nowMs();
     if (surprises(estimate, rows)) {
-      return new TimelineEditor(timeline, outlook).forget(window).expire(Window.ALL).done();
+      return new TimelineEditor(timeline, outlook).forget(window).expire(TimeRange.ALL).done();
     }
     int first = timeline.indexOf(window.fromMs());
     int last = timeline.indexOf(window.endMs() - 1);
     if (first == last && timeline.span(first).isGap()) {
-      Window past = window.within(0, nowMs);
+      TimeRange past = window.within(0, nowMs);
       return past == null || rows > MAX_KEPT_ROWS || timeline.size() > MAX_SPANS_TO_EXTEND
           ? timeline
           : timeline.withCount(past, Count.of(rows, past), outlook);
@@ -44,7 +46,7 @@ final class ReplyCounts {
   }
 
   private static boolean isDue(
-      Timeline timeline, int first, int last, Window window, CountContext outlook) {
+      Timeline timeline, int first, int last, TimeRange window, CountContext outlook) {
     long soonMs = outlook.nowMs() + outlook.maxAgeMs() / 2;
     if (Timeline.exactUntilMs(timeline.summary(first, last + 1)) > soonMs) {
       return false;
@@ -58,7 +60,7 @@ final class ReplyCounts {
   }
 
   /** Whether the reply covered the span, and it is past half its life. */
-  private static boolean isDue(Span span, Window window, CountContext outlook) {
+  private static boolean isDue(Span span, TimeRange window, CountContext outlook) {
     return !span.isGap()
         && !span.ahead()
         && window.overlapMs(span.fromMs(), span.endMs()) == span.widthMs()

@@ -2,6 +2,7 @@ package levee.model.density;
 
 import java.util.List;
 import java.util.Map;
+import levee.protocol.schema.TimeRange;
 
 /** The index as plain values. Their constructors reject what no index could have held. */
 public final class Saved {
@@ -36,7 +37,7 @@ public final class Saved {
         require(span.fromMs() == nextMs, "a series' spans");
         nextMs = span.endMs();
       }
-      require(nextMs == Window.ALL.endMs() && spans.size() <= MAX_SPANS, "a series' spans");
+      require(nextMs == TimeRange.ALL.endMs() && spans.size() <= MAX_SPANS, "a series' spans");
       require(isWidth(rowBytes), "a series' figures");
     }
   }

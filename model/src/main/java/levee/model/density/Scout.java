@@ -2,6 +2,7 @@ package levee.model.density;
 
 import java.util.Comparator;
 import java.util.List;
+import levee.protocol.schema.TimeRange;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ final class Scout {
   }
 
   /** Null once there is nothing more to learn this way. */
-  @Nullable Window next(List<Stretch> stretches, double maxWidthMs) {
+  @Nullable TimeRange next(List<Stretch> stretches, double maxWidthMs) {
     if (isDone() || stretches.isEmpty()) {
       return null;
     }

@@ -3,6 +3,7 @@ package levee.model.density;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import levee.protocol.schema.TimeRange;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +74,7 @@ public final class Series {
   }
 
   /** Takes an exact count. Writes noted while it ran stay pending, as it may have missed them. */
-  public void onCount(Window window, Count count, long nowMs) {
+  public void onCount(TimeRange window, Count count, long nowMs) {
     id.table.onRows(count.rows(), count.lastMs() - count.firstMs() + 1);
     synchronized (root()) {
       timeline = timeline.withCount(window, count, outlook(nowMs));
@@ -82,7 +83,7 @@ public final class Series {
   }
 
   /** Takes the size of a reply that held every row of the window. */
-  public void onReply(Window window, long rows, long nowMs) {
+  public void onReply(TimeRange window, long rows, long nowMs) {
     id.table.onRows(rows, window.widthMs());
     Timeline before = timeline(nowMs);
     Timeline after = before.withReply(window, rows, outlook(nowMs));
@@ -96,7 +97,7 @@ public final class Series {
   }
 
   /** Takes the size of a reply that held some of the window's rows: it can only show too few. */
-  public void onPartialReply(Window window, long rows, long nowMs) {
+  public void onPartialReply(TimeRange window, long rows, long nowMs) {
     Estimate estimate = timeline(nowMs).estimateTrustingStale(window, outlook(nowMs));
     if (rows > estimate.atMost() && ReplyCounts.surprises(estimate, rows)) {
       // A surprising reply is never kept as a count.
@@ -105,7 +106,7 @@ public final class Series {
   }
 
   /** Makes the counts that touch a window stale, so that they are made again. */
-  public void expire(Window window, long nowMs) {
+  public void expire(TimeRange window, long nowMs) {
     synchronized (root()) {
       timeline = new TimelineEditor(timeline, outlook(nowMs)).expire(window).done();
       filters = List.of();
@@ -113,7 +114,7 @@ public final class Series {
   }
 
   /** Takes rows put or deleted somewhere in the window. They widen its bounds until a recount. */
-  public void onChange(Window window, int written, int deleted) {
+  public void onChange(TimeRange window, int written, int deleted) {
     boolean grew;
     synchronized (this) {
       PendingWrites before = changes;

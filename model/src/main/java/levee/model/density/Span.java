@@ -1,5 +1,7 @@
 package levee.model.density;
 
+import levee.protocol.schema.TimeRange;
+
 /**
  * What is known of one stretch of a series: an exact count, or nothing (a gap).
  *
@@ -28,7 +30,7 @@ public record Span(
     boolean sound =
         0 <= fromMs
             && fromMs < endMs
-            && endMs <= Window.ALL.endMs()
+            && endMs <= TimeRange.ALL.endMs()
             && 0 <= rows
             && rows <= MAX_ROWS
             && (expiresAtMs >= 1000 || (expiresAtMs == 0 && rows == 0))

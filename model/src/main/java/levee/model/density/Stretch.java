@@ -3,15 +3,16 @@ package levee.model.density;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import levee.protocol.schema.TimeRange;
 
 /** A run of spans that need counting, with the densities to expect at its two ends. */
-record Stretch(Window window, double startRowsPerMs, double endRowsPerMs) {
+record Stretch(TimeRange window, double startRowsPerMs, double endRowsPerMs) {
 
   /** The runs of wanted spans, cut to each of the parts, in order of time. */
   static List<Stretch> find(
-      Timeline timeline, List<Window> parts, long nowMs, Predicate<Span> wanted) {
+      Timeline timeline, List<TimeRange> parts, long nowMs, Predicate<Span> wanted) {
     List<Stretch> found = new ArrayList<>();
-    for (Window part : parts) {
+    for (TimeRange part : parts) {
       int last = timeline.indexOf(part.endMs() - 1);
       int next = timeline.indexOf(part.fromMs());
       while (next <= last) {
@@ -29,11 +30,11 @@ record Stretch(Window window, double startRowsPerMs, double endRowsPerMs) {
     return found;
   }
 
-  private static Stretch of(Timeline timeline, Window part, int first, int last, long nowMs) {
+  private static Stretch of(Timeline timeline, TimeRange part, int first, int last, long nowMs) {
     long fromMs = timeline.span(first).fromMs();
     long endMs = timeline.span(last).endMs();
     return new Stretch(
-        new Window(Math.max(fromMs, part.fromMs()), Math.min(endMs, part.endMs())),
+        TimeRange.until(Math.max(fromMs, part.fromMs()), Math.min(endMs, part.endMs())),
         denser(timeline, first, fromMs >= part.fromMs() ? first - 1 : first, nowMs),
         denser(timeline, last, endMs <= part.endMs() ? last + 1 : last, nowMs));
   }

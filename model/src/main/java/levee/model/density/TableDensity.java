@@ -2,6 +2,7 @@ package levee.model.density;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import levee.protocol.schema.TimeRange;
 
 /** What holds for all series of one table. Safe for any thread. */
 public final class TableDensity {
@@ -31,7 +32,7 @@ public final class TableDensity {
     this.quantumMs = quantumMs;
     configuredRowsPerMs = limits.rowsPerMs(name, quantumMs);
     // A partition with no quantum has its recent edge in every count.
-    long longestMs = quantumMs == Window.ALL.endMs() ? CountContext.EDGE_MS : Long.MAX_VALUE;
+    long longestMs = quantumMs == TimeRange.ALL.endMs() ? CountContext.EDGE_MS : Long.MAX_VALUE;
     maxAgeMs = Math.min(longestMs, limits.maxAge().toMillis());
   }
 

@@ -2,13 +2,14 @@ package levee.model.density;
 
 import java.util.ArrayList;
 import java.util.List;
+import levee.protocol.schema.TimeRange;
 
 /**
  * The counts of one series: spans that cover all time, without overlap. Immutable, so that reading
  * takes no lock. A sum over fresh spans takes logarithmic time.
  */
 public final class Timeline {
-  public static final Timeline UNKNOWN = of(List.of(Span.gap(0, Window.ALL.endMs())), 1);
+  public static final Timeline UNKNOWN = of(List.of(Span.gap(0, TimeRange.ALL.endMs())), 1);
 
   /*
    * One array holds five columns, since a million small objects must fit in the memory cap. NODES
@@ -82,7 +83,7 @@ public final class Timeline {
 
   private double quantumAt(long timeMs, long quantumMs) {
     long start = timeMs - timeMs % quantumMs;
-    return rowsBefore(Math.min(start + quantumMs, Window.ALL.endMs())) - rowsBefore(start);
+    return rowsBefore(Math.min(start + quantumMs, TimeRange.ALL.endMs())) - rowsBefore(start);
   }
 
   private double rowsBefore(long timeMs) {
@@ -92,22 +93,22 @@ public final class Timeline {
   }
 
   /** Estimates with stale counts as no more than hints. */
-  public Estimate estimate(Window window, CountContext outlook) {
+  public Estimate estimate(TimeRange window, CountContext outlook) {
     return new EstimateBuilder(this, window, outlook, false).total();
   }
 
   /** Estimates with stale counts taken as true, for when there is no time to count again. */
-  public Estimate estimateTrustingStale(Window window, CountContext outlook) {
+  public Estimate estimateTrustingStale(TimeRange window, CountContext outlook) {
     return new EstimateBuilder(this, window, outlook, true).total();
   }
 
   /** This, with what a count of the window found. */
-  public Timeline withCount(Window window, Count count, CountContext outlook) {
+  public Timeline withCount(TimeRange window, Count count, CountContext outlook) {
     return new TimelineEditor(this, outlook).count(window, count).done();
   }
 
   /** This, with what a reply that held all rows of the window teaches; most often unchanged. */
-  public Timeline withReply(Window window, long rows, CountContext outlook) {
+  public Timeline withReply(TimeRange window, long rows, CountContext outlook) {
     return ReplyCounts.learn(this, window, rows, outlook);
   }
 
@@ -137,7 +138,7 @@ public final class Timeline {
     long facts = cells[FACTS * size + index];
     return new Span(
         cells[STARTS * size + index],
-        index + 1 < size ? cells[STARTS * size + index + 1] : Window.ALL.endMs(),
+        index + 1 < size ? cells[STARTS * size + index + 1] : TimeRange.ALL.endMs(),
         rows(index, index + 1),
         (facts & LOW_HALF) * 1000,
         (int) (facts >>> 60) & 3,

@@ -3,6 +3,7 @@ package levee.model.density;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import levee.protocol.schema.TimeRange;
 
 /** A timeline being changed. */
 final class TimelineEditor {
@@ -30,7 +31,7 @@ final class TimelineEditor {
   }
 
   /** Must come before any other change. */
-  TimelineEditor count(Window window, Count count) {
+  TimelineEditor count(TimeRange window, Count count) {
     Estimate before = original.estimateTrustingStale(window, outlook);
     Span first = original.span(original.indexOf(window.fromMs()));
     if (isCut(first, window, count.rows())) {
@@ -40,21 +41,21 @@ final class TimelineEditor {
     }
     if (before.unknownMs() == 0 && ReplyCounts.surprises(before, count.rows())) {
       // The series has changed behind Levee's back, so its old counts are no fallback.
-      change(Window.ALL, span -> span.isFresh(outlook.nowMs()) ? span : gapFor(span));
+      change(TimeRange.ALL, span -> span.isFresh(outlook.nowMs()) ? span : gapFor(span));
     }
     return this;
   }
 
-  TimelineEditor forget(Window window) {
+  TimelineEditor forget(TimeRange window) {
     return change(window, TimelineEditor::gapFor);
   }
 
-  TimelineEditor expire(Window window) {
+  TimelineEditor expire(TimeRange window) {
     return change(window, span -> span.expiring(Math.min(span.expiresAtMs(), outlook.nowMs())));
   }
 
   /** Applies a change to each counted span that the window touches. */
-  TimelineEditor change(Window window, UnaryOperator<Span> change) {
+  TimelineEditor change(TimeRange window, UnaryOperator<Span> change) {
     spans.replaceAll(
         span ->
             span.isGap() || window.overlapMs(span.fromMs(), span.endMs()) == 0
@@ -64,7 +65,7 @@ final class TimelineEditor {
   }
 
   /** Whether the window is one end of an exact span, so that the other end's rows follow. */
-  private boolean isCut(Span span, Window window, long rows) {
+  private boolean isCut(Span span, TimeRange window, long rows) {
     return span.isFresh(outlook.nowMs())
         && !span.isChanged()
         && rows <= span.rows()
@@ -72,7 +73,7 @@ final class TimelineEditor {
         && (window.fromMs() == span.fromMs()) != (window.endMs() == span.endMs());
   }
 
-  private void cut(Span span, Window window, Count count) {
+  private void cut(Span span, TimeRange window, Count count) {
     double share = span.prorated(window.widthMs());
     boolean agrees = Math.abs((double) count.rows() - share) <= 2 + 0.02 * share;
     int earned = count.rows() >= TELLING_ROWS ? 1 : 0;
@@ -84,11 +85,11 @@ final class TimelineEditor {
     } else {
       parts.add(0, span.resized(span.fromMs(), window.fromMs(), rest, checks));
     }
-    replace(new Window(span.fromMs(), span.endMs()), parts);
+    replace(TimeRange.until(span.fromMs(), span.endMs()), parts);
   }
 
   /** The counted window, with an empty end as a span of its own. */
-  private List<Span> trimmed(Window window, Count count, int checks) {
+  private List<Span> trimmed(TimeRange window, Count count, int checks) {
     long fromMs = window.fromMs();
     long endMs = window.endMs();
     if (count.rows() >= TELLING_ROWS / 2) {
@@ -112,7 +113,7 @@ final class TimelineEditor {
     return parts;
   }
 
-  private void replace(Window window, List<Span> parts) {
+  private void replace(TimeRange window, List<Span> parts) {
     List<Span> revised = new ArrayList<>(spans.size() + parts.size() + 1);
     for (Span span : spans) {
       if (span.fromMs() < window.fromMs()) {

@@ -271,6 +271,22 @@ public final class Admission {
     outbox.deliver();
   }
 
+  void correct(Reservation reservation, Price actual) {
+    Price reserved = reservation.price();
+    long vnodeBytes = Math.max(0, actual.otherNodeBytes() - reserved.otherNodeBytes());
+    if (actual.bytes() <= reserved.bytes()) {
+      return;
+    }
+    synchronized (lock) {
+      long now = clock.getAsLong();
+      for (NodeLedger node : nodes) {
+        long bytes =
+            node.index == reservation.node() ? actual.bytes() - reserved.bytes() : vnodeBytes;
+        node.memory.lingerLarge(bytes, vnodeBytes, 0, reservation.footprint(), now);
+      }
+    }
+  }
+
   private Reservation reserve(Claim claim, Lane lane, NodeLedger coordinator) {
     Price price = claim.price();
     coordinator.workers.take(price, lane);

@@ -55,4 +55,9 @@ public final class Reservation {
   public void settle(Price actual) {
     admission.release(this, Ending.REPLIED, actual);
   }
+
+  /** For one that had to be released before its reply ended: charges what it was short by. */
+  public void correct(Price actual) {
+    admission.correct(this, actual);
+  }
 }

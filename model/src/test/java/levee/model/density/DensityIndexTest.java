@@ -6,12 +6,13 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.IntStream;
+import levee.protocol.schema.TimeRange;
 import org.junit.jupiter.api.Test;
 
 class DensityIndexTest {
   private static final long DAY = 86_400_000;
   private static final long NOW = 20_000 * DAY;
-  private static final Window FIRST_DAY = new Window(DAY, 2 * DAY);
+  private static final TimeRange FIRST_DAY = TimeRange.until(DAY, 2 * DAY);
 
   private final DensityIndex index =
       new DensityIndex(new DensityLimits(1_000_000, 1, Map.of(), Duration.ofDays(1)));
@@ -39,7 +40,7 @@ class DensityIndexTest {
   @Test
   void sustainedWritesRaiseThePlausibleDensity() {
     for (int i = 0; i < 50; i++) {
-      series(1).onChange(new Window(DAY + i * 1000L, DAY + (i + 1) * 1000L), 100, 0);
+      series(1).onChange(TimeRange.until(DAY + i * 1000L, DAY + (i + 1) * 1000L), 100, 0);
     }
 
     assertThat(table.outlook(NOW).plausibleRowsPerMs()).isBetween(0.1, 0.15);
@@ -48,7 +49,7 @@ class DensityIndexTest {
   @Test
   void aShortBurstWrittenOverAndOverDoesNot() {
     for (int i = 0; i < 500; i++) {
-      series(1).onChange(new Window(DAY, DAY + 100), 100, 0);
+      series(1).onChange(TimeRange.until(DAY, DAY + 100), 100, 0);
     }
 
     assertThat(table.outlook(NOW).plausibleRowsPerMs()).isEqualTo(0.001);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.Random;
+import levee.protocol.schema.TimeRange;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -14,12 +15,12 @@ class TimelineTest {
   private static final CountContext OUTLOOK = new CountContext(NOW, 24 * HOUR, 0.001, 24 * HOUR);
 
   private static Timeline counted(Timeline timeline, long fromHour, long endHour, long rows) {
-    Window window = hours(fromHour, endHour);
+    TimeRange window = hours(fromHour, endHour);
     return timeline.withCount(window, Count.of(rows, window), OUTLOOK);
   }
 
-  private static Window hours(long from, long end) {
-    return new Window(from * HOUR, end * HOUR);
+  private static TimeRange hours(long from, long end) {
+    return TimeRange.until(from * HOUR, end * HOUR);
   }
 
   @Test

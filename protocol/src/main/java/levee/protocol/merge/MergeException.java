@@ -1,18 +1,23 @@
 package levee.protocol.merge;
 
-import levee.protocol.wire.RiakError;
-
 /** The slices cannot be made into an answer. */
 public final class MergeException extends RuntimeException {
-  private final RiakError error;
-
-  MergeException(int code, String message) {
-    super(message, null, false, false);
-    this.error = new RiakError(code, message);
+  /** Whose error it is. */
+  public enum Kind {
+    /** Levee cannot hold the result. */
+    TOO_LARGE,
+    /** The whole query would have failed in Riak too, with this message. */
+    ARITHMETIC
   }
 
-  /** What to tell the client. */
-  public RiakError error() {
-    return error;
+  private final Kind kind;
+
+  MergeException(Kind kind, String message) {
+    super(message, null, false, false);
+    this.kind = kind;
+  }
+
+  public Kind kind() {
+    return kind;
   }
 }

@@ -2,7 +2,6 @@ package levee.protocol.merge;
 
 import java.util.List;
 import levee.protocol.ttb.Term;
-import levee.protocol.wire.RiakError;
 
 /** An estimate of the heap that one merge holds, and its bound. */
 final class MergeMemory {
@@ -30,8 +29,8 @@ final class MergeMemory {
     heldBytes += bytes(row);
     if (heldBytes > maxBytes) {
       throw new MergeException(
-          RiakError.RESULT_TOO_BIG,
-          "levee: the " + what + " of this sliced query need more than slicing.merge_memory");
+          MergeException.Kind.TOO_LARGE,
+          "the " + what + " of this sliced query need more than slicing.merge_memory");
     }
   }
 

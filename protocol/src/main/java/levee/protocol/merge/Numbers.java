@@ -3,7 +3,6 @@ package levee.protocol.merge;
 import java.math.BigInteger;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermException;
-import levee.protocol.wire.RiakError;
 
 /** Riak's arithmetic: integers have no bound and divide as integers, and NULL is catching. */
 final class Numbers {
@@ -14,7 +13,7 @@ final class Numbers {
       return Term.NIL;
     }
     if (operator == '/' && real(right) == 0) {
-      throw new MergeException(RiakError.SUBMIT, "Divide by zero");
+      throw new MergeException(MergeException.Kind.ARITHMETIC, "Divide by zero");
     }
     return left instanceof Term.Real || right instanceof Term.Real
         ? finite(apply(operator, real(left), real(right)))
@@ -55,7 +54,8 @@ final class Numbers {
 
   static Term finite(double value) {
     if (!Double.isFinite(value)) {
-      throw new MergeException(RiakError.SUBMIT, "levee: an aggregate is too large for a double");
+      throw new MergeException(
+          MergeException.Kind.TOO_LARGE, "an aggregate is too large for a double");
     }
     return new Term.Real(value);
   }

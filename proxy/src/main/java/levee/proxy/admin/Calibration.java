@@ -12,9 +12,9 @@ import levee.model.cost.Peak;
 import levee.model.cost.Workload;
 import levee.proxy.dispatch.PeakMeasurement;
 
-/** Climbs a ladder, reporting each rung, and refits the model to the peaks that were caught. */
+/** Runs ever larger queries, reporting each, and refits the model to the peaks that were caught. */
 final class Calibration {
-  /** A rung may be priced at this share of a node's available memory: room to be wrong twofold. */
+  /** A step may be priced at this share of a node's available memory: room to be wrong twofold. */
   static final double SHARE = 0.5;
 
   static final int MIN_PEAKS = 3;
@@ -22,11 +22,11 @@ final class Calibration {
   @FunctionalInterface
   interface Cluster {
     /**
-     * Runs a rung if its price is at most this share of a node's available memory.
+     * Runs a step if its price is at most this share of a node's available memory.
      *
-     * @throws IOException if it was not admitted or not answered, which ends the climb
+     * @throws IOException if it was not admitted or not answered, which ends the calibration
      */
-    CalibrationResult run(CalibrationQuery rung, double threshold)
+    CalibrationResult run(CalibrationQuery step, double threshold)
         throws IOException, InterruptedException;
   }
 
@@ -40,7 +40,7 @@ final class Calibration {
     this.report = report;
   }
 
-  void climb(List<CalibrationQuery> rungs) throws InterruptedException {
+  void run(List<CalibrationQuery> steps) throws InterruptedException {
     line(
         "table",
         "query",
@@ -54,18 +54,18 @@ final class Calibration {
         "");
     var peaks = new ArrayList<Peak>();
     double worstRatio = 1;
-    for (CalibrationQuery rung : rungs) {
-      CalibrationResult trial;
+    for (CalibrationQuery step : steps) {
+      CalibrationResult result;
       try {
-        trial = cluster.run(rung, SHARE / worstRatio);
+        result = cluster.run(step, SHARE / worstRatio);
       } catch (IOException e) {
         report.accept("Stopped here: " + e.getMessage() + ".");
         break;
       }
-      report(rung, trial);
-      if (trial.sighting() instanceof PeakMeasurement.Caught caught) {
-        peaks.add(new Peak(rung.workload(), caught.bytes(), trial.elapsed().toNanos()));
-        worstRatio = Math.max(worstRatio, (double) caught.bytes() / rung.price().bytes());
+      report(step, result);
+      if (result.peak() instanceof PeakMeasurement.Caught caught) {
+        peaks.add(new Peak(step.workload(), caught.bytes(), result.elapsed().toNanos()));
+        worstRatio = Math.max(worstRatio, (double) caught.bytes() / step.price().bytes());
       }
     }
     refit(peaks);
@@ -94,22 +94,22 @@ final class Calibration {
             change.getMax()));
   }
 
-  private void report(CalibrationQuery rung, CalibrationResult trial) {
-    Workload workload = rung.workload();
-    PeakMeasurement sighting = trial.sighting();
+  private void report(CalibrationQuery step, CalibrationResult result) {
+    Workload workload = step.workload();
+    PeakMeasurement peak = result.peak();
     line(
-        rung.table(),
+        step.scan().schema().name(),
         workload.kind() == Workload.Kind.AGGREGATE ? "total" : "rows",
         workload.protobuf() ? "protobuf" : "TTB",
         Long.toString(workload.rowsMatched()),
-        Long.toString(rung.price().bytes() / 1_000_000),
-        sighting instanceof PeakMeasurement.Caught caught
+        Long.toString(step.price().bytes() / 1_000_000),
+        peak instanceof PeakMeasurement.Caught caught
             ? Long.toString(caught.bytes() / 1_000_000)
             : "-",
-        tenths(OptionalDouble.of((double) trial.elapsed().toMillis()), 1e3),
-        tenths(trial.cpuSeconds(), 1),
-        tenths(trial.networkBytes(), 1e6),
-        sighting instanceof PeakMeasurement.Missed missed ? missed.explanation : "");
+        tenths(OptionalDouble.of((double) result.elapsed().toMillis()), 1e3),
+        tenths(result.cpuSeconds(), 1),
+        tenths(result.networkBytes(), 1e6),
+        peak instanceof PeakMeasurement.Missed missed ? missed.explanation : "");
   }
 
   private void line(Object... cells) {

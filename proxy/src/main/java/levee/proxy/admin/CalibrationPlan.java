@@ -2,48 +2,44 @@ package levee.proxy.admin;
 
 import com.google.protobuf.ByteString;
 import java.time.Duration;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.function.LongSupplier;
-import levee.model.ledger.Claim;
 import levee.model.ledger.Priority;
-import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
-import levee.protocol.sql.ScanReader;
-import levee.protocol.sql.SqlException;
-import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.SqlWriter;
-import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
-import levee.proxy.cluster.Catalog;
-import levee.proxy.cluster.Failures;
+import levee.protocol.wire.Request;
+import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PeakWatcher;
 import levee.proxy.plan.Prediction;
-import levee.proxy.size.Asker;
+import levee.proxy.query.QueryRunner;
+import levee.proxy.query.ReadStatement;
 import levee.proxy.size.Predictor;
+import levee.proxy.size.SizeRequest;
 
 /** Makes a calibration's queries out of ever longer starts of an operator's own. Blocks. */
 final class CalibrationPlan {
   private static final double LOWEST_BYTES = 80e6;
 
-  /** Each of the three kinds of query grows by half from one of its rungs to the next. */
+  /** Each of the three kinds of query grows by half from one of its steps to the next. */
   private static final double STEP = Math.cbrt(1.5);
 
   private static final Duration COUNTING_TIME = Duration.ofMinutes(10);
 
   private record Kind(Scan scan, Encoding encoding) {}
 
-  private final Catalog catalog;
+  private final QueryRunner queries;
+  private final Caller operator;
   private final Predictor predictor;
   private final LongSupplier clock;
 
-  CalibrationPlan(Catalog catalog, Predictor predictor, LongSupplier clock) {
-    this.catalog = catalog;
+  CalibrationPlan(QueryRunner queries, Predictor predictor, Caller operator, LongSupplier clock) {
+    this.queries = queries;
+    this.operator = operator;
     this.predictor = predictor;
     this.clock = clock;
   }
@@ -63,25 +59,20 @@ final class CalibrationPlan {
             new Kind(scan, Encoding.TTB),
             new Kind(scan, Encoding.PROTOBUF));
     predict(kinds.get(0), topBytes);
-    var rungs = new ArrayList<CalibrationQuery>();
+    var steps = new ArrayList<CalibrationQuery>();
     for (int i = 0; LOWEST_BYTES * Math.pow(STEP, i) <= topBytes; i++) {
       Kind kind = start(kinds.get(i % kinds.size()), (long) (LOWEST_BYTES * Math.pow(STEP, i)));
       Prediction prediction = predict(kind, topBytes);
-      var rung =
-          new CalibrationQuery(
-              scan.schema().name(),
-              SqlWriter.select(kind.scan(), kind.scan().range()),
-              prediction.workload(),
-              prediction.price());
+      var step = new CalibrationQuery(kind.scan(), prediction.workload(), prediction.price());
       if (prediction.basis() == Prediction.Basis.COUNTED
-          && rung.price().bytes() >= PeakWatcher.MEASURABLE_BYTES
-          && rung.price().bytes() <= topBytes
-          && !rungs.contains(rung)) {
-        rungs.add(rung);
+          && step.price().bytes() >= PeakWatcher.MEASURABLE_BYTES
+          && step.price().bytes() <= topBytes
+          && !steps.contains(step)) {
+        steps.add(step);
       }
     }
-    rungs.sort(Comparator.comparingLong(rung -> rung.price().bytes()));
-    return rungs;
+    steps.sort(Comparator.comparingLong(step -> step.price().bytes()));
+    return steps;
   }
 
   private Kind start(Kind whole, long bytes) {
@@ -91,36 +82,33 @@ final class CalibrationPlan {
 
   private Prediction predict(Kind kind, long ceilingBytes)
       throws InterruptedException, ExecutionException {
-    long deadlineNanos = clock.getAsLong() + COUNTING_TIME.toNanos();
-    var asker =
-        new Asker(
-            this, Priority.LOW, Calibration.SHARE, deadlineNanos, ceilingBytes, Long.MAX_VALUE);
+    var asker = new SizeRequest(caller(), ceilingBytes, Long.MAX_VALUE);
     Prediction prediction = predictor.predictClosely(kind.scan(), kind.encoding(), asker).get();
     if (prediction.failure() != null) {
-      throw new AdminException(
-          503, "cannot count the rows: " + Failures.describe(prediction.failure()));
+      throw new AdminException(503, "cannot count the rows: " + prediction.failure().text());
     }
     return prediction;
   }
 
-  private Scan read(ByteString sql) throws InterruptedException {
-    try {
-      if (!(SqlParser.parse(sql) instanceof Statement.Select select)) {
-        throw new AdminException(400, "calibrate takes SELECT statements, each in quotes");
-      }
-      TableSchema schema = catalog.schema(select.table()).get();
-      ZoneOffset zone =
-          select.usesDefaultZone()
-              ? catalog.defaultZone(schema, Claim.ANY_NODE).get()
-              : ZoneOffset.UTC;
-      return ScanReader.read(select, schema, zone, null);
-    } catch (SqlException e) {
-      throw new AdminException(400, "cannot read the statement: " + e.getMessage());
-    } catch (ExecutionException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw Catalog.isMissingTable(cause)
-          ? new AdminException(404, "there is no active table of that name")
-          : new AdminException(503, "cannot learn the schema: " + Failures.describe(cause));
+  private Caller caller() {
+    return operator
+        .ranked(Priority.LOW, Calibration.SHARE)
+        .until(clock.getAsLong() + COUNTING_TIME.toNanos());
+  }
+
+  private Scan read(ByteString sql) throws InterruptedException, ExecutionException {
+    ReadStatement read = queries.read(new Request.Query(Encoding.TTB, sql, null), caller()).get();
+    if (read instanceof ReadStatement.Select select) {
+      return select.scan();
     }
+    if (!(read instanceof ReadStatement.Rejected rejected)) {
+      throw new AdminException(400, "calibrate takes SELECT statements, each in quotes");
+    }
+    String text = rejected.refusal().text();
+    throw switch (rejected.refusal().reason()) {
+      case NO_TABLE -> new AdminException(404, text);
+      case NO_SCHEMA, NO_NODE -> new AdminException(503, text);
+      default -> new AdminException(400, "cannot read the statement: " + text);
+    };
   }
 }

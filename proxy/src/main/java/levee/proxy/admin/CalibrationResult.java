@@ -5,11 +5,11 @@ import java.util.OptionalDouble;
 import levee.proxy.dispatch.PeakMeasurement;
 
 /**
- * What one rung took. CPU and network are the machines' own, summed over the nodes, and are empty
+ * What one step took. CPU and network are the machines' own, summed over the nodes, and are empty
  * if Prometheus does not have them.
  */
 record CalibrationResult(
-    PeakMeasurement sighting,
+    PeakMeasurement peak,
     Duration elapsed,
     OptionalDouble cpuSeconds,
     OptionalDouble networkBytes) {}

@@ -12,14 +12,14 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import levee.model.cost.CostLearner;
 import levee.model.ledger.Admission;
-import levee.proxy.cluster.Catalog;
-import levee.proxy.cluster.Sender;
 import levee.proxy.config.Values;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.dispatch.HeadroomDip;
-import levee.proxy.dispatch.PeakWatcher;
 import levee.proxy.headroom.HeadroomPoller;
 import levee.proxy.headroom.PrometheusException;
 import levee.proxy.headroom.PrometheusSeries;
+import levee.proxy.query.QueryRunner;
 import levee.proxy.size.Predictor;
 
 /** The server's side of {@code levee calibrate}. One calibration runs at a time. */
@@ -41,11 +41,11 @@ public final class CalibrationRoute {
    * @param prometheus empty with a fixed budget
    */
   public record Parts(
-      Catalog catalog,
+      QueryRunner queries,
       Predictor predictor,
       Admission admission,
-      Sender sender,
-      PeakWatcher watcher,
+      Dispatcher dispatcher,
+      Caller operator,
       CostLearner learner,
       Optional<HeadroomPoller.Source> prometheus) {}
 
@@ -100,23 +100,26 @@ public final class CalibrationRoute {
     }
     long topBytes = Math.min(maxBytes, parts.admission().ceilingBytes(Calibration.SHARE));
     report.accept("Counting rows, for queries of up to %d MB.".formatted(topBytes / 1_000_000));
-    var ladder = new CalibrationPlan(parts.catalog(), parts.predictor(), clock);
-    var rungs = new ArrayList<CalibrationQuery>();
+    var plan = new CalibrationPlan(parts.queries(), parts.predictor(), parts.operator(), clock);
+    var steps = new ArrayList<CalibrationQuery>();
     for (String sql : statements) {
-      rungs.addAll(ladder.build(sql, topBytes));
+      steps.addAll(plan.build(sql, topBytes));
     }
-    if (rungs.size() < Calibration.MIN_PEAKS) {
+    if (steps.size() < Calibration.MIN_PEAKS) {
       throw new AdminException(
           409,
           "too few queries would be large enough to measure: give a range with more rows,"
               + " and at least 250 MB of headroom and of --max");
     }
-    rungs.sort(Comparator.comparingLong(rung -> rung.price().bytes()));
-    report.accept("Running %d queries, about 18 s apart.".formatted(rungs.size()));
-    var trials =
-        new CalibrationRunner(
-            parts.admission(), parts.sender(), parts.watcher(), prometheus, clock);
-    new Calibration(parts.learner(), trials, report).climb(rungs);
+    steps.sort(Comparator.comparingLong(step -> step.price().bytes()));
+    report.accept("Running %d queries, about 18 s apart.".formatted(steps.size()));
+    var runner =
+        new CalibrationRunner(parts.dispatcher(), parts.operator(), nodes(), prometheus, clock);
+    new Calibration(parts.learner(), runner, report).run(steps);
+  }
+
+  private int nodes() {
+    return parts.admission().snapshot().nodes().size();
   }
 
   private void requireFineScrapes(HeadroomPoller.Source prometheus) throws InterruptedException {
@@ -126,7 +129,7 @@ public final class CalibrationRoute {
     } catch (PrometheusException e) {
       throw new AdminException(503, String.valueOf(e.getMessage()));
     }
-    for (int node = 0; node < parts.watcher().nodeCount(); node++) {
+    for (int node = 0; node < nodes(); node++) {
       for (PrometheusSeries series : prometheus.seriesOf(node, scrapes)) {
         requireFineScrapes(series.points());
       }

@@ -3,13 +3,12 @@ package levee.proxy.admin;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -24,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves the page, and what it shows. The routes under {@code /console/} are the page's own. */
 public final class Console {
+  public static final Duration SAMPLE_PERIOD = Duration.ofSeconds(1);
+
   private static final int TOP = 8;
   private static final int MAX_SERIES_LISTED = 200;
 
@@ -31,8 +32,8 @@ public final class Console {
   public record Sources(
       Connector connector,
       Admission admission,
-      RecentVerdicts journal,
-      RowIndexView atlas,
+      RecentVerdicts recent,
+      RowIndexView rows,
       CostLearner learner,
       BooleanSupplier observing) {}
 
@@ -59,10 +60,12 @@ public final class Console {
     this.history = new LedgerHistory(sources.admission(), clock, wall);
   }
 
-  public void start(AdminServer admin, ScheduledExecutorService timer) {
-    var unused =
-        timer.scheduleAtFixedRate(
-            history::sample, 0, LedgerHistory.PERIOD_MS, TimeUnit.MILLISECONDS);
+  /** Notes the ledger's present state. Call it every {@link #SAMPLE_PERIOD}. */
+  public void sample() {
+    history.sample();
+  }
+
+  public void addTo(AdminServer admin) {
     admin
         .openRoute("/", request -> file("index.html", "text/html"))
         .openRoute("/console/style.css", request -> file("style.css", "text/css"))
@@ -77,16 +80,16 @@ public final class Console {
 
   private Status status() {
     LedgerSnapshot ledger = sources.admission().snapshot();
-    RecentVerdicts journal = sources.journal();
+    RecentVerdicts recent = sources.recent();
     return new Status(
         sources.observing().getAsBoolean(),
         ledger.waitingSmall() + ledger.waitingLarge(),
         IntStream.range(0, ledger.nodes().size())
             .mapToObj(i -> node(i, ledger.nodes().get(i)))
             .toList(),
-        journal.recent(),
-        journal.topTables(TOP),
-        journal.topClients(TOP));
+        recent.recent(),
+        recent.topTables(TOP),
+        recent.topClients(TOP));
   }
 
   private Node node(int index, LedgerSnapshot.Node ledger) {
@@ -100,14 +103,14 @@ public final class Console {
 
   private AdminResponse series(AdminRequest request) {
     return AdminResponse.json(
-        sources.atlas().find(request.parameter("find").orElse(""), MAX_SERIES_LISTED));
+        sources.rows().find(request.parameter("find").orElse(""), MAX_SERIES_LISTED));
   }
 
   private AdminResponse density(AdminRequest request) {
     String table =
         request.parameter("table").orElseThrow(() -> new AdminException(400, "name a table"));
     byte[] key = request.parameter("key", HexFormat.of()::parseHex).orElse(new byte[0]);
-    return AdminResponse.json(sources.atlas().counts(table, key));
+    return AdminResponse.json(sources.rows().counts(table, key));
   }
 
   private static AdminResponse file(String name, String type) throws IOException {

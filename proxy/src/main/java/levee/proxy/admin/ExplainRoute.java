@@ -5,23 +5,24 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.LongSupplier;
-import levee.model.ledger.Claim;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
-import levee.proxy.cluster.Access;
+import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.config.Network;
-import levee.proxy.query.Guard;
-import levee.proxy.query.Inquiry;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.query.QueryRunner;
 
 /** {@code POST /api/v1/explain?encoding=pb|ttb&client=ADDRESS}, with the SQL as the body. */
 public final class ExplainRoute implements AdminServer.Handler {
   private static final Duration MAX_WAIT = Duration.ofSeconds(8);
 
-  private final Guard guard;
+  private final QueryRunner queries;
+  private final ServiceAccount account;
   private final LongSupplier clock;
 
-  public ExplainRoute(Guard guard, LongSupplier clock) {
-    this.guard = guard;
+  public ExplainRoute(QueryRunner queries, ServiceAccount account, LongSupplier clock) {
+    this.queries = queries;
+    this.account = account;
     this.clock = clock;
   }
 
@@ -35,9 +36,8 @@ public final class ExplainRoute implements AdminServer.Handler {
     InetAddress client =
         request.parameter("client", Network::address).orElse(InetAddress.getLoopbackAddress());
     Request.Query query = new Request.Query(encoding, ByteString.copyFrom(request.body()), null);
-    long deadline = clock.getAsLong() + MAX_WAIT.toNanos();
-    return AdminResponse.json(
-        guard.explain(new Inquiry(query, client, Access.ALL, Claim.ANY_NODE), deadline).join());
+    Caller caller = Caller.service(account, client).until(clock.getAsLong() + MAX_WAIT.toNanos());
+    return AdminResponse.json(queries.explain(query, caller).join());
   }
 
   private static Encoding encoding(String name) {

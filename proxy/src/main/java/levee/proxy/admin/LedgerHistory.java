@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The last few minutes of each node's ledger, so that a console opened late has a chart. */
 final class LedgerHistory {
-  static final long PERIOD_MS = 1000;
+
   private static final int POINTS = 300;
 
   /** Headroom is null while unknown, and its age also under a fixed budget. */

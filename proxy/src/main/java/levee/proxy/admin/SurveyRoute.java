@@ -20,7 +20,9 @@ import levee.protocol.wire.Encoding;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.RiakException;
 import levee.proxy.config.Values;
+import levee.proxy.dispatch.Caller;
 import levee.proxy.plan.Prediction;
+import levee.proxy.plan.Refusal;
 import levee.proxy.size.Predictor;
 
 /**
@@ -36,12 +38,16 @@ public final class SurveyRoute {
   private static final long MAX_QUANTA = 10_000_000;
 
   private final Predictor predictor;
+  private final Caller operator;
   private final Function<String, CompletableFuture<TableSchema>> schemas;
   private final Semaphore running = new Semaphore(1);
   private final ObjectMapper json = new ObjectMapper();
 
   public SurveyRoute(
-      Predictor predictor, Function<String, CompletableFuture<TableSchema>> schemas) {
+      Predictor predictor,
+      Function<String, CompletableFuture<TableSchema>> schemas,
+      Caller operator) {
+    this.operator = operator;
     this.predictor = predictor;
     this.schemas = schemas;
   }
@@ -124,10 +130,10 @@ public final class SurveyRoute {
   }
 
   private Prediction count(Scan part, long intervalMs) throws IOException {
-    Prediction counted = await(predictor.survey(part, intervalMs), "a count failed");
-    Throwable failure = counted.failure();
+    Prediction counted = await(predictor.survey(part, intervalMs, operator), "a count failed");
+    Refusal failure = counted.failure();
     if (failure != null) {
-      throw new AdminException(502, "a count failed: " + describe(failure));
+      throw new AdminException(502, "a count failed: " + failure.text());
     }
     if (counted.basis() == Prediction.Basis.PLAUSIBLE) {
       throw new AdminException(422, "a partition may be too large to count safely");

@@ -13,11 +13,11 @@ import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.SqlWriter;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.RiakException;
-import levee.proxy.cluster.Sender;
+import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.cluster.ZoneSource;
 
 /** Tries the service account's permissions on each table, with requests that scan nothing. */
-record GrantChecks(Sender sender, int node, List<String> tables, Duration patience) {
+record GrantChecks(ServiceAccount account, int node, List<String> tables, Duration timeout) {
   List<Finding> check(String user) throws InterruptedException {
     List<Finding> findings = new ArrayList<>();
     for (String table : tables) {
@@ -42,15 +42,15 @@ record GrantChecks(Sender sender, int node, List<String> tables, Duration patien
 
   private List<String> missing(String table) throws ExecutionException, InterruptedException {
     List<String> missing = new ArrayList<>();
-    attempt(sender.ask(node, SqlWriter.permissionProbe(table)), missing);
-    Optional<Result> described = attempt(sender.ask(node, SqlWriter.describe(table)), missing);
+    attempt(account.ask(node, SqlWriter.permissionProbe(table)), missing);
+    Optional<Result> described = attempt(account.ask(node, SqlWriter.describe(table)), missing);
     if (described.isEmpty()) {
       missing.add("riak_ts.coverage"); // it cannot be tried without the schema
       return missing;
     }
     TableSchema schema = TableSchema.fromDescribe(table, described.get().rows());
     if (schema.quantum() != null) {
-      var zone = ZoneSource.byCoverage(sender).ask(schema, node);
+      var zone = ZoneSource.byCoverage(account).ask(schema, node);
       if (zone.isPresent()) {
         attempt(zone.get(), missing);
       }
@@ -62,7 +62,7 @@ record GrantChecks(Sender sender, int node, List<String> tables, Duration patien
   private <T> Optional<T> attempt(CompletableFuture<T> request, List<String> missing)
       throws ExecutionException, InterruptedException {
     try {
-      return Optional.of(request.orTimeout(patience.toNanos(), NANOSECONDS).get());
+      return Optional.of(request.orTimeout(timeout.toNanos(), NANOSECONDS).get());
     } catch (ExecutionException e) {
       RiakException answer = NodeChecks.cause(e, RiakException.class).orElseThrow(() -> e);
       Failures.missingGrant(answer).ifPresent(missing::add);

@@ -1,14 +1,16 @@
 package levee.proxy.app;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
+import levee.model.density.DensityIndex;
 import levee.model.ledger.Admission;
 import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
@@ -20,45 +22,46 @@ import levee.proxy.admin.SurveyRoute;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.Cluster;
 import levee.proxy.cluster.Connector;
-import levee.proxy.cluster.GatedQueries;
 import levee.proxy.cluster.SecuritySettings;
-import levee.proxy.cluster.Sender;
+import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.cluster.Transport;
 import levee.proxy.cluster.TrustCheck;
 import levee.proxy.cluster.ZoneSource;
 import levee.proxy.config.HostPort;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.dispatch.PeakWatcher;
-import levee.proxy.door.pb.Changes;
+import levee.proxy.dispatch.Quarantine;
 import levee.proxy.door.pb.ClientSecurity;
 import levee.proxy.door.pb.CoverRoutes;
-import levee.proxy.door.pb.Exchanges;
 import levee.proxy.door.pb.ProtobufDoor;
 import levee.proxy.door.pb.RelaySettings;
-import levee.proxy.door.pb.SqlHandlers;
-import levee.proxy.execute.Slicer;
+import levee.proxy.door.pb.RequestRouter;
+import levee.proxy.execute.Forwarder;
+import levee.proxy.execute.QueryExecutor;
 import levee.proxy.execute.Spool;
-import levee.proxy.execute.Transcoding;
 import levee.proxy.fleet.Fleet;
 import levee.proxy.headroom.HeadroomPoller;
 import levee.proxy.metrics.Metrics;
-import levee.proxy.query.Guard;
+import levee.proxy.query.QueryRunner;
 import levee.proxy.query.RecentVerdicts;
 import levee.proxy.query.VerdictLog;
+import levee.proxy.size.CountQueries;
 import levee.proxy.size.Predictor;
 import levee.proxy.size.RowIndexView;
 import levee.proxy.state.StateStore;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A running server. */
 public final class Levee implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Levee.class);
-  private static final long TICK_MS = 20;
+  private static final Duration ADMISSION_TICK = Duration.ofMillis(20);
 
   private final ServerSettings settings;
-  private final Lifecycle parts;
-  private final LongSupplier clock = System::nanoTime;
+  private final Lifecycle lifecycle;
+  private final LongSupplier clock;
+  private final InstantSource wall;
   private final Metrics metrics = new Metrics();
   private final Readiness readiness;
   private final AdminServer admin;
@@ -69,152 +72,149 @@ public final class Levee implements AutoCloseable {
    * Returns once it is listening; it is ready when it also reaches a node and knows its headroom.
    */
   public static Levee start(ServerSettings settings) throws IOException {
+    return start(settings, System::nanoTime, InstantSource.system());
+  }
+
+  /**
+   * As {@link #start(ServerSettings)}, with a clock for durations in nanoseconds and one for dates.
+   */
+  public static Levee start(ServerSettings settings, LongSupplier clock, InstantSource wall)
+      throws IOException {
     settings.requireComplete();
-    Lifecycle parts = new Lifecycle();
+    Lifecycle lifecycle = new Lifecycle();
     try {
-      return new Levee(settings, parts);
+      return new Levee(settings, lifecycle, clock, wall);
     } catch (IOException | RuntimeException e) {
-      parts.close();
+      lifecycle.close();
       throw e;
     }
   }
 
-  private Levee(ServerSettings settings, Lifecycle parts) throws IOException {
+  private Levee(
+      ServerSettings settings, Lifecycle lifecycle, LongSupplier clock, InstantSource wall)
+      throws IOException {
     this.settings = settings;
-    this.parts = parts;
+    this.lifecycle = lifecycle;
+    this.clock = clock;
+    this.wall = wall;
     this.live = new RelaySettings(settings.guard(), settings.scans());
     List<HostPort> nodes = settings.nodes();
-    admin = parts.add(new AdminServer(settings.admin()));
-    Spool spool = parts.add(Spool.open(settings.spool()));
-    var surveyor = parts.timer("survey");
-    Executor resolver = parts.pool("resolver");
-    VerdictLog log =
-        new VerdictLog(
-            metrics, new RecentVerdicts(InstantSource.system()), clock, parts.chores("log"));
+    SecuritySettings security = settings.security().orElse(null);
+
+    // Parts stop in the reverse order, and the event loops need these until they have stopped.
+    admin = lifecycle.add(new AdminServer(settings.admin()));
+    Spool spool = lifecycle.add(Spool.open(settings.spool()));
+    var counting = lifecycle.timer("count");
+    Executor resolver = lifecycle.pool("resolver");
+    RecentVerdicts verdicts = new RecentVerdicts(wall);
+    VerdictLog log = new VerdictLog(metrics, verdicts, clock, lifecycle.chores("log"));
     int cores = Runtime.getRuntime().availableProcessors();
     Transport transport =
-        parts.add(Transport.start(settings.threads() == 0 ? cores : settings.threads()));
+        lifecycle.add(Transport.start(settings.threads() == 0 ? cores : settings.threads()));
 
     Admission admission = startAdmission();
-    AdmissionFeed facts = new AdmissionFeed(nodes.size(), admission, clock);
-    Cluster cluster =
-        new Cluster(
-            nodes,
-            settings.upstream(),
-            settings.security().orElse(null),
-            transport,
-            resolver,
-            clock);
-    cluster.start(facts, metrics);
+    AdmissionFeed feed = new AdmissionFeed(nodes.size(), admission, clock);
+    Cluster cluster = new Cluster(nodes, settings.upstream(), security, transport, resolver, clock);
+    cluster.start(feed, metrics);
     Connector connector = cluster.connector();
-    CostLearner learner = new CostLearner(CostModel.prior());
-    PeakWatcher peaks = new PeakWatcher(nodes.size(), learner, clock, parts.chores("refit"));
-    HeadroomPoller poller =
-        parts
-            .add(
-                new HeadroomPoller(
-                    settings.headroom(),
-                    nodes,
-                    clock,
-                    (node, headroom) -> {
-                      facts.onHeadroom(node, headroom);
-                      peaks.onHeadroom(node, headroom);
-                    }))
-            .register(metrics)
-            .start();
+    ServiceAccount account = new ServiceAccount(connector, transport.loops().next());
+    ZoneSource zones =
+        security == null ? ZoneSource.byExplain(account) : ZoneSource.byCoverage(account);
+    Catalog catalog = new Catalog(account::lookUp, zones, clock);
+    TrustCheck trust =
+        security == null
+            ? null
+            : new TrustCheck(security, connector, transport.loops().next(), clock);
 
-    Sender sender = new Sender(connector, transport.loops().next());
-    Catalog catalog =
-        new Catalog(
-            sender::askAnyNode,
-            settings.security().isPresent()
-                ? ZoneSource.byCoverage(sender)
-                : ZoneSource.byExplain(sender),
-            clock);
+    CostLearner learner = new CostLearner(CostModel.prior());
+    PeakWatcher peaks = new PeakWatcher(nodes.size(), learner, clock, lifecycle.chores("refit"));
+    HeadroomPoller poller = startPolling(feed, peaks);
+    long heavyBytes = settings.admission().limits().small().maxBytes();
+    Quarantine quarantine = new Quarantine(heavyBytes, settings.guard().quarantine(), clock);
+    Dispatcher dispatcher = new Dispatcher(admission, quarantine, peaks, clock);
+    CountQueries counts = CountQueries.through(dispatcher, account);
     Predictor predictor =
-        new Predictor(
-            settings.rows(),
-            learner::model,
-            admission,
-            new GatedQueries(admission, sender)::run,
-            surveyor,
-            clock,
-            InstantSource.system());
+        new Predictor(settings.rows(), learner::model, admission, counts, counting, clock, wall);
     predictor.register(metrics);
-    if (settings.stateDir().isPresent()) {
-      parts
-          .add(
-              StateStore.open(
-                  settings.stateDir().get(), predictor.index(), learner, InstantSource.system()))
-          .start();
-    }
-    Slicer slicer = new Slicer(settings.slicing(), spool, admission, predictor, clock, metrics);
-    Guard guard =
-        new Guard(
-            () -> live.guard(),
-            settings.admission().limits().small().maxBytes(),
-            new Guard.Sources(catalog, predictor, admission, peaks, slicer),
-            log,
+    keepState(predictor.index(), learner);
+
+    Forwarder forwarder = new Forwarder(metrics);
+    QueryExecutor executor =
+        new QueryExecutor(
+            new QueryExecutor.Parts(predictor, admission, quarantine, dispatcher, forwarder, spool),
+            settings.slicing(),
             metrics,
             clock);
+    QueryRunner queries =
+        new QueryRunner(
+            () -> live.guard(),
+            new QueryRunner.Parts(catalog, predictor, executor, forwarder, log),
+            clock);
 
-    var sql =
-        new SqlHandlers(
-            guard,
-            new Transcoding(spool),
-            slicer,
-            new Changes(catalog, predictor),
-            new CoverRoutes(connector, settings.advertise()));
-    ClientSecurity door = door(connector, transport);
-    var exchanges = new Exchanges(settings.limits(), () -> live, sql, door, metrics);
-    ProtobufDoor relay =
-        new ProtobufDoor(
-            settings.limits(), settings.balancers(), connector, exchanges, log, metrics);
-    address = relay.listen(transport, settings.listen());
-    parts.add(() -> relay.drain(settings.stopWait()));
+    var routes =
+        new RequestRouter.Parts(
+            queries,
+            forwarder,
+            new CoverRoutes(connector, settings.advertise()),
+            security == null || trust == null
+                ? null
+                : new ClientSecurity(security.clientTls(), trust, forwarder));
+    var router = new RequestRouter(settings.limits(), () -> live, routes, metrics);
+    var door =
+        new ProtobufDoor(settings.limits(), settings.balancers(), connector, router, log, metrics);
+    address = door.listen(transport, settings.listen());
+    lifecycle.add(() -> door.drain(settings.stopWait()));
     readiness =
-        new Readiness(
-            nodes, admission, cluster, door == null ? Optional::empty : door.users()::fault);
-    parts.add(readiness::onStopping);
+        new Readiness(nodes, admission, cluster, trust == null ? Optional::empty : trust::fault);
+    lifecycle.add(readiness::onStopping);
 
-    var atlas = new RowIndexView(predictor.index(), InstantSource.system());
-    new Console(
+    var rows = new RowIndexView(predictor.index(), wall);
+    var console =
+        new Console(
             new Console.Sources(
-                connector,
-                admission,
-                log.journal(),
-                atlas,
-                learner,
-                () -> live.guard().observing()),
+                connector, admission, verdicts, rows, learner, () -> live.guard().observing()),
             clock,
-            InstantSource.system())
-        .start(admin, parts.timer("console"));
+            wall);
+    lifecycle.repeat("console", Console.SAMPLE_PERIOD, console::sample);
+    console.addTo(admin);
     CostRoutes.register(admin, metrics, learner);
-    new CalibrationRoute(
-            new CalibrationRoute.Parts(
-                catalog, predictor, admission, sender, peaks, learner, poller.source()),
-            clock)
-        .register(admin);
-    new SurveyRoute(predictor, catalog::schema).addTo(admin);
+    Caller operator = Caller.service(account, InetAddress.getLoopbackAddress());
+    var calibration =
+        new CalibrationRoute.Parts(
+            queries, predictor, admission, dispatcher, operator, learner, poller.source());
+    new CalibrationRoute(calibration, clock).register(admin);
+    new SurveyRoute(predictor, catalog::schema, operator).addTo(admin);
     admin
         .openRoute("/ready", request -> readiness.answer())
         .route(
             "GET",
             "/metrics",
             request -> AdminResponse.of(200, Metrics.CONTENT_TYPE, metrics.scrape()))
-        .route("POST", "/api/v1/explain", new ExplainRoute(guard, clock))
+        .route("POST", "/api/v1/explain", new ExplainRoute(queries, account, clock))
         .start();
     LOG.info("listening on {} ({}), admin on {}", address, transport.name(), admin.address());
   }
 
-  private @Nullable ClientSecurity door(Connector connector, Transport transport)
-      throws IOException {
-    if (settings.security().isEmpty()) {
-      return null;
+  private HeadroomPoller startPolling(AdmissionFeed feed, PeakWatcher peaks) throws IOException {
+    var poller =
+        new HeadroomPoller(
+            settings.headroom(),
+            settings.nodes(),
+            clock,
+            (node, headroom) -> {
+              feed.onHeadroom(node, headroom);
+              peaks.onHeadroom(node, headroom);
+            });
+    return lifecycle.add(poller).register(metrics).start();
+  }
+
+  private void keepState(DensityIndex index, CostLearner learner) throws IOException {
+    if (settings.stateDir().isPresent()) {
+      StateStore store = StateStore.open(settings.stateDir().get(), index, learner, wall);
+      lifecycle.repeat("state", StateStore.PERIOD, store::saveIfRested);
+      // Added last, so that it has saved before its thread is interrupted.
+      lifecycle.add(store);
     }
-    SecuritySettings security = settings.security().get();
-    return new ClientSecurity(
-        security.clientTls(), new TrustCheck(security, connector, transport.loops().next(), clock));
   }
 
   private Admission startAdmission() throws IOException {
@@ -222,12 +222,10 @@ public final class Levee implements AutoCloseable {
         new Admission(settings.nodes().size(), settings.admission().limits(), clock);
     AdmissionMetrics.register(
         metrics, admission, settings.nodes().stream().map(HostPort::toString).toList());
-    var unused =
-        parts
-            .timer("admission")
-            .scheduleWithFixedDelay(admission::tick, TICK_MS, TICK_MS, TimeUnit.MILLISECONDS);
+    lifecycle.repeat("admission", ADMISSION_TICK, admission::tick);
     if (settings.fleet().isPresent()) {
-      parts.add(Fleet.join(settings.fleet().get(), settings.nodes(), admission, metrics, clock));
+      lifecycle.add(
+          Fleet.join(settings.fleet().get(), settings.nodes(), admission, metrics, clock));
     }
     return admission;
   }
@@ -258,6 +256,6 @@ public final class Levee implements AutoCloseable {
   /** Turns unready, lets the requests under way finish within the deadline, and stops. */
   @Override
   public void close() {
-    parts.close();
+    lifecycle.close();
   }
 }

@@ -1,6 +1,9 @@
 package levee.proxy.app;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ExecutorService;
@@ -9,6 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +33,26 @@ final class Lifecycle implements AutoCloseable {
     var timer = new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory("levee-" + name, true));
     timer.setRemoveOnCancelPolicy(true);
     return stoppedLater(timer);
+  }
+
+  /**
+   * Repeats a task on a thread of its own. An executor would end the schedule at the first
+   * exception, and say nothing. Of several failures in a row, the first is logged.
+   */
+  void repeat(String name, Duration period, Runnable task) {
+    AtomicBoolean failing = new AtomicBoolean();
+    Runnable guarded =
+        () -> {
+          try {
+            task.run();
+            failing.set(false);
+          } catch (RuntimeException | Error e) {
+            if (!failing.getAndSet(true)) {
+              LOG.error("the {} task failed, and will be tried again", name, e);
+            }
+          }
+        };
+    var unused = timer(name).scheduleWithFixedDelay(guarded, 0, period.toNanos(), NANOSECONDS);
   }
 
   /** One thread for work that may block, and that is dropped if it piles up. */

@@ -3,7 +3,6 @@ package levee.proxy.app;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.protobuf.ByteString;
-import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
@@ -18,12 +17,11 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Value;
-import levee.protocol.wire.Logins;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeException;
 import levee.proxy.cluster.RiakException;
-import levee.proxy.cluster.Sender;
+import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.cluster.Topology;
 import levee.proxy.cluster.Transport;
 import levee.proxy.cluster.TrustCheck;
@@ -41,7 +39,7 @@ final class NodeChecks {
   static List<Finding> run(ServerSettings settings) throws IOException, InterruptedException {
     var security = settings.security();
     int nodes = settings.nodes().size();
-    Duration patience =
+    Duration timeout =
         settings
             .upstream()
             .connectTimeout()
@@ -55,11 +53,11 @@ final class NodeChecks {
               new Topology(nodes, Duration.ZERO, System::nanoTime, new Random()),
               settings.upstream(),
               security.isPresent() ? security.get().nodeSecurity() : null);
-      Sender sender = new Sender(connector, transport.loops().next());
+      ServiceAccount account = new ServiceAccount(connector, transport.loops().next());
       List<CompletableFuture<Result>> answers = new ArrayList<>();
       for (int node = 0; node < nodes; node++) {
         connector.resolve(node);
-        answers.add(sender.ask(node, SHOW_TABLES).orTimeout(patience.toNanos(), NANOSECONDS));
+        answers.add(account.ask(node, SHOW_TABLES).orTimeout(timeout.toNanos(), NANOSECONDS));
       }
       List<Finding> findings = new ArrayList<>();
       Optional<GrantChecks> grants = Optional.empty();
@@ -69,7 +67,7 @@ final class NodeChecks {
           List<String> tables = activeTables(answers.get(node).get());
           findings.add(Finding.ok(subject, "Riak TS; active tables: " + tables.size()));
           if (grants.isEmpty()) {
-            grants = Optional.of(new GrantChecks(sender, node, tables, patience));
+            grants = Optional.of(new GrantChecks(account, node, tables, timeout));
           }
         } catch (ExecutionException e) {
           findings.add(diagnose(subject, e));
@@ -94,7 +92,7 @@ final class NodeChecks {
   private static Optional<Finding> trust(TrustCheck users, String user)
       throws InterruptedException {
     try {
-      users.onLogin(Unpooled.wrappedBuffer(Logins.frame(ByteString.copyFromUtf8(user), ""))).get();
+      users.checkServiceAccount().get();
     } catch (ExecutionException e) {
       return Optional.empty();
     }

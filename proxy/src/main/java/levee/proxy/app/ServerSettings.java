@@ -14,11 +14,11 @@ import levee.proxy.config.Network;
 import levee.proxy.config.Section;
 import levee.proxy.door.pb.ClientLimits;
 import levee.proxy.door.pb.UnpricedCaps;
-import levee.proxy.execute.SliceSettings;
 import levee.proxy.execute.SpoolSettings;
 import levee.proxy.fleet.FleetSettings;
 import levee.proxy.headroom.HeadroomSettings;
 import levee.proxy.plan.QuerySettings;
+import levee.proxy.plan.SliceSettings;
 import levee.proxy.size.RowSettings;
 
 /**

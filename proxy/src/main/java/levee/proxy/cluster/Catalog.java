@@ -1,6 +1,7 @@
 package levee.proxy.cluster;
 
-import com.github.benmanes.caffeine.cache.AsyncCache;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.protobuf.ByteString;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Caches schemas and the default zone. That a table is missing is never cached, so one created
  * later or elsewhere is found by its first query. Thread-safe; a future that is not complete at
- * once fails as the cluster's does.
+ * once fails as the look-up does.
  */
 public final class Catalog {
   private static final int MAX_TABLES = 10_000;
@@ -31,32 +32,31 @@ public final class Catalog {
   /** An operator's change of the zone takes effect at once, so it is trusted only briefly. */
   private static final Duration ZONE_LIFE = Duration.ofSeconds(1);
 
-  /** Where the answers come from. */
-  public interface Cluster {
+  /** Where the schemas come from. */
+  public interface Describer {
     CompletableFuture<Result> ask(int preferredNode, ByteString sql);
   }
 
-  private record Entry(CompletableFuture<TableSchema> schema, long askedAtNanos) {}
+  private record LookUp<T>(CompletableFuture<T> answer, long askedAtNanos) {
+    /** One that is slow is not shared, so that it holds up only those who were there first. */
+    boolean serves(long nowNanos, Duration life) {
+      Duration limit = answer.isDone() ? life : NodeConnections.SLOW_LOOK_UP;
+      return !answer.isCompletedExceptionally() && nowNanos - askedAtNanos < limit.toNanos();
+    }
+  }
 
-  private final Cluster cluster;
+  private final Describer describer;
   private final ZoneSource zoneSource;
   private final LongSupplier clock;
-  private final Cache<String, Entry> known;
-  private final ConcurrentMap<String, CompletableFuture<TableSchema>> asking =
-      new ConcurrentHashMap<>();
-  private final AsyncCache<Boolean, ZoneOffset> zone;
+  private final Cache<String, LookUp<TableSchema>> known =
+      Caffeine.newBuilder().maximumSize(MAX_TABLES).executor(Runnable::run).build();
+  private final ConcurrentMap<String, LookUp<TableSchema>> asking = new ConcurrentHashMap<>();
+  private volatile @Nullable LookUp<ZoneOffset> zone;
 
-  public Catalog(Cluster cluster, ZoneSource zoneSource, LongSupplier clock) {
+  public Catalog(Describer describer, ZoneSource zoneSource, LongSupplier clock) {
+    this.describer = describer;
     this.zoneSource = zoneSource;
-    this.cluster = cluster;
     this.clock = clock;
-    this.known = Caffeine.newBuilder().maximumSize(MAX_TABLES).executor(Runnable::run).build();
-    this.zone =
-        Caffeine.newBuilder()
-            .expireAfterWrite(ZONE_LIFE)
-            .ticker(clock::getAsLong)
-            .executor(Runnable::run)
-            .buildAsync();
   }
 
   /** Whether a failure of {@link #schema} means that there is no such table. */
@@ -72,20 +72,20 @@ public final class Catalog {
 
   /** A new table takes a moment to reach other nodes, so the client's own node is asked. */
   public CompletableFuture<TableSchema> schema(String table, int preferredNode) {
-    Entry entry = known.getIfPresent(table);
-    if (entry == null) {
-      return describe(table, preferredNode);
-    }
+    LookUp<TableSchema> last = known.getIfPresent(table);
     long now = clock.getAsLong();
-    if (now - entry.askedAtNanos() > SCHEMA_REFRESH.toNanos()) {
-      known.put(table, new Entry(entry.schema(), now));
-      var unused = describe(table, preferredNode);
+    if (last == null) {
+      return describe(table, preferredNode, now);
     }
-    return entry.schema();
+    if (!last.serves(now, SCHEMA_REFRESH)) {
+      known.put(table, new LookUp<>(last.answer(), now));
+      var unused = describe(table, preferredNode, now);
+    }
+    return last.answer();
   }
 
   /** The schema if it is known. If not, it is asked for, so that the next caller has it. */
-  public @Nullable TableSchema atHand(String table) {
+  public @Nullable TableSchema cached(String table) {
     CompletableFuture<TableSchema> schema = schema(table);
     return schema.isDone() && !schema.isCompletedExceptionally() ? schema.join() : null;
   }
@@ -96,47 +96,48 @@ public final class Catalog {
 
   /** The zone of date strings that name none. */
   public CompletableFuture<ZoneOffset> defaultZone(TableSchema schema, int preferredNode) {
-    CompletableFuture<ZoneOffset> recent = zone.getIfPresent(true);
-    if (recent != null) {
-      return recent;
+    LookUp<ZoneOffset> last = zone;
+    long now = clock.getAsLong();
+    if (last != null && last.serves(now, ZONE_LIFE)) {
+      return last.answer();
     }
     Optional<CompletableFuture<ZoneOffset>> asked = zoneSource.ask(schema, preferredNode);
-    asked.ifPresent(answer -> zone.put(true, answer));
-    return asked.orElseGet(() -> CompletableFuture.completedFuture(ZoneOffset.UTC));
+    asked.ifPresent(answer -> zone = new LookUp<>(answer, now));
+    return asked.orElseGet(() -> completedFuture(ZoneOffset.UTC));
   }
 
-  private CompletableFuture<TableSchema> describe(String table, int preferredNode) {
-    CompletableFuture<TableSchema> mine = new CompletableFuture<>();
-    CompletableFuture<TableSchema> shared = asking.putIfAbsent(table, mine);
-    if (shared != null) {
-      return shared;
+  private CompletableFuture<TableSchema> describe(String table, int preferredNode, long nowNanos) {
+    LookUp<TableSchema> mine = new LookUp<>(new CompletableFuture<>(), nowNanos);
+    LookUp<TableSchema> shared =
+        asking.merge(table, mine, (old, same) -> old.serves(nowNanos, Duration.ZERO) ? old : mine);
+    if (!mine.equals(shared)) {
+      return shared.answer();
     }
     var unused =
-        CompletableFuture.completedFuture(table)
-            .thenCompose(name -> cluster.ask(preferredNode, SqlWriter.describe(name)))
+        completedFuture(table)
+            .thenCompose(name -> describer.ask(preferredNode, SqlWriter.describe(name)))
             .thenApply(answer -> store(TableSchema.fromDescribe(table, answer.rows())))
             .whenComplete(
                 (schema, failure) -> {
-                  asking.remove(table);
+                  asking.remove(table, mine);
                   if (failure == null) {
-                    mine.complete(schema);
+                    mine.answer().complete(schema);
                     return;
                   }
                   if (isMissingTable(failure)) {
                     forget(table);
                   }
-                  mine.completeExceptionally(failure);
+                  mine.answer().completeExceptionally(failure);
                 });
-    return mine;
+    return mine.answer();
   }
 
   /** Keeps the instance that is in use while it is still right, so comparing schemas is cheap. */
   private TableSchema store(TableSchema fresh) {
-    Entry old = known.getIfPresent(fresh.name());
+    LookUp<TableSchema> old = known.getIfPresent(fresh.name());
     TableSchema schema =
-        old != null && old.schema().join().equals(fresh) ? old.schema().join() : fresh;
-    known.put(
-        schema.name(), new Entry(CompletableFuture.completedFuture(schema), clock.getAsLong()));
+        old != null && old.answer().join().equals(fresh) ? old.answer().join() : fresh;
+    known.put(schema.name(), new LookUp<>(completedFuture(schema), clock.getAsLong()));
     return schema;
   }
 }

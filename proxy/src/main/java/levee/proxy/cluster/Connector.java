@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.LongSupplier;
 import levee.proxy.config.HostPort;
 import org.jspecify.annotations.Nullable;
 
@@ -114,7 +115,7 @@ public final class Connector {
   /**
    * How long a request may go unanswered. On a node that also fails its pings, that is not long.
    */
-  Duration patience(int node) {
+  Duration replyTimeout(int node) {
     return topology.state(node) == NodeState.DOWN
         ? settings.pingTimeout()
         : settings.replyTimeout();
@@ -125,9 +126,9 @@ public final class Connector {
    * {@link RiakException} if the node rejects one of those, else with a {@link NodeException}.
    */
   CompletableFuture<NodeConnection> open(
-      EventLoop loop, int node, ReplyTimeout.Patience patience, Collection<byte[]> greeting) {
+      EventLoop loop, int node, LongSupplier timeoutNanos, Collection<byte[]> greeting) {
     List<byte[]> requests = List.copyOf(greeting);
-    return connect(loop, node, patience)
+    return connect(loop, node, timeoutNanos)
         .thenCompose(connection -> greet(connection, node, requests));
   }
 
@@ -150,7 +151,7 @@ public final class Connector {
   }
 
   private CompletableFuture<NodeConnection> connect(
-      EventLoop loop, int node, ReplyTimeout.Patience patience) {
+      EventLoop loop, int node, LongSupplier timeoutNanos) {
     long generation = topology.generation(node);
     Runnable onNetworkError = () -> topology.onNetworkError(node, generation);
     InetSocketAddress address = resolved.get(node);
@@ -169,7 +170,7 @@ public final class Connector {
                   protected void initChannel(Channel channel) {
                     channel
                         .pipeline()
-                        .addLast(new NodeConnection(channel, patience, onNetworkError));
+                        .addLast(new NodeConnection(node, channel, timeoutNanos, onNetworkError));
                   }
                 })
             .connect(address);

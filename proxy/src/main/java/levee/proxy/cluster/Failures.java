@@ -2,6 +2,7 @@ package levee.proxy.cluster;
 
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 
 /** Reads the failures of futures that talk to nodes. */
@@ -28,11 +29,16 @@ public final class Failures {
         : Optional.empty();
   }
 
+  static boolean isRejectedLogin(Throwable failure) {
+    return unwrap(failure) instanceof RiakException riak
+        && riak.error().message().equals("Authentication failed");
+  }
+
   private static String describe(RiakException riak) {
     String message = riak.error().message();
     if (message.startsWith("Security is enabled")) {
       return "the cluster is secured, and Levee is not set up for that (security.*)";
-    } else if (message.equals("Authentication failed")) {
+    } else if (isRejectedLogin(riak)) {
       return "the node rejects the user name or password";
     }
     return missingGrant(riak)
@@ -46,8 +52,8 @@ public final class Failures {
     if (cause instanceof RiakException riak) {
       return describe(riak);
     }
-    if (cause instanceof DeniedException denied) {
-      return denied.denied().detail();
+    if (cause instanceof TimeoutException) {
+      return "no node answered within max_wait";
     }
     String message = cause.getMessage();
     return cause instanceof NodeException && message != null

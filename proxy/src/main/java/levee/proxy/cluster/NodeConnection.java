@@ -1,11 +1,16 @@
 package levee.proxy.cluster;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import levee.protocol.wire.Frames;
 import levee.protocol.wire.MalformedFrameException;
+import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplyScanner;
 import levee.protocol.wire.ReplySummary;
@@ -20,63 +25,97 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
   /** How Riak begins the error that it sends just before closing a crashed connection. */
   private static final String CRASH = "Error processing ";
 
-  private record Call(ReplyKind kind, ReplyScanner scanner, ReplyReceiver receiver) {}
+  /** Later queries shrink a heap of this size in Riak. A larger one stays until it is closed. */
+  private static final long MAX_KEPT_BYTES = 1_500_000;
 
+  /** The connection's process in Riak keeps this many times the size of a query's reply. */
+  private static final int KEPT_PER_PROTOBUF_BYTE = 50;
+
+  private static final int KEPT_PER_TTB_BYTE = 4;
+
+  private final class Call implements ReplyReceiver.Flow {
+    final ReplyKind kind;
+    final boolean ttb;
+    final ReplyScanner scanner;
+    final ReplyReceiver receiver;
+    final CompletableFuture<ReplySummary> ended = new CompletableFuture<>();
+
+    Call(ReplyKind kind, boolean ttb, ReplyReceiver receiver) {
+      this.kind = kind;
+      this.ttb = ttb;
+      this.scanner = new ReplyScanner(kind);
+      this.receiver = receiver;
+    }
+
+    @Override
+    public void setPaused(boolean paused) {
+      if (equals(call)) {
+        channel.config().setAutoRead(!paused);
+        if (paused) {
+          timeout.stop();
+        } else {
+          timeout.start();
+        }
+      }
+    }
+
+    @Override
+    public void abandon() {
+      if (equals(call)) {
+        close();
+      }
+    }
+  }
+
+  private final int node;
   private final Channel channel;
   private final Runnable onNetworkError;
-  private final ReplyTimeout silence;
+  private final ReplyTimeout timeout;
   private final LateFlush flush;
   private @Nullable Call call;
 
-  NodeConnection(Channel channel, ReplyTimeout.Patience patience, Runnable onNetworkError) {
+  NodeConnection(int node, Channel channel, LongSupplier timeoutNanos, Runnable onNetworkError) {
+    this.node = node;
     this.channel = channel;
     this.flush = new LateFlush(channel);
     this.onNetworkError = onNetworkError;
-    this.silence = new ReplyTimeout(channel.eventLoop(), patience, this::onSilence);
+    this.timeout = new ReplyTimeout(channel.eventLoop(), timeoutNanos, this::onTimeout);
+  }
+
+  int node() {
+    return node;
   }
 
   Channel channel() {
     return channel;
   }
 
-  /** Takes over the request, and releases it. */
-  void send(ByteBuf request, ReplyKind kind, ReplyReceiver receiver) {
-    if (call != null) {
+  boolean isIdle() {
+    return call == null && channel.isActive();
+  }
+
+  /** Takes over the request. Completes after the last chunk, or with a {@link NodeException}. */
+  CompletableFuture<ReplySummary> send(ByteBuf request, ReplyKind kind, ReplyReceiver receiver) {
+    if (!isIdle()) {
       request.release();
-      throw new IllegalStateException("the connection already carries a request");
+      return failedFuture(NodeException.unsent("the node closed the connection", null));
     }
-    if (!channel.isActive()) {
-      request.release();
-      receiver.onFailure(NodeException.unsent("the node closed the connection", null));
-      return;
-    }
-    call = new Call(kind, new ReplyScanner(kind), receiver);
-    silence.listen();
+    Call started = new Call(kind, Frames.code(request) == MessageCode.TTB, receiver);
+    call = started;
+    timeout.start();
     var unused = channel.write(request, channel.voidPromise());
     flush.request();
+    return started.ended;
   }
 
   /** Sends a request whose reply is one small frame; see {@link WholeReply#frame}. */
   CompletableFuture<ByteBuf> ask(ByteBuf request) {
     WholeReply reply = new WholeReply();
-    send(request, ReplyKind.SINGLE, reply);
-    return reply.frame();
-  }
-
-  /** Stops or resumes reading the present reply. The reply's end resumes it too. */
-  void setPaused(boolean paused) {
-    if (call != null) {
-      channel.config().setAutoRead(!paused);
-      if (paused) {
-        silence.ignore();
-      } else {
-        silence.listen();
-      }
-    }
+    return send(request, ReplyKind.SINGLE, reply).thenApply(reply::frame);
   }
 
   void close() {
-    fail(NodeException.Kind.ABANDONED, "Levee closed the connection", null);
+    fail(NodeException.Kind.CLOSED, "Levee closed the connection", null);
   }
 
   @Override
@@ -90,45 +129,56 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
     }
     int length;
     try {
-      length = current.scanner().scan(chunk);
+      length = current.scanner.scan(chunk);
     } catch (MalformedFrameException e) {
       chunk.release();
       onBroken("the node sent something that is not a Riak reply", e);
       return;
     }
-    silence.onSound();
+    timeout.onBytes();
     boolean surplus = length < chunk.readableBytes();
     chunk.writerIndex(chunk.readerIndex() + length);
-    if (!current.scanner().complete()) {
-      current.receiver().onChunk(chunk);
-      return;
+    ReplySummary summary = current.scanner.complete() ? current.scanner.summary() : null;
+    if (summary != null) {
+      call = null;
+      timeout.stop();
+      if (surplus || isSpoiledBy(current, summary)) {
+        var unused = channel.close();
+      } else {
+        channel.config().setAutoRead(true);
+      }
     }
-    call = null;
-    silence.ignore();
-    ReplySummary summary = current.scanner().summary();
-    if (surplus || spoils(current.kind(), summary)) {
-      var unused = channel.close();
-    } else {
-      channel.config().setAutoRead(true);
+    try {
+      current.receiver.onChunk(chunk, current);
+    } catch (RuntimeException bug) {
+      call = null;
+      close();
+      current.ended.completeExceptionally(bug);
     }
-    current.receiver().onChunk(chunk);
-    current.receiver().onEnd(summary);
+    if (summary != null) {
+      current.ended.complete(summary);
+    }
   }
 
   /**
    * After a 1013 the late result would answer the next query, a stream that failed may not have
    * stopped, and after a crash the node is about to close.
    */
-  private static boolean spoils(ReplyKind kind, ReplySummary summary) {
+  private static boolean isSpoiledBy(Call call, ReplySummary summary) {
     RiakError error = summary.error();
-    return error != null
-        && (summary.timedOut() || kind == ReplyKind.STREAM || error.message().startsWith(CRASH));
+    if (error != null) {
+      return summary.timedOut()
+          || call.kind == ReplyKind.STREAM
+          || error.message().startsWith(CRASH);
+    }
+    long keptBytes = summary.bytes() * (call.ttb ? KEPT_PER_TTB_BYTE : KEPT_PER_PROTOBUF_BYTE);
+    return call.kind == ReplyKind.QUERY && keptBytes > MAX_KEPT_BYTES;
   }
 
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
     if (call != null) {
-      call.receiver().onLull();
+      call.receiver.onLull();
     }
   }
 
@@ -143,25 +193,27 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
   }
 
   private void onBroken(String what, @Nullable Throwable cause) {
-    if (call != null) {
-      onNetworkError.run();
+    try {
+      if (call != null) {
+        onNetworkError.run();
+      }
+    } finally {
+      fail(NodeException.Kind.BROKEN, what, cause);
     }
-    fail(NodeException.Kind.BROKEN, what, cause);
   }
 
-  private void onSilence() {
-    fail(NodeException.Kind.ABANDONED, "the node stopped answering", null);
+  void onTimeout() {
+    fail(NodeException.Kind.TIMED_OUT, "the node stopped answering", null);
   }
 
   private void fail(NodeException.Kind kind, String what, @Nullable Throwable cause) {
     Call failed = call;
     call = null;
-    silence.ignore();
+    timeout.stop();
     var unused = channel.close();
     if (failed != null) {
-      failed
-          .receiver()
-          .onFailure(new NodeException(kind, what, !failed.scanner().betweenFrames(), cause));
+      failed.ended.completeExceptionally(
+          new NodeException(kind, what, !failed.scanner.betweenFrames(), cause));
     }
   }
 }

@@ -1,59 +1,69 @@
 package levee.proxy.cluster;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.EventLoop;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.ReplyKind;
+import levee.protocol.wire.ReplySummary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's way to the cluster: at most one connection to each node, opened when first needed
- * and replaced when spoiled, without the client seeing either. It carries one request at a time,
- * and is used only on its event loop.
+ * The connection pool of one credential: a client's, or the service account's. A connection is
+ * opened when no idle one leads to the node, and is logged in like the others. It is used only on
+ * its event loop, where its futures complete.
  */
 public final class NodeConnections {
+  private static final int MAX_IN_USE = 32;
+  private static final int MAX_WAITING = 10_000;
+
+  /** A look-up takes a node a millisecond or two. One that takes this long is asked again. */
+  static final Duration SLOW_LOOK_UP = Duration.ofMillis(500);
+
+  /** After this, a look-up's connection is closed, so that stuck ones cannot fill the pool. */
+  private static final Duration LOOK_UP_TIMEOUT = Duration.ofSeconds(10);
+
   private final Connector connector;
   private final EventLoop loop;
-  private final @Nullable NodeConnection[] connections;
+  private final List<NodeConnection> open = new ArrayList<>(1);
+  private final Queue<CompletableFuture<Boolean>> waiting = new ArrayDeque<>(0);
 
   /** Requests that set a connection's state, by message code, to repeat on each new connection. */
   private final Map<Integer, byte[]> greeting = new LinkedHashMap<>();
 
+  private int inUse;
   private int home = Topology.NONE;
-  private @Nullable NodeConnection latest;
+  private @Nullable NodeConnection lastSent;
   private boolean closed;
 
   public NodeConnections(Connector connector, EventLoop loop) {
     this.connector = connector;
     this.loop = loop;
-    this.connections = new NodeConnection[connector.topology().size()];
-  }
-
-  /** A link for Levee's own requests, logged in as the service account if there is one. */
-  static NodeConnections ofService(Connector connector, EventLoop loop) {
-    NodeConnections link = new NodeConnections(connector, loop);
-    connector.serviceGreeting().forEach(request -> link.remember(Unpooled.wrappedBuffer(request)));
-    return link;
   }
 
   public EventLoop loop() {
     return loop;
   }
 
-  public ByteBufAllocator allocator() {
-    return ByteBufAllocator.DEFAULT;
-  }
-
   /**
-   * The node that this client's requests go to while it stays healthy, or {@link Topology#NONE} if
-   * no node is. The avoided node is used only if there is no other.
+   * The node that requests go to while it stays healthy, or {@link Topology#NONE} if no node is.
+   * The avoided node is used only if there is no other.
    */
   public int home(int avoided) {
     home = connector.topology().pick(home, avoided);
@@ -62,37 +72,112 @@ public final class NodeConnections {
 
   /** As {@link #home}, but waits a bounded time for a node; then a {@link NodeException}. */
   public CompletableFuture<Integer> awaitHome(int avoided) {
-    return connector.awaitNode(loop, home, avoided).thenApply(node -> home = node);
+    return home(avoided) != Topology.NONE
+        ? completedFuture(home)
+        : connector.awaitNode(loop, home, avoided).thenApply(node -> home = node);
   }
 
-  /** Takes over the request, and releases it. The receiver may be called before this returns. */
-  public void send(int node, ByteBuf request, ReplyKind kind, ReplyReceiver receiver) {
-    latest = connections[node];
-    if (latest != null && latest.channel().isActive()) {
-      latest.send(request, kind, receiver);
-      return;
-    }
-    var unused =
-        open(node)
-            .whenComplete(
-                (connection, failure) -> {
-                  if (failure == null) {
-                    latest = connection;
-                    connection.send(request, kind, receiver);
-                  } else {
-                    request.release();
-                    Throwable cause = Failures.unwrap(failure);
-                    receiver.onFailure(NodeException.unsent(Failures.describe(cause), cause));
-                  }
-                });
+  /**
+   * Completes after the receiver has had the last chunk, or fails with a {@link NodeException}.
+   *
+   * @param request gives a frame for this pool to release, once there is a connection for it
+   */
+  public CompletableFuture<ReplySummary> send(
+      int node, Supplier<ByteBuf> request, ReplyKind kind, ReplyReceiver receiver) {
+    return use(
+        node,
+        connection -> {
+          lastSent = connection;
+          return connection.send(request.get(), kind, receiver);
+        });
   }
 
-  private CompletableFuture<NodeConnection> open(int node) {
+  /** Sends a request that scans nothing and has a small reply; see {@link WholeReply#frame}. */
+  CompletableFuture<ByteBuf> ask(int node, Supplier<ByteBuf> request) {
+    return use(
+        node,
+        connection -> {
+          var timer = loop.schedule(connection::onTimeout, LOOK_UP_TIMEOUT.toNanos(), NANOSECONDS);
+          return connection
+              .ask(request.get())
+              .whenComplete((reply, failure) -> timer.cancel(false));
+        });
+  }
+
+  /**
+   * As {@link #ask}, of any healthy node. If the connection fails or the answer is slow, it is
+   * asked once more, of another node if there is one, and the first answer counts.
+   */
+  CompletableFuture<ByteBuf> lookUp(int preferred, Supplier<ByteBuf> request) {
     return connector
-        .open(loop, node, () -> connector.patience(node).toNanos(), greeting.values())
-        .thenApply(
-            connection -> {
-              connections[node] = connection;
+        .awaitNode(loop, preferred, Topology.NONE)
+        .thenCompose(node -> askTwiceIfNeeded(node, request));
+  }
+
+  private CompletableFuture<ByteBuf> askTwiceIfNeeded(int node, Supplier<ByteBuf> request) {
+    CompletableFuture<Boolean> again = new CompletableFuture<>();
+    var timer = loop.schedule(() -> again.complete(true), SLOW_LOOK_UP.toNanos(), NANOSECONDS);
+    CompletableFuture<ByteBuf> first = ask(node, request);
+    CompletableFuture<ByteBuf> second =
+        again
+            .thenCompose(due -> connector.awaitNode(loop, Topology.NONE, node))
+            .thenCompose(other -> ask(other, request));
+    CompletableFuture<ByteBuf> answer = new CompletableFuture<>();
+    BiConsumer<ByteBuf, @Nullable Throwable> onEnd =
+        (reply, failure) -> {
+          timer.cancel(false);
+          if (failure == null) {
+            answer.complete(reply);
+          } else if (!(Failures.unwrap(failure) instanceof NodeException)
+              || (first.isDone() && second.isDone())) {
+            answer.completeExceptionally(failure);
+          } else {
+            again.complete(true);
+          }
+        };
+    var unused = first.whenComplete(onEnd);
+    var unusedToo = second.whenComplete(onEnd);
+    return answer;
+  }
+
+  private <T> CompletableFuture<T> use(
+      int node, Function<NodeConnection, CompletableFuture<T>> exchange) {
+    if (inUse == MAX_IN_USE) {
+      if (waiting.size() == MAX_WAITING) {
+        return failedFuture(NodeException.unsent("too many requests wait for a connection", null));
+      }
+      CompletableFuture<Boolean> turn = new CompletableFuture<>();
+      waiting.add(turn);
+      return turn.thenComposeAsync(free -> use(node, exchange), loop);
+    }
+    inUse++;
+    return connection(node).thenCompose(exchange).whenComplete((reply, failure) -> vacate());
+  }
+
+  private void vacate() {
+    inUse--;
+    if (!waiting.isEmpty()) {
+      waiting.remove().complete(true);
+    }
+  }
+
+  private CompletableFuture<NodeConnection> connection(int node) {
+    for (int i = 0; i < open.size(); i++) {
+      if (open.get(i).node() == node && open.get(i).isIdle()) {
+        return completedFuture(open.get(i));
+      }
+    }
+    open.removeIf(connection -> !connection.channel().isActive());
+    return connector
+        .open(loop, node, () -> connector.replyTimeout(node).toNanos(), greeting.values())
+        .handle(
+            (connection, failure) -> {
+              if (failure != null) {
+                Throwable cause = Failures.unwrap(failure);
+                throw new CompletionException(
+                    NodeException.unsent(Failures.describe(cause), cause));
+              }
+              open.add(connection);
               if (closed) {
                 connection.close();
               }
@@ -100,68 +185,21 @@ public final class NodeConnections {
             });
   }
 
-  /** Sends a harmless request whose reply is small; see {@link WholeReply#frame}. */
-  public CompletableFuture<ByteBuf> ask(int node, ByteBuf request) {
-    WholeReply reply = new WholeReply();
-    send(node, request, ReplyKind.SINGLE, reply);
-    return reply.frame();
-  }
-
-  /** As {@link #ask}, of any healthy node, and of one more if the connection fails. */
-  public CompletableFuture<ByteBuf> askAnyNode(int preferred, Supplier<ByteBuf> request) {
-    return connector
-        .awaitNode(loop, preferred, Topology.NONE)
-        .thenCompose(
-            first ->
-                ask(first, request.get())
-                    .exceptionallyCompose(
-                        failure ->
-                            Failures.unwrap(failure) instanceof NodeException
-                                ? awaitHome(first).thenCompose(second -> ask(second, request.get()))
-                                : CompletableFuture.failedFuture(failure)));
-  }
-
-  /** Stops reading the present reply, so that the node's socket fills and not Levee's memory. */
-  public void pause() {
-    if (latest != null) {
-      latest.setPaused(true);
-    }
-  }
-
-  public void resume() {
-    if (latest != null) {
-      latest.setPaused(false);
-    }
-  }
-
-  /** Notes a request that has set the state of the latest connection, which the others now lack. */
+  /** Notes a request that has just set the state of its connection, which the others now lack. */
   public void remember(ByteBuf request) {
     greeting.put(Frames.code(request), ByteBufUtil.getBytes(request));
-    for (NodeConnection connection : connections) {
-      if (connection != null && connection != latest) {
-        connection.close();
-      }
-    }
+    List.copyOf(open).stream()
+        .filter(each -> !each.equals(lastSent))
+        .forEach(NodeConnection::close);
   }
 
-  /** Closes the connection that was used last. A request still on it fails as abandoned. */
-  public void hangUp() {
-    if (latest != null) {
-      latest.close();
-    }
+  /** Closes every connection, and fails what they carry. The next request opens another. */
+  public void disconnect() {
+    List.copyOf(open).forEach(NodeConnection::close);
   }
 
   public void close() {
     closed = true;
-    hangUpAll();
-  }
-
-  /** Closes the connection to each node. The next request opens another. */
-  public void hangUpAll() {
-    for (NodeConnection connection : connections) {
-      if (connection != null) {
-        connection.close();
-      }
-    }
+    disconnect();
   }
 }

@@ -1,7 +1,6 @@
 package levee.proxy.cluster;
 
 import java.io.IOException;
-import levee.model.ledger.Ending;
 import org.jspecify.annotations.Nullable;
 
 /** A request got no whole reply. Its kind says what may have become of the request. */
@@ -12,8 +11,10 @@ public final class NodeException extends IOException {
     UNSENT,
     /** The connection was reset or closed, or carried garbage. The request may have run. */
     BROKEN,
-    /** The node fell silent, or Levee hung up. The request may have run, or may yet. */
-    ABANDONED
+    /** The node fell silent. The request may have run, or may yet. */
+    TIMED_OUT,
+    /** Levee closed the connection, as it does when nobody reads the rest of a reply. */
+    CLOSED
   }
 
   private final Kind kind;
@@ -31,11 +32,6 @@ public final class NodeException extends IOException {
 
   public Kind kind() {
     return kind;
-  }
-
-  /** How to release the request's reservation. */
-  public Ending ending() {
-    return kind == Kind.UNSENT ? Ending.UNSENT : Ending.NODE_LOST;
   }
 
   /** Whether the bytes delivered so far stop in the middle of a frame. */

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps one node's state up to date, by pings on a connection of its own. */
-public final class Pinger {
+final class Pinger {
   private static final Logger LOG = LoggerFactory.getLogger(Pinger.class);
   private static final Duration INTERVAL_WHILE_UNHEALTHY = Duration.ofMillis(500);
 
@@ -83,7 +83,7 @@ public final class Pinger {
     loggingIn = !greeting.isEmpty();
     return CompletableFuture.runAsync(() -> connector.resolve(node), resolver)
         .thenComposeAsync(
-            resolved -> connector.open(loop, node, this::patienceNanos, greeting), loop)
+            resolved -> connector.open(loop, node, this::timeoutNanos, greeting), loop)
         .thenApply(
             opened -> {
               connection = opened;
@@ -94,7 +94,7 @@ public final class Pinger {
             });
   }
 
-  private long patienceNanos() {
+  private long timeoutNanos() {
     return settings.pingTimeout().plus(loggingIn ? REJECTION_DELAY : Duration.ZERO).toNanos();
   }
 
@@ -128,9 +128,10 @@ public final class Pinger {
     }
     loginFault =
         loggingIn && cause instanceof RiakException ? "it rejects the service account" : null;
-    topology.onPing(node, answered);
+    // Scheduled first, so that a listener which throws does not end the pings.
     Duration interval = answered ? settings.pingInterval() : INTERVAL_WHILE_UNHEALTHY;
     next = loop.schedule(this::ping, interval.toNanos(), TimeUnit.NANOSECONDS);
+    topology.onPing(node, answered);
   }
 
   private static String reason(Throwable failure) {

@@ -2,6 +2,7 @@ package levee.proxy.cluster;
 
 import io.netty.channel.EventLoop;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Notices that a node has gone quiet on a request. It counts ticks of one timer, which runs only
@@ -10,26 +11,22 @@ import java.util.concurrent.TimeUnit;
 final class ReplyTimeout {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  /** How long the node may stay quiet, which is less once it fails its pings too. */
-  interface Patience {
-    long nanos();
-  }
-
   private final EventLoop loop;
-  private final Patience patience;
-  private final Runnable onTooLong;
-  private boolean listening;
+  private final LongSupplier limitNanos;
+  private final Runnable onTimeout;
+  private boolean running;
   private boolean ticking;
   private long quietTicks;
 
-  ReplyTimeout(EventLoop loop, Patience patience, Runnable onTooLong) {
+  /** The limit is read at each tick, since it is lower once the node fails its pings too. */
+  ReplyTimeout(EventLoop loop, LongSupplier limitNanos, Runnable onTimeout) {
     this.loop = loop;
-    this.patience = patience;
-    this.onTooLong = onTooLong;
+    this.limitNanos = limitNanos;
+    this.onTimeout = onTimeout;
   }
 
-  void listen() {
-    listening = true;
+  void start() {
+    running = true;
     quietTicks = 0;
     if (!ticking) {
       ticking = true;
@@ -37,22 +34,22 @@ final class ReplyTimeout {
     }
   }
 
-  void onSound() {
+  void onBytes() {
     quietTicks = 0;
   }
 
-  void ignore() {
-    listening = false;
+  void stop() {
+    running = false;
   }
 
   private void tick() {
-    // The first tick after a sound may come at once, so it does not count.
-    boolean tooLong = listening && quietTicks++ * TICK_NANOS >= patience.nanos();
-    ticking = listening && !tooLong;
+    // The first tick after some bytes may come at once, so it does not count.
+    boolean expired = running && quietTicks++ * TICK_NANOS >= limitNanos.getAsLong();
+    ticking = running && !expired;
     if (ticking) {
       schedule();
-    } else if (tooLong) {
-      onTooLong.run();
+    } else if (expired) {
+      onTimeout.run();
     }
   }
 

@@ -1,16 +1,15 @@
 package levee.proxy.cluster;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.LongSupplier;
 import levee.protocol.sql.SqlWriter;
-import levee.protocol.wire.Encoding;
-import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.RiakError;
 import org.jspecify.annotations.Nullable;
 
@@ -43,24 +42,24 @@ public final class RiakUser {
     needsNoPassword = accepted;
   }
 
-  /** Asks Riak over a link that is logged in as this user, and is otherwise idle at the time. */
-  public Access accessThrough(NodeConnections link) {
-    return table ->
-        readable.getIfPresent(table) != null
-            ? CompletableFuture.completedFuture(Optional.empty())
-            : CompletableFuture.completedFuture(table)
-                .thenComposeAsync(name -> probe(link, name), link.loop())
-                .handle((reply, failure) -> denial(table, failure));
-  }
-
-  private static CompletableFuture<ByteBuf> probe(NodeConnections link, String table) {
-    return link.askAnyNode(
-        link.home(Topology.NONE),
-        () -> QueryFrames.query(link.allocator(), Encoding.TTB, SqlWriter.permissionProbe(table)));
+  /**
+   * Riak's own error, if this user may not SELECT from the table.
+   *
+   * @param connections logged in as this user
+   */
+  public CompletableFuture<Optional<RiakError>> denial(String table, NodeConnections connections) {
+    if (readable.getIfPresent(table) != null) {
+      return completedFuture(Optional.empty());
+    }
+    return connections
+        .lookUp(
+            connections.home(Topology.NONE),
+            () -> ServiceAccount.query(SqlWriter.permissionProbe(table)))
+        .handle((reply, failure) -> denialIn(table, failure));
   }
 
   /** Riak checks permission before it compiles, and only what comes later has a code of its own. */
-  private Optional<RiakError> denial(String table, @Nullable Throwable failure) {
+  private Optional<RiakError> denialIn(String table, @Nullable Throwable failure) {
     if (failure != null) {
       if (!(Failures.unwrap(failure) instanceof RiakException riak)) {
         throw new CompletionException(Failures.unwrap(failure));

@@ -5,7 +5,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.RiakError;
 
@@ -14,35 +14,29 @@ public final class WholeReply implements ReplyReceiver {
   private static final int MAX_BYTES = 16_000_000;
 
   private final ByteArrayOutputStream gathered = new ByteArrayOutputStream();
-  private final CompletableFuture<ByteBuf> frame = new CompletableFuture<>();
-
-  /** Fails with a {@link RiakException} if the reply is an error, else with an IOException. */
-  public CompletableFuture<ByteBuf> frame() {
-    return frame;
-  }
 
   @Override
-  public void onChunk(ByteBuf chunk) {
+  public void onChunk(ByteBuf chunk, Flow flow) {
     if (gathered.size() <= MAX_BYTES) {
       gathered.writeBytes(ByteBufUtil.getBytes(chunk));
     }
     chunk.release();
   }
 
-  @Override
-  public void onEnd(ReplySummary summary) {
+  /**
+   * The reply that has ended with this summary.
+   *
+   * @throws CompletionException of a {@link RiakException} if it is an error, and of an IOException
+   *     if it is too large
+   */
+  public ByteBuf frame(ReplySummary summary) {
     RiakError error = summary.error();
     if (error != null) {
-      frame.completeExceptionally(new RiakException(error));
-    } else if (summary.bytes() > MAX_BYTES) {
-      frame.completeExceptionally(new IOException("the reply is over " + MAX_BYTES + " bytes"));
-    } else {
-      frame.complete(Unpooled.wrappedBuffer(gathered.toByteArray()));
+      throw new CompletionException(new RiakException(error));
     }
-  }
-
-  @Override
-  public void onFailure(NodeException failure) {
-    frame.completeExceptionally(failure);
+    if (summary.bytes() > MAX_BYTES) {
+      throw new CompletionException(new IOException("the reply is over " + MAX_BYTES + " bytes"));
+    }
+    return Unpooled.wrappedBuffer(gathered.toByteArray());
   }
 }

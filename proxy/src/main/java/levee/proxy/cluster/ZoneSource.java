@@ -1,5 +1,6 @@
 package levee.proxy.cluster;
 
+import io.netty.buffer.ByteBufAllocator;
 import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -13,11 +14,10 @@ public interface ZoneSource {
   /** Empty if the table gives nothing to ask about, and its scans do not depend on the zone. */
   Optional<CompletableFuture<ZoneOffset>> ask(TableSchema schema, int preferredNode);
 
-  static ZoneSource byExplain(Sender sender) {
+  static ZoneSource byExplain(ServiceAccount account) {
     return (schema, node) ->
         ZoneProbe.statement(schema)
-            .map(
-                sql -> sender.askAnyNode(node, sql).thenApply(plan -> ZoneProbe.zone(plan.rows())));
+            .map(sql -> account.lookUp(node, sql).thenApply(plan -> ZoneProbe.zone(plan.rows())));
   }
 
   /**
@@ -25,18 +25,20 @@ public interface ZoneSource {
    * it cannot grant. Coverage needs a quantum, so the rare table that has none and is keyed by a
    * timestamp still tries EXPLAIN, and its query is refused for want of that permission.
    */
-  static ZoneSource byCoverage(Sender sender) {
+  static ZoneSource byCoverage(ServiceAccount account) {
     return (schema, node) -> {
       if (schema.quantum() == null) {
         return schema.seriesColumns().stream().anyMatch(key -> key.type() == ColumnType.TIMESTAMP)
-            ? byExplain(sender).ask(schema, node)
+            ? byExplain(account).ask(schema, node)
             : Optional.empty();
       }
       return ZoneProbe.select(schema)
           .map(
               sql ->
-                  sender
-                      .exchange(node, allocator -> Coverage.request(allocator, schema.name(), sql))
+                  account
+                      .lookUp(
+                          node,
+                          () -> Coverage.request(ByteBufAllocator.DEFAULT, schema.name(), sql))
                       .thenApply(plan -> ZoneProbe.zone(Coverage.startMs(plan))));
     };
   }

@@ -1,9 +1,12 @@
 package levee.proxy.dispatch;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -45,12 +48,20 @@ public final class PeakWatcher {
 
   /** A query on its way. */
   public interface Run {
+    /** A query too small to disturb a measurement, or to be measured. */
+    Run UNTRACKED = actual -> {};
+
     /**
      * Only the first call counts.
      *
-     * @param actual the workload by the reply's own row count; null if that is not known
+     * @param actual the workload by the reply's own row count, if its peak is to teach the model
      */
     void ended(@Nullable Workload actual);
+
+    /** For a run that has ended and teaches nothing. Completes when the samples have spoken. */
+    default CompletableFuture<PeakMeasurement> measure() {
+      return completedFuture(PeakMeasurement.Missed.TOO_SHALLOW);
+    }
   }
 
   public PeakWatcher(int nodes, CostLearner learner, LongSupplier clock, Executor background) {
@@ -60,12 +71,11 @@ public final class PeakWatcher {
     this.background = background;
   }
 
-  /** Call it for every query sent to any node. */
-  public Run started(Price price) {
-    return price.bytes() < NOTICEABLE_BYTES ? actual -> {} : track(price);
+  Run started(Price price) {
+    return price.bytes() < NOTICEABLE_BYTES ? Run.UNTRACKED : track(price);
   }
 
-  public synchronized Tracked track(Price price) {
+  private synchronized Tracked track(Price price) {
     var run = new Tracked(price.bytes(), clock.getAsLong());
     if (runs.size() == MAX_RUNS) {
       Tracked dropped = runs.stream().filter(r -> r.ended).findFirst().orElse(runs.getFirst());
@@ -90,10 +100,6 @@ public final class PeakWatcher {
     while (!runs.isEmpty() && now - runs.getFirst().startNanos > MAX_AGE.toNanos()) {
       runs.removeFirst().conclude(PeakMeasurement.Missed.NO_SCRAPE);
     }
-  }
-
-  public int nodeCount() {
-    return nodes.size();
   }
 
   private void judge(Tracked run) {
@@ -123,7 +129,7 @@ public final class PeakWatcher {
   }
 
   /** A run that may disturb others, or be measured itself. Guarded by the watcher's lock. */
-  public final class Tracked implements Run {
+  private final class Tracked implements Run {
     private final long priceBytes;
     private final long startNanos;
     private long endNanos;
@@ -140,11 +146,20 @@ public final class PeakWatcher {
       // A price far from the reply's own was made for other rows, and is no yardstick for the dip.
       boolean measurable =
           actual != null && priceBytes >= MEASURABLE_BYTES && isAbout(priceOf(actual));
-      end(actual != null && measurable ? sighting -> teach(actual, sighting) : null);
+      end(actual != null && measurable ? measured -> teach(actual, measured) : null);
+    }
+
+    @Override
+    public CompletableFuture<PeakMeasurement> measure() {
+      CompletableFuture<PeakMeasurement> measured = new CompletableFuture<>();
+      synchronized (PeakWatcher.this) {
+        listener = measured::complete;
+      }
+      return measured;
     }
 
     /** The listener is called once, under the watcher's lock, when the samples have spoken. */
-    public void end(@Nullable Consumer<PeakMeasurement> listener) {
+    private void end(@Nullable Consumer<PeakMeasurement> listener) {
       synchronized (PeakWatcher.this) {
         if (!ended) {
           ended = true;
@@ -162,18 +177,18 @@ public final class PeakWatcher {
       return bytes < 2 * priceBytes && priceBytes < 2 * bytes;
     }
 
-    private void teach(Workload actual, PeakMeasurement sighting) {
-      if (sighting instanceof PeakMeasurement.Caught caught) {
+    private void teach(Workload actual, PeakMeasurement measured) {
+      if (measured instanceof PeakMeasurement.Caught caught) {
         var peak = new Peak(actual, caught.bytes(), endNanos - startNanos);
         background.execute(() -> learner.observe(peak));
       }
     }
 
-    private void conclude(PeakMeasurement sighting) {
+    private void conclude(PeakMeasurement measured) {
       Consumer<PeakMeasurement> waiting = listener;
       listener = null;
       if (waiting != null) {
-        waiting.accept(sighting);
+        waiting.accept(measured);
       }
     }
 

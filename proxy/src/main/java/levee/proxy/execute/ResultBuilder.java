@@ -12,6 +12,7 @@ import levee.protocol.pb.Riak;
 import levee.protocol.result.Heading;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.RowStream;
+import levee.protocol.ttb.TermException;
 import levee.protocol.ttb.TermReader;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
@@ -19,28 +20,23 @@ import levee.protocol.wire.MalformedFrameException;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.RiakError;
+import levee.proxy.plan.Formats;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A client's reply in the making: nodes' replies go in, one after another, and one frame comes out.
- * The first failure is kept and becomes that frame, so a client never gets part of a result. Its
- * methods block, and are called one at a time on the spool's threads.
+ * A client's reply in the making: nodes' replies go in, one after another, and one frame comes out,
+ * so a client never gets part of a result. Its methods block, are called one at a time on the
+ * spool's threads, and throw a {@link RefusedException} if there can be no such frame.
  */
 final class ResultBuilder {
   private static final Logger LOG = LoggerFactory.getLogger(ResultBuilder.class);
 
   /** A reply stays in memory up to this size. */
   private static final int SPILL_BYTES = 256 * 1024;
-
-  /** What the last of the nodes' replies did to the draft. */
-  record Progress(boolean tookRows, boolean satisfied, boolean failed) {}
-
-  @FunctionalInterface
-  private interface Step {
-    void run() throws IOException;
-  }
 
   private final Spool spool;
   private final Encoding encoding;
@@ -49,7 +45,8 @@ final class ResultBuilder {
   private final Merger merger;
   private RowStream stream = new RowStream(this::onRow);
   private boolean tookRows;
-  private @Nullable RiakError failure;
+  private Riak.@Nullable ErrorResp riaksError;
+  private boolean finished;
 
   ResultBuilder(Spool spool, Encoding encoding, Function<ReplyWriter, Merger> merger) {
     this.spool = spool;
@@ -59,13 +56,8 @@ final class ResultBuilder {
     this.merger = merger.apply(writer);
   }
 
-  void beginPart() {
-    stream = new RowStream(this::onRow);
-    tookRows = false;
-  }
-
   void accept(ByteBuf chunk) {
-    attempt(() -> stream.accept(chunk));
+    merge(() -> stream.accept(chunk));
   }
 
   private void onRow(Heading heading, TermReader row) {
@@ -73,102 +65,104 @@ final class ResultBuilder {
     merger.onRow(heading, row);
   }
 
-  /** Ends a part whose frame came whole. */
-  void endPart() {
-    attempt(
-        () -> {
-          if (!stream.complete()) {
-            throw new MalformedFrameException("it ends before its last row");
-          }
-        });
+  /**
+   * Ends a reply that came whole, and says whether later ones could no longer change the result.
+   */
+  boolean endPart() {
+    if (!stream.complete()) {
+      throw unreadable("it ends before its last row");
+    }
+    riaksError = stream.error();
+    dropPart();
+    return merger.satisfied();
   }
 
-  Progress progress() {
-    return new Progress(tookRows, merger.satisfied(), failure != null);
+  /** Ends a reply that broke off, and says whether the result is still free of its rows. */
+  boolean dropPart() {
+    boolean clean = !tookRows;
+    stream = new RowStream(this::onRow);
+    tookRows = false;
+    return clean;
   }
 
-  /** The result; or the first failure; or Riak's own error, if the last part was one. */
+  /** The result; or Riak's own error, if the last part was one or the merge meets one. */
   SpooledReply finish() {
-    Riak.ErrorResp riakError = stream.error();
-    if (failure == null && riakError != null) {
-      return error(asRiakSends(riakError));
+    if (riaksError == null) {
+      merge(merger::finish);
     }
-    attempt(merger::finish);
-    if (failure != null) {
-      return abandon(failure);
+    if (riaksError != null) {
+      discard();
+      ByteBuf frame = asRiakSends(riaksError);
+      ReplySummary summary = new ReplySummary(RiakError.read(frame), 0, frame.readableBytes());
+      return new SpooledReply(spool, summary, frame, file, Unpooled.EMPTY_BUFFER);
     }
+    finished = true;
     ByteBuf head = writer.finish();
     long bytes = head.readableBytes() + writer.bodyBytes();
     return new SpooledReply(
         spool, new ReplySummary(null, writer.rows(), bytes), head, file, writer.drain());
   }
 
-  SpooledReply abandon(RiakError error) {
-    return error(error.toFrame(heap(), encoding));
-  }
-
   void discard() {
-    file.close();
+    if (!finished) {
+      file.close();
+    }
   }
 
-  private SpooledReply error(ByteBuf frame) {
-    discard();
-    ReplySummary summary = new ReplySummary(RiakError.read(frame), 0, frame.readableBytes());
-    return new SpooledReply(spool, summary, frame, file, Unpooled.EMPTY_BUFFER);
-  }
-
-  /** Not by way of {@link RiakError}, whose text is decoded and cut. */
+  /**
+   * Not by way of {@link RiakError}, whose text is decoded and cut. On the heap, like all parts.
+   */
   private ByteBuf asRiakSends(Riak.ErrorResp error) {
+    var heap = new UnpooledByteBufAllocator(false, true);
     int code = error.getErrcode();
     ByteString text = error.getErrmsg();
     return encoding == Encoding.PROTOBUF || code == RiakError.GENERAL
-        ? Frames.protobuf(heap(), MessageCode.ERROR, error)
-        : Frames.ttb(heap(), t -> t.tuple(3).atom(RiakError.TTB_RECORD).binary(text).integer(code));
+        ? Frames.protobuf(heap, MessageCode.ERROR, error)
+        : Frames.ttb(heap, t -> t.tuple(3).atom(RiakError.TTB_RECORD).binary(text).integer(code));
   }
 
-  /** Heap buffers, so that a reply which is closed unsent has nothing to release. */
-  private static UnpooledByteBufAllocator heap() {
-    return new UnpooledByteBufAllocator(false, true);
-  }
-
-  private void attempt(Step step) {
-    if (failure != null) {
-      return;
-    }
+  private void merge(Runnable step) {
     try {
       step.run();
-      spill();
     } catch (MergeException e) {
-      fail(e.error());
-    } catch (IOException e) {
-      LOG.warn("cannot write to the spool in {}: {}", spool.settings().dir(), e.toString());
-      fail(tooBig("the result could not be written to the spool's disk"));
-    } catch (RuntimeException e) {
-      fail(
-          new RiakError(
-              RiakError.SUBMIT, "levee: cannot re-encode the node's reply: " + e.getMessage()));
+      String text = String.valueOf(e.getMessage());
+      if (e.kind() == MergeException.Kind.TOO_LARGE) {
+        throw new RefusedException(RefusalReason.RESULT_TOO_LARGE, text);
+      }
+      riaksError =
+          Riak.ErrorResp.newBuilder()
+              .setErrcode(RiakError.SUBMIT)
+              .setErrmsg(ByteString.copyFromUtf8(text))
+              .build();
+    } catch (MalformedFrameException | TermException e) {
+      throw unreadable(String.valueOf(e.getMessage()));
     }
+    spill();
   }
 
-  private void spill() throws IOException {
+  private static RefusedException unreadable(String why) {
+    return new RefusedException(
+        RefusalReason.BAD_REPLY, "cannot re-encode the node's reply: " + why);
+  }
+
+  private void spill() {
     long maxBytes = spool.settings().maxResultBytes();
     if (writer.bodyBytes() > maxBytes) {
-      fail(
-          tooBig(
-              "the result is larger than spool.max_result ("
-                  + maxBytes
-                  + " bytes); ask for a shorter range"));
-    } else if (writer.undrainedBytes() >= SPILL_BYTES && !file.append(writer.drain())) {
-      fail(tooBig("other large results have used up spool.quota; retry later"));
+      throw new RefusedException(
+          RefusalReason.RESULT_TOO_LARGE,
+          "the result is larger than spool.max_result (%s). Ask for a shorter range."
+              .formatted(Formats.bytes(maxBytes)));
     }
-  }
-
-  private void fail(RiakError error) {
-    failure = error;
-    discard();
-  }
-
-  private static RiakError tooBig(String reason) {
-    return new RiakError(RiakError.RESULT_TOO_BIG, "levee: " + reason);
+    try {
+      if (writer.undrainedBytes() >= SPILL_BYTES && !file.append(writer.drain())) {
+        throw new RefusedException(
+            RefusalReason.SPOOL_FULL,
+            "other large results have used up spool.quota. Retry in 5 s.");
+      }
+    } catch (IOException e) {
+      LOG.warn("cannot write to the spool in {}: {}", spool.settings().dir(), e.toString());
+      throw new RefusedException(
+          RefusalReason.SPOOL_FULL, "the result could not be written to the spool's disk");
+    }
   }
 }

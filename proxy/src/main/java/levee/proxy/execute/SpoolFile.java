@@ -36,12 +36,10 @@ final class SpoolFile {
   }
 
   /** Adds up to {@code length} bytes from that place in the file, and at least one. */
-  synchronized int read(long position, int length, ByteBuf out) throws IOException {
-    int count = channel == null ? -1 : out.writeBytes(channel, position, length);
-    if (count <= 0) {
+  synchronized void read(long position, int length, ByteBuf out) throws IOException {
+    if (channel == null || out.writeBytes(channel, position, length) <= 0) {
       throw new EOFException("the spool file is closed or cut short");
     }
-    return count;
   }
 
   synchronized long bytes() {

@@ -1,19 +1,18 @@
 package levee.proxy.execute;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.EventLoop;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import levee.protocol.wire.ReplySummary;
 
-/**
- * One whole reply frame, ready for the client: a result or an error. Whoever receives it must
- * either send it or close it.
- */
-public final class SpooledReply implements AutoCloseable {
+/** One whole reply frame, a result or an error, which keeps its disk until it has been sent. */
+final class SpooledReply {
   private static final int BLOCK_BYTES = 256 * 1024;
 
   private final Spool spool;
@@ -34,74 +33,70 @@ public final class SpooledReply implements AutoCloseable {
     this.tail = tail;
   }
 
-  /** What the client will get. */
-  public ReplySummary summary() {
-    return summary;
-  }
-
   /**
-   * Writes and flushes the frame at the client's pace, and then closes this reply. The future
-   * completes on the channel's loop, and nothing else may be written until then. If it fails, part
-   * of the frame may have been sent, and the channel has been closed.
+   * Writes the frame at the sink's pace. Call it once, on the loop, where it completes. If it
+   * fails, the sink may have had part of the frame.
    */
-  public CompletableFuture<Void> sendTo(Channel client) {
-    CompletableFuture<Void> sent = new CompletableFuture<>();
-    long timeoutNanos = spool.settings().sendTimeout().toNanos();
+  CompletableFuture<ReplySummary> sendTo(ResultSink sink, EventLoop loop) {
+    CompletableFuture<ReplySummary> sent = new CompletableFuture<>();
     // Or a client that never reads would keep its share of the quota for ever.
-    Future<?> timer =
-        client.eventLoop().schedule(() -> hangUp(client), timeoutNanos, TimeUnit.NANOSECONDS);
-    var unused = client.write(head);
-    sendFrom(0, client, sent);
+    long timeoutNanos = spool.settings().sendTimeout().toNanos();
+    Future<?> timer = loop.schedule(() -> sent.cancel(false), timeoutNanos, NANOSECONDS);
+    sink.write(head);
+    sendFrom(0, sink, loop, sent);
     return sent.whenComplete(
         (done, failure) -> {
           timer.cancel(false);
-          close();
-          if (failure != null) {
-            hangUp(client);
+          if (fileBytes > 0) {
+            spool.threads().execute(file::close);
           }
         });
   }
 
-  private static void hangUp(Channel client) {
-    var unused = client.close();
-  }
-
-  private void sendFrom(long position, Channel client, CompletableFuture<Void> sent) {
-    if (position == fileBytes) {
-      after(client.writeAndFlush(tail), sent, () -> sent.complete(null));
-      return;
+  private void sendFrom(
+      long position, ResultSink sink, EventLoop loop, CompletableFuture<ReplySummary> sent) {
+    if (sent.isDone() || !sink.isOpen()) {
+      sent.cancel(false);
+    } else if (position == fileBytes) {
+      sink.write(tail);
+      sent.complete(summary);
+    } else if (!sink.isWritable()) {
+      sink.onChange(() -> sendFrom(position, sink, loop, sent));
+      sink.flush();
+    } else {
+      sink.onChange(() -> {});
+      var unused =
+          CompletableFuture.supplyAsync(() -> read(position), spool.threads())
+              .thenAcceptAsync(
+                  block -> {
+                    long next = position + block.readableBytes();
+                    if (sent.isDone()) {
+                      block.release();
+                      return;
+                    }
+                    sink.write(block);
+                    sink.flush();
+                    sendFrom(next, sink, loop, sent);
+                  },
+                  loop)
+              .whenCompleteAsync(
+                  (written, failure) -> {
+                    if (failure != null) {
+                      sent.completeExceptionally(failure);
+                    }
+                  },
+                  loop);
     }
-    spool.threads().execute(() -> sendBlock(position, client, sent));
   }
 
-  private void sendBlock(long position, Channel client, CompletableFuture<Void> sent) {
-    ByteBuf block = client.alloc().ioBuffer(BLOCK_BYTES);
+  private ByteBuf read(long position) {
+    ByteBuf block = ByteBufAllocator.DEFAULT.ioBuffer(BLOCK_BYTES);
     try {
-      long next = position + file.read(position, BLOCK_BYTES, block);
-      after(client.writeAndFlush(block), sent, () -> sendFrom(next, client, sent));
+      file.read(position, BLOCK_BYTES, block);
+      return block;
     } catch (IOException e) {
       block.release();
-      client.eventLoop().execute(() -> sent.completeExceptionally(e));
-    }
-  }
-
-  private static void after(ChannelFuture write, CompletableFuture<Void> sent, Runnable next) {
-    var unused =
-        write.addListener(
-            written -> {
-              if (written.isSuccess()) {
-                next.run();
-              } else {
-                sent.completeExceptionally(written.cause());
-              }
-            });
-  }
-
-  /** Frees the disk. Never blocks, and may be called again. */
-  @Override
-  public void close() {
-    if (fileBytes > 0) {
-      spool.threads().execute(file::close);
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -94,7 +94,11 @@ public final class Fleet implements AutoCloseable {
   private void run() {
     try {
       while (!Thread.interrupted()) {
-        exchange();
+        try {
+          exchange();
+        } catch (RuntimeException e) {
+          report.onNoReply("it holds an entry that Levee cannot use: " + e, goAlone());
+        }
         pause();
       }
     } catch (InterruptedException closing) {
@@ -131,8 +135,6 @@ public final class Fleet implements AutoCloseable {
     } catch (ExecutionException e) {
       Throwable cause = Objects.requireNonNull(e.getCause());
       report.onNoReply(String.valueOf(cause.getMessage()), goAlone());
-    } catch (RuntimeException e) {
-      report.onNoReply("it holds an entry that Levee cannot use: " + e, goAlone());
     }
   }
 

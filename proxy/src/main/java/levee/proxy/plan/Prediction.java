@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param failure why counting failed, if the basis is {@link Basis#FAILED}
  */
 public record Prediction(
-    long rows, Workload workload, Price price, Basis basis, @Nullable Throwable failure) {
+    long rows, Workload workload, Price price, Basis basis, @Nullable Refusal failure) {
 
   /** What a prediction rests on. Only the first two may be admitted. */
   public enum Basis {
@@ -27,7 +27,7 @@ public record Prediction(
     FAILED
   }
 
-  public Prediction failed(Throwable cause) {
+  public Prediction failed(Refusal cause) {
     return new Prediction(rows, workload, price, Basis.FAILED, cause);
   }
 }

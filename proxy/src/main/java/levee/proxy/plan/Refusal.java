@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param text holds no SQL and no names
  * @param table for the log, never for the client
  */
-public record Refusal(RefusalReason outcome, int riakCode, String text, @Nullable String table) {
+public record Refusal(RefusalReason reason, int riakCode, String text, @Nullable String table) {
   private static final String PREFIX = "levee: ";
 
   /** With the prefix and the id, a message stays under 500 characters. */
@@ -25,28 +25,28 @@ public record Refusal(RefusalReason outcome, int riakCode, String text, @Nullabl
     text = text.length() > MAX_TEXT ? text.substring(0, MAX_TEXT - 3) + "..." : text;
   }
 
-  public static Refusal of(RefusalReason outcome, String text) {
-    return new Refusal(outcome, outcome.riakCode(), text, null);
+  public static Refusal of(RefusalReason reason, String text) {
+    return new Refusal(reason, reason.riakCode(), text, null);
   }
 
-  public static Refusal of(RefusalReason outcome, RiakError error) {
-    return new Refusal(outcome, error.code(), error.message(), null);
+  public static Refusal of(RefusalReason reason, RiakError error) {
+    return new Refusal(reason, error.code(), error.message(), null);
   }
 
   /** With one more sentence. */
   public Refusal adding(String sentence) {
-    return new Refusal(outcome, riakCode, text + " " + sentence, table);
+    return new Refusal(reason, riakCode, text + " " + sentence, table);
   }
 
   public Refusal about(String table) {
-    return new Refusal(outcome, riakCode, text, table);
+    return new Refusal(reason, riakCode, text, table);
   }
 
   /** What the client is told. A missing table gets Riak's own words, which programs look for. */
   public RiakError toError(String id) {
     return new RiakError(
         riakCode,
-        outcome == RefusalReason.NO_TABLE
+        reason == RefusalReason.NO_TABLE
             ? table + " is not an active table"
             : PREFIX + text + " [id " + id + "]");
   }

@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.OptionalLong;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
+import levee.proxy.plan.Plan;
 import levee.proxy.plan.Refusal;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.Size;
 import levee.proxy.size.KeyValues;
 import org.jspecify.annotations.Nullable;
 
@@ -35,27 +38,40 @@ public record Explanation(
     String reason,
     @Nullable String message) {
 
-  static Explanation of(
-      Appraisal appraisal, OptionalLong availableBytes, @Nullable Refusal refusal, String verdict) {
-    Scan scan = appraisal.scan();
+  static Explanation of(Scan scan, Plan plan, OptionalLong availableBytes) {
+    Size size = plan.size();
+    Refusal refusal = null;
+    String verdict = "admit";
+    if (plan instanceof Plan.Sliced sliced) {
+      refusal = sliced.cause();
+      verdict = "slice";
+    } else if (plan instanceof Plan.Refuse refuse) {
+      refusal = refuse.refusal();
+      verdict = "refuse";
+    }
+    if (refusal != null
+        && (refusal.reason() == RefusalReason.MEMORY_BUSY
+            || refusal.reason() == RefusalReason.WORKERS_BUSY)) {
+      verdict = "wait";
+    }
     return new Explanation(
         scan.schema().name(),
         series(scan),
         scan.exactFromMs(),
         scan.exactToMs(),
         scan.quanta(),
-        appraisal.prediction().rows(),
-        appraisal.prediction().basis().name().toLowerCase(Locale.ROOT),
-        appraisal.price().bytes(),
+        size.prediction().rows(),
+        size.prediction().basis().name().toLowerCase(Locale.ROOT),
+        size.price().bytes(),
         availableBytes.isPresent() ? availableBytes.getAsLong() : null,
-        appraisal.upstream() == Encoding.TTB ? "ttb" : "pb",
+        size.upstream() == Encoding.TTB ? "ttb" : "pb",
         verdict,
-        refusal == null ? "fits" : refusal.outcome().label(),
+        refusal == null ? "fits" : refusal.reason().label(),
         refusal == null ? null : refusal.text());
   }
 
   static Explanation ofRejected(Refusal refusal) {
-    return unscanned(refusal.table(), "refuse", refusal.outcome().label(), refusal.text());
+    return unscanned(refusal.table(), "refuse", refusal.reason().label(), refusal.text());
   }
 
   static Explanation ofUnpriced() {

@@ -112,12 +112,12 @@ public final class RecentVerdicts {
 
   /** The verdict is to refuse or to slice, really or in observe mode. */
   void objected(String verdict, Origin origin, Refusal refusal, @Nullable String id) {
-    String table = refusal.outcome() == RefusalReason.NO_TABLE ? null : refusal.table();
+    String table = refusal.reason() == RefusalReason.NO_TABLE ? null : refusal.table();
     Entry entry =
         new Entry(
             wall.millis(),
             verdict,
-            refusal.outcome().label(),
+            refusal.reason().label(),
             origin.client().getHostAddress(),
             table,
             text(shortened(origin.sql())),

@@ -2,16 +2,17 @@ package levee.proxy.query;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import levee.protocol.wire.Request;
+import levee.proxy.plan.RefusalReason;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Recognises a client library's automatic resends of a refused query: at most three, all within 0.7
- * s, and not always on the same connection. Anything later is the application's own retry.
+ * s. Anything later is the application's own retry. Only a connection tells one client from another
+ * behind the same address, so a resend on another connection counts as a new query.
  */
 final class ResendDetector {
   private static final Duration WINDOW = Duration.ofMillis(900);
@@ -19,12 +20,13 @@ final class ResendDetector {
   private static final long MAX_BYTES = 8_000_000;
   private static final int ENTRY_BYTES = 300;
 
-  private record Key(InetAddress client, Request.Query query) {}
+  /** The first refusal of a query. */
+  record First(RefusalReason reason, String id, AtomicInteger resends) {}
 
-  private record Refused(String id, AtomicInteger resends) {}
+  private record Key(Object connection, Request.Query query) {}
 
   private final LongSupplier clock;
-  private final Cache<Key, Refused> refused;
+  private final Cache<Key, First> refused;
 
   /** After this there is nothing to find, which spares most queries the lookup. */
   private volatile long emptyFromNanos;
@@ -35,24 +37,24 @@ final class ResendDetector {
     this.refused =
         Caffeine.newBuilder()
             .maximumWeight(MAX_BYTES)
-            .weigher((Key key, Refused value) -> ENTRY_BYTES + key.query().sql().size())
+            .weigher((Key key, First value) -> ENTRY_BYTES + key.query().sql().size())
             .expireAfterWrite(WINDOW)
             .ticker(clock::getAsLong)
             .executor(Runnable::run)
             .build();
   }
 
-  void onRefused(InetAddress client, Request.Query query, String id) {
-    refused.put(new Key(client, query), new Refused(id, new AtomicInteger()));
+  void onRefused(Object connection, Request.Query query, RefusalReason reason, String id) {
+    refused.put(new Key(connection, query), new First(reason, id, new AtomicInteger()));
     emptyFromNanos = clock.getAsLong() + WINDOW.toNanos();
   }
 
-  /** Returns the id of the refusal that this query repeats, if it does. */
-  @Nullable String onQuery(InetAddress client, Request.Query query, long nowNanos) {
+  /** Returns the refusal after which this query is a resend, if it is one. */
+  @Nullable First onQuery(Object connection, Request.Query query, long nowNanos) {
     if (nowNanos - emptyFromNanos >= 0) {
       return null;
     }
-    Refused first = refused.getIfPresent(new Key(client, query));
-    return first != null && first.resends().incrementAndGet() <= MAX_RESENDS ? first.id() : null;
+    First first = refused.getIfPresent(new Key(connection, query));
+    return first != null && first.resends().incrementAndGet() <= MAX_RESENDS ? first : null;
   }
 }

@@ -1,29 +1,35 @@
 package levee.proxy.query;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
-import levee.protocol.sql.Scan;
+import levee.protocol.schema.Value;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlLimits;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
-import levee.protocol.sql.Stencils;
 import levee.protocol.sql.WriteReader;
 import levee.protocol.wire.Cover;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
 import levee.protocol.wire.RiakError;
-import levee.proxy.cluster.Access;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeException;
+import levee.proxy.cluster.RiakUser;
+import levee.proxy.cluster.Topology;
+import levee.proxy.dispatch.Caller;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
+import levee.proxy.size.Predictor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,71 +41,82 @@ import org.slf4j.LoggerFactory;
 final class StatementReader {
   private static final Logger LOG = LoggerFactory.getLogger(StatementReader.class);
 
+  /** A caller with no time left to wait, such as a resend, still gets this long for a look-up. */
+  private static final long MIN_LOOK_UP_NANOS = Duration.ofMillis(250).toNanos();
+
   private final Catalog catalog;
+  private final Predictor predictor;
   private final SqlLimits limits;
-  private final Stencils stencils;
+  private final LongSupplier clock;
 
-  StatementReader(Catalog catalog, SqlLimits limits) {
+  StatementReader(Catalog catalog, Predictor predictor, SqlLimits limits, LongSupplier clock) {
     this.catalog = catalog;
+    this.predictor = predictor;
     this.limits = limits;
-    this.stencils = new Stencils(limits);
+    this.clock = clock;
   }
 
-  /** The scan, if the statement is like an earlier one and nothing has to be asked of a node. */
-  @Nullable Scan recognise(Inquiry inquiry) {
-    Request.Query query = inquiry.query();
-    Scan scan = query.cover() == null ? stencils.read(query.sql()) : null;
-    return scan != null
-            && inquiry.access() == Access.ALL
-            && scan.schema().equals(catalog.atHand(scan.schema().name()))
-        ? scan
-        : null;
-  }
-
-  /** The future never fails, and is complete at once if the schema is known. */
-  CompletableFuture<Reading> read(Inquiry inquiry) {
-    Request.Query query = inquiry.query();
-    int node = inquiry.preferredNode();
+  /** Completes on the caller's event loop, and at once if the schema is known. */
+  CompletableFuture<ReadStatement> read(Request.Query query, Caller caller) {
     Statement statement;
     try {
       statement = SqlParser.parse(query.sql(), limits);
     } catch (SqlException e) {
-      return completedFuture(new Reading.Rejected(refusal(e)));
+      return completedFuture(new ReadStatement.Rejected(refusal(e)));
     }
     if (query.encoding() == Encoding.PROTOBUF && statement.crashesProtobuf()) {
       String text = "Riak drops the connection when it answers this in protobuf; ask in TTB";
-      return completedFuture(new Reading.Rejected(Refusal.of(RefusalReason.HARMFUL, text)));
+      return completedFuture(new ReadStatement.Rejected(Refusal.of(RefusalReason.HARMFUL, text)));
     }
     String table = tableToCheck(statement);
     if (table == null) {
-      return completedFuture(new Reading.Harmless(statement, null));
+      return completedFuture(unpriced(statement));
     }
-    return catalog
-        .schema(table, node)
+    return inTime(catalog.schema(table, caller.preferredNode()), caller)
         .thenCompose(
             schema ->
                 statement.usesDefaultZone()
-                    ? catalog
-                        .defaultZone(schema, node)
+                    ? inTime(catalog.defaultZone(schema, caller.preferredNode()), caller)
                         .thenApply(zone -> against(schema, zone, statement, query))
                     : completedFuture(against(schema, ZoneOffset.UTC, statement, query)))
-        .thenCompose(reading -> ifPermitted(reading, table, inquiry.access()))
-        .exceptionally(
-            failure ->
-                statement instanceof Statement.Select
-                    ? new Reading.Rejected(withoutSchema(failure).about(table))
-                    : new Reading.Harmless(statement, null));
+        .handle(
+            (read, failure) -> {
+              if (failure == null) {
+                return read;
+              }
+              return statement instanceof Statement.Select
+                  ? withoutAnswer(failure, table, caller)
+                  : unpriced(statement);
+            })
+        .thenCompose(read -> ifPermitted(read, table, caller));
+  }
+
+  /** A look-up is shared, so it goes on when this caller stops waiting for it. */
+  private <T> CompletableFuture<T> inTime(CompletableFuture<T> lookUp, Caller caller) {
+    if (lookUp.isDone()) {
+      return lookUp;
+    }
+    long leftNanos = Math.max(MIN_LOOK_UP_NANOS, caller.deadlineNanos() - clock.getAsLong());
+    return caller.resume(lookUp.copy().orTimeout(leftNanos, NANOSECONDS));
   }
 
   /** A refusal can give away a table's columns or sizes, and a scan leads to counting. */
-  private static CompletableFuture<Reading> ifPermitted(
-      Reading reading, String table, Access access) {
-    if (access == Access.ALL || reading instanceof Reading.Harmless) {
-      return completedFuture(reading);
+  private CompletableFuture<ReadStatement> ifPermitted(
+      ReadStatement read, String table, Caller caller) {
+    RiakUser user = caller.user();
+    if (user == null || !revealsTable(read)) {
+      return completedFuture(read);
     }
-    return access
-        .denial(table)
-        .thenApply(denial -> denial.<Reading>map(Reading.Forbidden::new).orElse(reading));
+    return inTime(user.denial(table, caller.connections()), caller)
+        .thenApply(denial -> denial.<ReadStatement>map(ReadStatement.Forbidden::new).orElse(read))
+        .exceptionally(failure -> withoutAnswer(failure, table, caller));
+  }
+
+  private static boolean revealsTable(ReadStatement read) {
+    return read instanceof ReadStatement.Rejected rejected
+        ? rejected.refusal().reason() == RefusalReason.INVALID
+            || rejected.refusal().reason() == RefusalReason.HARMFUL
+        : read instanceof ReadStatement.Select;
   }
 
   private static @Nullable String tableToCheck(Statement statement) {
@@ -113,38 +130,43 @@ final class StatementReader {
     return statement instanceof Statement.Delete delete ? delete.table() : null;
   }
 
-  private Reading against(
+  private ReadStatement against(
       TableSchema schema, ZoneOffset zone, Statement statement, Request.Query query) {
     Cover cover = query.cover();
     if (cover != null && !coversQuantum(cover, schema)) {
       // Riak obeys a context for any key column, and then scans every series.
       String text = "the cover context is not for this table's quantum";
-      return new Reading.Rejected(
+      return new ReadStatement.Rejected(
           Refusal.of(RefusalReason.HARMFUL, new RiakError(RiakError.SUBMIT, text))
               .about(schema.name()));
     }
     try {
       if (statement instanceof Statement.Select select) {
-        Scan scan = ScanReader.read(select, schema, zone, cover == null ? null : cover.range());
-        if (cover == null) {
-          stencils.learn(query.sql(), scan);
-        }
-        return new Reading.Scanning(scan);
+        return new ReadStatement.Select(
+            ScanReader.read(select, schema, zone, cover == null ? null : cover.range()));
       } else if (statement instanceof Statement.Explain explain) {
         ScanReader.check(explain, schema, zone);
       } else if (statement instanceof Statement.Insert insert) {
-        return new Reading.Harmless(
-            statement, new RowChange.Inserted(schema, WriteReader.rows(insert, schema, zone)));
+        List<List<Value>> rows = WriteReader.rows(insert, schema, zone);
+        return new ReadStatement.Unpriced(statement, () -> predictor.onInsert(schema, rows));
       } else if (statement instanceof Statement.Delete delete) {
-        return new Reading.Harmless(
-            statement, new RowChange.Deleted(schema, WriteReader.key(delete, schema, zone)));
+        List<Value> key = WriteReader.key(delete, schema, zone);
+        return new ReadStatement.Unpriced(statement, () -> predictor.onDelete(schema, key));
       }
     } catch (SqlException e) {
       if (e.harmful() || statement instanceof Statement.Select) {
-        return new Reading.Rejected(refusal(e).about(schema.name()));
+        return new ReadStatement.Rejected(refusal(e).about(schema.name()));
       }
     }
-    return new Reading.Harmless(statement, null);
+    return unpriced(statement);
+  }
+
+  private ReadStatement unpriced(Statement statement) {
+    return new ReadStatement.Unpriced(
+        statement,
+        statement instanceof Statement.CreateTable create
+            ? () -> catalog.forget(create.table())
+            : () -> {});
   }
 
   private static boolean coversQuantum(Cover cover, TableSchema schema) {
@@ -158,18 +180,20 @@ final class StatementReader {
         new RiakError(e.riakCode(), String.valueOf(e.getMessage())));
   }
 
-  private static Refusal withoutSchema(Throwable failure) {
+  private static ReadStatement withoutAnswer(Throwable failure, String table, Caller caller) {
     if (Catalog.isMissingTable(failure)) {
-      return Refusal.of(RefusalReason.NO_TABLE, "there is no active table of that name");
+      return new ReadStatement.Rejected(
+          Refusal.of(RefusalReason.NO_TABLE, "there is no active table of that name").about(table));
     }
-    if (Failures.unwrap(failure) instanceof RuntimeException) {
+    Throwable cause = Failures.unwrap(failure);
+    if (cause instanceof RuntimeException) {
       LOG.warn("cannot read a statement against its table", failure);
     }
-    boolean outage = Failures.unwrap(failure) instanceof NodeException;
-    return Refusal.of(
-        outage ? RefusalReason.NO_NODE : RefusalReason.NO_SCHEMA,
-        "cannot ask the cluster about the table: "
-            + Failures.describe(failure)
-            + ". Retry in 5 s.");
+    boolean outage =
+        cause instanceof NodeException || caller.connections().home(Topology.NONE) == Topology.NONE;
+    String text =
+        "cannot ask the cluster about the table: " + Failures.describe(cause) + ". Retry in 5 s.";
+    return new ReadStatement.Rejected(
+        Refusal.of(outage ? RefusalReason.NO_NODE : RefusalReason.NO_SCHEMA, text).about(table));
   }
 }

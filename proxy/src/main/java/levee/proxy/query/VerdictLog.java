@@ -6,7 +6,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import levee.proxy.execute.Execution;
 import levee.proxy.metrics.Metrics;
+import levee.proxy.plan.Plan;
+import levee.proxy.plan.Prediction;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +21,14 @@ public final class VerdictLog {
   private static final Logger LOG = LoggerFactory.getLogger(VerdictLog.class);
   private static final int LINES_PER_SECOND = 20;
   private static final int MAX_NAME = 200;
+  private static final double[] SECONDS = {0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 5, 15, 60};
 
   private final Metrics.Family<Metrics.Counter> verdicts;
   private final Metrics.Counter admitted;
   private final Metrics.Counter repeats;
-  private final RecentVerdicts journal;
+  private final Metrics.Histogram waits;
+  private final Metrics.Histogram latencies;
+  private final RecentVerdicts recent;
   private final LongSupplier clock;
   private final Executor writer;
   private long secondStartNanos;
@@ -30,8 +36,8 @@ public final class VerdictLog {
   private long unlogged;
 
   /** Lines are written on the executor, since a full pipe would block an event loop. */
-  public VerdictLog(Metrics metrics, RecentVerdicts journal, LongSupplier clock, Executor writer) {
-    this.journal = journal;
+  public VerdictLog(Metrics metrics, RecentVerdicts recent, LongSupplier clock, Executor writer) {
+    this.recent = recent;
     this.verdicts =
         metrics.counters(
             "levee_verdicts_total",
@@ -42,29 +48,63 @@ public final class VerdictLog {
     this.repeats =
         metrics.counter(
             "levee_repeats_total", "Refusals of a query that its client had just been refused.");
+    this.waits =
+        metrics.histogram(
+            "levee_query_wait_seconds",
+            "Time that admitted SELECTs were counted and queued.",
+            SECONDS);
+    this.latencies =
+        metrics.histogram(
+            "levee_query_seconds",
+            "Time from an admitted SELECT to the end of its reply.",
+            SECONDS);
     this.clock = clock;
     this.writer = writer;
     this.secondStartNanos = clock.getAsLong();
-    for (RefusalReason outcome : RefusalReason.values()) {
-      verdicts.labels("refuse", outcome.label());
+    for (RefusalReason reason : RefusalReason.values()) {
+      verdicts.labels("refuse", reason.label());
     }
   }
 
-  public RecentVerdicts journal() {
-    return journal;
+  /** Counts the plan by which a query was answered. */
+  void carriedOut(Plan plan, String table, Origin origin) {
+    if (plan instanceof Plan.Sliced sliced) {
+      countSliced("slice", sliced, table, origin);
+    } else {
+      admitted.increment();
+    }
   }
 
-  public void admitted() {
-    admitted.increment();
+  /** Counts the plan that enforce mode would have had. */
+  void observed(Plan plan, String table, Origin origin) {
+    if (plan instanceof Plan.Refuse refuse) {
+      wouldRefuse(refuse.refusal().about(table), origin);
+    } else if (plan instanceof Plan.Sliced sliced) {
+      countSliced("would_slice", sliced, table, origin);
+    } else {
+      admitted.increment();
+    }
   }
 
-  public void sliced(Refusal instead, Origin origin) {
-    count("slice", instead, origin, null);
+  /** The cause's advice is not for a query that is answered. */
+  private void countSliced(String verdict, Plan.Sliced plan, String table, Origin origin) {
+    count(verdict, Refusal.of(plan.cause().reason(), "run in slices").about(table), origin, null);
   }
 
-  /** In observe mode. */
-  public void wouldSlice(Refusal instead, Origin origin) {
-    count("would_slice", instead, origin, null);
+  void answered(Execution.Answer answer, String table, Origin origin, long startNanos) {
+    latencies.observe((double) (clock.getAsLong() - startNanos) / 1e9);
+    if (answer.plan() instanceof Plan.Whole whole) {
+      waits.observe((double) (answer.sentNanos() - startNanos) / 1e9);
+      Prediction prediction = whole.size().prediction();
+      if (answer.summary().error() == null) {
+        recent.answered(
+            origin,
+            table,
+            prediction.basis() == Prediction.Basis.COUNTED ? prediction.rows() : null,
+            prediction.basis() == Prediction.Basis.COUNTING ? null : whole.size().price().bytes(),
+            answer.summary().rows());
+      }
+    }
   }
 
   /** Returns the id that the client's error is to carry. */
@@ -73,7 +113,7 @@ public final class VerdictLog {
   }
 
   /** A client's automatic resend is neither a new verdict nor a new line. */
-  public void refusedAgain() {
+  void refusedAgain() {
     repeats.increment();
   }
 
@@ -83,8 +123,8 @@ public final class VerdictLog {
   }
 
   private void count(String verdict, Refusal refusal, Origin origin, @Nullable String id) {
-    verdicts.labels(verdict, refusal.outcome().label()).increment();
-    journal.objected(verdict, origin, refusal, id);
+    verdicts.labels(verdict, refusal.reason().label()).increment();
+    recent.objected(verdict, origin, refusal, id);
   }
 
   private String record(String verdict, Refusal refusal, Origin origin) {
@@ -99,7 +139,7 @@ public final class VerdictLog {
                   "verdict={} id={} reason={} client={} table={} unlogged={} message={}",
                   verdict,
                   id,
-                  refusal.outcome().label(),
+                  refusal.reason().label(),
                   origin.client().getHostAddress(),
                   new TextNode(table.substring(0, Math.min(table.length(), MAX_NAME))),
                   skipped,

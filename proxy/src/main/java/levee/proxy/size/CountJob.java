@@ -6,10 +6,14 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Priority;
 import levee.protocol.wire.RiakError;
-import levee.proxy.cluster.DeniedException;
+import levee.proxy.cluster.Failures;
+import levee.proxy.cluster.NodeException;
 import levee.proxy.cluster.RiakException;
 import levee.proxy.plan.Prediction;
 import levee.proxy.plan.Prediction.Basis;
+import levee.proxy.plan.Refusal;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
 import levee.proxy.size.Estimator.Question;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +22,7 @@ final class CountJob {
   /** Those still awaited, then by priority, then the shortest range. */
   static final Comparator<CountJob> URGENCY =
       Comparator.<CountJob, Boolean>comparing(job -> job.answer.isDone())
-          .thenComparing(job -> job.question.asker().priority(), Comparator.reverseOrder())
+          .thenComparing(job -> job.question.request().priority(), Comparator.reverseOrder())
           .thenComparingLong(job -> job.subject.window().widthMs());
 
   /** How long counting goes on after the deadline, for the client's next try. */
@@ -31,7 +35,7 @@ final class CountJob {
   final CompletableFuture<Prediction> answer = new CompletableFuture<>();
   private Counter counter;
   private final Estimator estimator;
-  private final CountSender gate;
+  private final CountSender sender;
   private int failures;
   private boolean over;
 
@@ -40,25 +44,25 @@ final class CountJob {
       IndexedScan subject,
       Counter counter,
       Estimator estimator,
-      CountSender gate) {
+      CountSender sender) {
     this.question = question;
     this.subject = subject;
     this.counter = counter;
     this.estimator = estimator;
-    this.gate = gate;
+    this.sender = sender;
   }
 
   /** Answers if it can, and says whether no more counting is needed. */
   boolean settle() {
     if (!over && !counter.isBusy()) {
-      Prediction known = estimator.settled(question, subject, gate.nowMs());
+      Prediction known = estimator.settled(question, subject, sender.nowMs());
       boolean rough = known != null && question.closely() && known.basis() == Basis.AT_LEAST;
       if (known != null && !(rough && counter.refinesEstimate())) {
         end(known);
       }
     }
     if (!over
-        && gate.nanos() - question.asker().deadlineNanos() > (isSurvey() ? 0 : LINGER_NANOS)) {
+        && sender.nanos() - question.request().deadlineNanos() > (isSurvey() ? 0 : LINGER_NANOS)) {
       end(last());
     }
     return over;
@@ -84,14 +88,14 @@ final class CountJob {
 
   /** A query that was small when last counted keeps half of its wait for a node's workers. */
   void onHalfTime() {
-    if (!question.closely() && estimator.wasFew(subject, gate.nowMs())) {
+    if (!question.closely() && estimator.wasFew(subject, sender.nowMs())) {
       onDeadline();
     }
   }
 
   void onDeadline() {
     if (!answer.isDone()) {
-      Prediction known = estimator.settled(question, subject, gate.nowMs());
+      Prediction known = estimator.settled(question, subject, sender.nowMs());
       answer.complete(known != null ? known : last());
     }
   }
@@ -99,7 +103,7 @@ final class CountJob {
   /** Gives up, unless the cause may pass. */
   void onFailure(Throwable cause) {
     boolean busy =
-        (cause instanceof DeniedException denial && denial.denied().reason().temporary())
+        (cause instanceof CountDeniedException denial && denial.denied().reason().temporary())
             || (cause instanceof RiakException riak && isOverload(riak));
     if (!busy && ++failures >= MAX_FAILURES_IN_A_ROW) {
       abandon(cause);
@@ -108,7 +112,18 @@ final class CountJob {
 
   void abandon(Throwable cause) {
     Prediction last = last();
-    end(last.basis() == Basis.COUNTING ? last.failed(cause) : last);
+    end(last.basis() == Basis.COUNTING ? last.failed(refusal(cause)) : last);
+  }
+
+  private static Refusal refusal(Throwable cause) {
+    if (cause instanceof RefusedException refused) {
+      return refused.refusal();
+    }
+    return Refusal.of(
+        cause instanceof NodeException ? RefusalReason.NO_NODE : RefusalReason.COUNT_FAILED,
+        cause instanceof CountDeniedException denial
+            ? denial.denied().detail()
+            : Failures.describe(cause));
   }
 
   static boolean isOverload(RiakException riak) {
@@ -125,20 +140,20 @@ final class CountJob {
   void join(CountJob twin) {
     if (isCoveredBy(twin)
         && !twin.over
-        && question.asker().priority() == twin.question.asker().priority()) {
+        && question.request().priority() == twin.question.request().priority()) {
       counter = twin.counter;
     }
   }
 
   boolean isSurvey() {
-    return question.asker().priority() == Priority.BACKGROUND;
+    return question.request().priority() == Priority.BACKGROUND;
   }
 
   /** A survey is for counting, so stale counts and bounds are no answer to it. */
   private Prediction last() {
-    return isSurvey() && subject.estimate(gate.nowMs()).unknownMs() > 0
-        ? estimator.unfinished(subject, question.encoding(), gate.nowMs())
-        : estimator.last(question, subject, gate.nowMs());
+    return isSurvey() && subject.estimate(sender.nowMs()).unknownMs() > 0
+        ? estimator.unfinished(subject, question.encoding(), sender.nowMs())
+        : estimator.last(question, subject, sender.nowMs());
   }
 
   private void end(Prediction prediction) {

@@ -23,16 +23,16 @@ final class CountJobs {
   private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final ScheduledExecutorService thread;
-  private final CountSender gate;
+  private final CountSender sender;
   private final Map<Lane, List<CountJob>> byLane = new HashMap<>();
   private final AtomicInteger size = new AtomicInteger();
 
   /** Surveys have a lane of their own, so that no client waits for their pauses. */
   private record Lane(Series series, boolean survey) {}
 
-  CountJobs(ScheduledExecutorService thread, CountSender gate) {
+  CountJobs(ScheduledExecutorService thread, CountSender sender) {
     this.thread = thread;
-    this.gate = gate;
+    this.sender = sender;
   }
 
   int size() {
@@ -54,7 +54,7 @@ final class CountJobs {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Cancelling a timer cannot fail.
   private void add(CountJob job) {
-    long waitNanos = job.question.asker().deadlineNanos() - gate.nanos();
+    long waitNanos = job.question.request().deadlineNanos() - sender.nanos();
     Future<?> timer = thread.schedule(job::onDeadline, waitNanos, TimeUnit.NANOSECONDS);
     Future<?> half = thread.schedule(job::onHalfTime, waitNanos / 2, TimeUnit.NANOSECONDS);
     job.answer.whenComplete(
@@ -79,13 +79,13 @@ final class CountJobs {
     while (sweep(waiting)) {
       CountJob next = Collections.min(waiting, CountJob.URGENCY);
       try {
-        long startNanos = gate.nanos();
+        long startNanos = sender.nanos();
         CompletableFuture<?> step = next.step();
         if (step != null) {
           step.whenCompleteAsync(
               (result, failure) -> {
                 // A survey rests for as long as it has worked.
-                long pauseNanos = lane.survey() ? gate.nanos() - startNanos : 0;
+                long pauseNanos = lane.survey() ? sender.nanos() - startNanos : 0;
                 if (failure != null) {
                   next.onFailure(Failures.unwrap(failure));
                   pauseNanos += PAUSE_AFTER_FAILURE_NANOS;

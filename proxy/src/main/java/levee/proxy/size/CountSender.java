@@ -3,20 +3,18 @@ package levee.proxy.size;
 import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import levee.model.cost.Price;
-import levee.model.density.Window;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Claim;
-import levee.model.ledger.Footprint;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Quantum;
-import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.Scan;
 
 /** Sizes, prices and sends the predictor's own queries. Results arrive on the counting thread. */
 final class CountSender {
@@ -70,27 +68,34 @@ final class CountSender {
   }
 
   /** The rows that one count may match: all there is room for, and few if a query is in the way. */
-  long safeRows(IndexedScan subject, Asker asker) {
-    long roomBytes = (long) (SHARE_OF_ROOM * (double) admission.admissibleBytes(asker.threshold()));
+  long safeRows(IndexedScan subject, SizeRequest request) {
+    long roomBytes =
+        (long) (SHARE_OF_ROOM * (double) admission.admissibleBytes(request.threshold()));
     if (roomBytes > SMALL_BYTES) {
       long rows = rowsWithin(subject, roomBytes);
-      if (admission
-              .preview(claim(asker, price(subject, rows, 1, true), Footprint.UNKNOWN))
-              .obstacle()
-          == null) {
+      Claim claim =
+          new Claim(
+              price(subject, rows, 1, true),
+              this,
+              request.priority(),
+              request.threshold(),
+              Claim.ANY_NODE,
+              nanos());
+      if (admission.preview(claim).obstacle() == null) {
         return rows;
       }
     }
-    long ceiling = (long) (SHARE_OF_ROOM * (double) admission.ceilingBytes(asker.threshold()));
+    long ceiling = (long) (SHARE_OF_ROOM * (double) admission.ceilingBytes(request.threshold()));
     long amongCounts =
         (long)
-            (SHARE_AMONG_COUNTS * (double) admission.admissibleAfterCountsBytes(asker.threshold()));
+            (SHARE_AMONG_COUNTS
+                * (double) admission.admissibleAfterCountsBytes(request.threshold()));
     return rowsWithin(subject, Math.max(amongCounts, Math.min(SMALL_BYTES, ceiling)));
   }
 
   /** The rows that one count may match on a node at rest. */
-  long mostRows(IndexedScan subject, Asker asker) {
-    return rowsWithin(subject, admission.ceilingBytes(asker.threshold()));
+  long mostRows(IndexedScan subject, SizeRequest request) {
+    return rowsWithin(subject, admission.ceilingBytes(request.threshold()));
   }
 
   private long rowsWithin(IndexedScan subject, long bytes) {
@@ -106,18 +111,19 @@ final class CountSender {
   /** Runs a count, or else a fetch of whole rows, that matches at most {@code maxRows}. */
   CompletableFuture<Result> run(
       IndexedScan subject,
-      Asker asker,
+      SizeRequest request,
       ByteString sql,
-      Window window,
+      TimeRange window,
       long maxRows,
       boolean count) {
-    Quantum quantum = subject.scan().schema().quantum();
-    long quanta = quantum == null ? 1 : quantum.subqueries(IndexedScan.range(window));
+    Scan scan = subject.isPartition() ? subject.scan() : subject.scan().over(window);
+    long quanta = scan.quanta();
     return queries
         .run(
             sql,
-            claim(
-                asker, price(subject, maxRows, quanta, count), footprint(subject, window, quanta)),
+            scan,
+            price(subject, maxRows, quanta, count),
+            request.caller().until(nanos() + WAIT_NANOS),
             result -> {
               sent.increment();
               return price(subject, matched(result, count, maxRows), quanta, count);
@@ -141,24 +147,5 @@ final class CountSender {
     double plausible = subject.series().outlook(nowMs()).plausibleRowsPerMs();
     long perQuantum = quantum == null ? rows : (long) (plausible * (double) quantum.widthMs() + 1);
     return estimator.price(Workloads.own(subject, rows, perQuantum, quanta, count));
-  }
-
-  private static Footprint footprint(IndexedScan subject, Window window, long quanta) {
-    TableSchema schema = subject.scan().schema();
-    Quantum quantum = schema.quantum();
-    long firstMs = quantum == null ? 0 : quantum.startMs(window.fromMs());
-    return new Footprint(
-        Objects.hash(schema.name(), subject.scan().series(), firstMs), quanta, true);
-  }
-
-  private Claim claim(Asker asker, Price price, Footprint footprint) {
-    return new Claim(
-        price,
-        asker.client(),
-        asker.priority(),
-        asker.threshold(),
-        Claim.ANY_NODE,
-        nanos() + WAIT_NANOS,
-        footprint);
   }
 }

@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import levee.model.density.Count;
-import levee.model.density.Window;
 import levee.protocol.result.Result;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -20,11 +19,12 @@ final class CountStatements {
   private CountStatements() {}
 
   /** With the times of the first and last row, which show where in the window the rows lie. */
-  static ByteString count(IndexedScan subject, String time, Window window, List<Window> teeth) {
+  static ByteString count(
+      IndexedScan subject, String time, TimeRange window, List<TimeRange> teeth) {
     Condition comb = teeth.isEmpty() ? null : anyOf(time, teeth);
     return select(
         subject,
-        IndexedScan.range(window),
+        window,
         List.of(
             Expr.COUNT_ALL, aggregate(Expr.Function.MIN, time), aggregate(Expr.Function.MAX, time)),
         comb);
@@ -50,7 +50,7 @@ final class CountStatements {
   }
 
   /** A balanced tree, as each level of nesting costs Riak's parser a frame. */
-  private static Condition anyOf(String time, List<Window> windows) {
+  private static Condition anyOf(String time, List<TimeRange> windows) {
     int size = windows.size();
     if (size == 1) {
       // Only as an OR is it written so that Riak takes it for a filter, not for the range.
@@ -60,11 +60,11 @@ final class CountStatements {
         branch(time, windows.subList(0, size / 2)), branch(time, windows.subList(size / 2, size)));
   }
 
-  private static Condition branch(String time, List<Window> windows) {
+  private static Condition branch(String time, List<TimeRange> windows) {
     return windows.size() == 1 ? within(time, windows.get(0)) : anyOf(time, windows);
   }
 
-  static Condition within(String time, Window window) {
+  static Condition within(String time, TimeRange window) {
     return new Condition.And(
         new Condition.Comparison(time, Operator.GREATER_OR_EQUAL, new Value.Int(window.fromMs())),
         new Condition.Comparison(time, Operator.LESS, new Value.Int(window.endMs())));
@@ -85,7 +85,7 @@ final class CountStatements {
     throw new IllegalStateException("a node answered a count with something else");
   }
 
-  static Count count(Result result, Window window) {
+  static Count count(Result result, TimeRange window) {
     long rows = rows(result);
     List<Value> cells = result.rows().get(0);
     if (cells.size() == 3

@@ -6,8 +6,8 @@ import levee.model.cost.Price;
 import levee.model.cost.Workload;
 import levee.model.density.CountPlan;
 import levee.model.density.Estimate;
-import levee.model.density.Window;
 import levee.model.ledger.Admission;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.wire.Encoding;
 import levee.proxy.plan.Prediction;
 import levee.proxy.plan.Prediction.Basis;
@@ -36,7 +36,7 @@ final class Estimator {
    *
    * @param closely whether to count where the verdict does not depend on it
    */
-  record Question(IndexedScan whole, Encoding encoding, Asker asker, boolean closely) {}
+  record Question(IndexedScan whole, Encoding encoding, SizeRequest request, boolean closely) {}
 
   Estimator(Supplier<CostModel> model, Admission admission, Scoutings scoutings) {
     this.scoutings = scoutings;
@@ -59,7 +59,7 @@ final class Estimator {
     boolean enough =
         full != null
             && full.basis() != Basis.AT_LEAST
-            && !isTooLarge(question.asker(), full)
+            && !isTooLarge(question.request(), full)
             && (isFew(whole, full.workload().rowsMatched()) || isComfortable(question, full));
     return enough ? full : discounted;
   }
@@ -72,12 +72,12 @@ final class Estimator {
       return null;
     }
     Prediction most = atMost(subject, question.encoding(), estimate);
-    if (!isTooLarge(question.asker(), most)) {
+    if (!isTooLarge(question.request(), most)) {
       return isCloseEnough(question, subject, estimate, most) ? most : null;
     }
     long least = Math.max(estimate.atLeast(), scoutings.contains(subject) ? scouted(estimate) : 0);
     Prediction floor = at(subject, question.encoding(), estimate, least, Basis.AT_LEAST);
-    if (!isTooLarge(question.asker(), floor)) {
+    if (!isTooLarge(question.request(), floor)) {
       return null;
     }
     Basis basis = counted ? Basis.COUNTED : Basis.AT_LEAST;
@@ -128,20 +128,20 @@ final class Estimator {
   private boolean isComfortable(Question question, Prediction prediction) {
     return !prediction.workload().buffered()
         && prediction.price().bytes()
-            <= admission.admissibleBytes(question.asker().threshold()) / 3;
+            <= admission.admissibleBytes(question.request().threshold()) / 3;
   }
 
   /** The answer when there is to be no more counting: stale counts and bounds must do. */
   Prediction last(Question question, IndexedScan matched, long nowMs) {
-    Prediction own = last(question.encoding(), question.asker(), matched, nowMs);
+    Prediction own = last(question.encoding(), question.request(), matched, nowMs);
     if (own.basis() != Basis.COUNTING || !matched.filtered()) {
       return own;
     }
-    Prediction full = last(question.encoding(), question.asker(), question.whole(), nowMs);
-    return full.basis() == Basis.COUNTED && !isTooLarge(question.asker(), full) ? full : own;
+    Prediction full = last(question.encoding(), question.request(), question.whole(), nowMs);
+    return full.basis() == Basis.COUNTED && !isTooLarge(question.request(), full) ? full : own;
   }
 
-  private Prediction last(Encoding encoding, Asker asker, IndexedScan subject, long nowMs) {
+  private Prediction last(Encoding encoding, SizeRequest request, IndexedScan subject, long nowMs) {
     // All new rows of a series land in its one partition, so an old count of that bounds nothing.
     Estimate estimate =
         subject.isPartition() ? subject.estimate(nowMs) : subject.estimateTrustingStale(nowMs);
@@ -151,8 +151,8 @@ final class Estimator {
     }
     // With no ceiling, as when slicing, every guess would pass for an answer.
     boolean fits =
-        !isTooLarge(asker, most)
-            && most.price().bytes() <= admission.ceilingBytes(asker.threshold());
+        !isTooLarge(request, most)
+            && most.price().bytes() <= admission.ceilingBytes(request.threshold());
     return fits && !subject.isPartition() ? most : unfinished(subject, encoding, nowMs);
   }
 
@@ -172,7 +172,7 @@ final class Estimator {
   }
 
   /** The longest start of the subject's window that should be priced within {@code bytes}. */
-  @Nullable Window fitting(IndexedScan subject, Encoding encoding, long bytes, long nowMs) {
+  @Nullable TimeRange fitting(IndexedScan subject, Encoding encoding, long bytes, long nowMs) {
     return subject
         .window()
         .longest(
@@ -212,8 +212,8 @@ final class Estimator {
     return model.get().price(workload);
   }
 
-  private static boolean isTooLarge(Asker asker, Prediction prediction) {
-    return prediction.price().bytes() > asker.ceilingBytes()
-        || prediction.workload().rowsMatched() > asker.maxRows();
+  private static boolean isTooLarge(SizeRequest request, Prediction prediction) {
+    return prediction.price().bytes() > request.ceilingBytes()
+        || prediction.workload().rowsMatched() > request.maxRows();
   }
 }

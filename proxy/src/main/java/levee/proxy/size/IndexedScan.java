@@ -2,7 +2,6 @@ package levee.proxy.size;
 
 import levee.model.density.Estimate;
 import levee.model.density.Series;
-import levee.model.density.Window;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param filtered whether the series holds only the rows that pass the scan's filters
  */
-record IndexedScan(Scan scan, Series series, Window window, boolean filtered) {
-
-  static TimeRange range(Window window) {
-    return new TimeRange(window.fromMs(), window.endMs() - 1);
-  }
+record IndexedScan(Scan scan, Series series, TimeRange window, boolean filtered) {
 
   boolean isPartition() {
     return scan.range() == null;
@@ -36,8 +31,8 @@ record IndexedScan(Scan scan, Series series, Window window, boolean filtered) {
     return new IndexedScan(scan, filteredSeries, window, true);
   }
 
-  IndexedScan over(Window part) {
-    return new IndexedScan(scan.over(range(part)), series, part, filtered);
+  IndexedScan over(TimeRange part) {
+    return new IndexedScan(scan.over(part), series, part, filtered);
   }
 
   Estimate estimate(long nowMs) {

@@ -8,7 +8,6 @@ import java.util.stream.Collectors;
 import levee.model.density.DensityIndex;
 import levee.model.density.Series;
 import levee.model.density.TableDensity;
-import levee.model.density.Window;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
@@ -18,7 +17,7 @@ import levee.protocol.sql.Scan;
 /** Finds the index's entries for schemas and scans. */
 final class IndexedTables {
   /** With no quantum there is no time, and all rows of a series are filed under this window. */
-  static final Window PARTITION = new Window(0, 1);
+  static final TimeRange PARTITION = TimeRange.until(0, 1);
 
   private final DensityIndex index;
   private final ConcurrentMap<String, Table> byName = new ConcurrentHashMap<>();
@@ -69,7 +68,7 @@ final class IndexedTables {
   /** The scan's whole series, whatever its filters. */
   IndexedScan subject(Scan scan) {
     TimeRange range = scan.range();
-    Window window = range == null ? PARTITION : Window.inclusive(range.fromMs(), range.toMs());
+    TimeRange window = range == null ? PARTITION : range.clamped();
     return new IndexedScan(scan, series(table(scan.schema()), scan.series()), window, false);
   }
 

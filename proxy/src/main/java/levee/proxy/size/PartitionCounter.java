@@ -6,11 +6,11 @@ import java.util.concurrent.CompletableFuture;
 import levee.model.density.Count;
 import levee.model.density.CountPlan;
 import levee.model.density.Estimate;
-import levee.model.density.Window;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition;
 import levee.protocol.sql.Expr;
@@ -36,9 +36,9 @@ final class PartitionCounter implements Counter {
   private static final int MAX_WINDOWS = 256;
   private static final int MAX_FETCHED_ROWS = 256;
 
-  private final CountSender gate;
+  private final CountSender sender;
   private final IndexedScan subject;
-  private final Asker asker;
+  private final SizeRequest request;
   private final double scanRowsPerNano;
   private long bound = Long.MAX_VALUE;
   private int timings;
@@ -47,15 +47,16 @@ final class PartitionCounter implements Counter {
   private long rowsToFetch;
   private boolean done;
 
-  private record Bounds(String column, Window window) {}
+  private record Bounds(String column, TimeRange window) {}
 
-  PartitionCounter(CountSender gate, IndexedScan subject, Asker asker, double scanRowsPerSecond) {
-    this.gate = gate;
+  PartitionCounter(
+      CountSender sender, IndexedScan subject, SizeRequest request, double scanRowsPerSecond) {
+    this.sender = sender;
     this.subject = subject;
-    this.asker = asker;
+    this.request = request;
     scanRowsPerNano = scanRowsPerSecond / 1e9;
     TableSchema schema = subject.scan().schema();
-    Estimate known = subject.estimate(gate.nowMs());
+    Estimate known = subject.estimate(sender.nowMs());
     if (schema.localKey().size() == schema.seriesColumns().size()) {
       bound = 1;
     } else if (known.unknownMs() == 0) {
@@ -77,8 +78,8 @@ final class PartitionCounter implements Counter {
     if (done) {
       return null;
     }
-    long safeRows = gate.safeRows(subject, asker);
-    long mostRows = gate.mostRows(subject, asker);
+    long safeRows = sender.safeRows(subject, request);
+    long mostRows = sender.mostRows(subject, request);
     boolean timed = timings >= TIMINGS || (timings > 3 && bound / HOPELESS > mostRows);
     if (bound <= safeRows || (timed && bound <= mostRows)) {
       return count(null, bound).thenAccept(result -> record(CountStatements.rows(result)));
@@ -95,23 +96,24 @@ final class PartitionCounter implements Counter {
   private CompletableFuture<?> time() {
     TableSchema schema = subject.scan().schema();
     String key = schema.localKey().get(schema.localKey().size() - 1).column().name();
-    long startNanos = gate.nanos();
+    long startNanos = sender.nanos();
     // Without the query's own filters, which might let the node skip rows faster.
     IndexedScan unfiltered =
         new IndexedScan(subject.scan(), subject.series(), subject.window(), false);
     var sql =
         CountStatements.select(
             unfiltered, null, List.of(Expr.COUNT_ALL), new Condition.NullTest(key, true));
-    return gate.run(subject, asker, sql, IndexedTables.PARTITION, 1, true)
+    return sender
+        .run(subject, request, sql, IndexedTables.PARTITION, 1, true)
         .thenRun(
             () -> {
               timings++;
-              double rows = scanRowsPerNano * (double) (gate.nanos() - startNanos);
+              double rows = scanRowsPerNano * (double) (sender.nanos() - startNanos);
               bound = Math.min(bound, (long) rows + 1);
             });
   }
 
-  private CompletableFuture<?> countWindow(Bounds rest, Window window, long maxRows) {
+  private CompletableFuture<?> countWindow(Bounds rest, TimeRange window, long maxRows) {
     return count(CountStatements.within(rest.column(), window), maxRows)
         .thenAccept(
             result -> {
@@ -119,7 +121,7 @@ final class PartitionCounter implements Counter {
               if (window.equals(rest.window())) {
                 record(rowsInWindows);
               } else {
-                Window left = new Window(window.endMs(), rest.window().endMs());
+                TimeRange left = TimeRange.until(window.endMs(), rest.window().endMs());
                 uncounted = new Bounds(rest.column(), left);
               }
             });
@@ -127,14 +129,14 @@ final class PartitionCounter implements Counter {
 
   private CompletableFuture<Result> count(@Nullable Condition also, long maxRows) {
     var sql = CountStatements.select(subject, null, List.of(Expr.COUNT_ALL), also);
-    return gate.run(subject, asker, sql, IndexedTables.PARTITION, maxRows, true);
+    return sender.run(subject, request, sql, IndexedTables.PARTITION, maxRows, true);
   }
 
   private void record(long rows) {
     done = true;
     subject
         .series()
-        .onCount(IndexedTables.PARTITION, Count.of(rows, IndexedTables.PARTITION), gate.nowMs());
+        .onCount(IndexedTables.PARTITION, Count.of(rows, IndexedTables.PARTITION), sender.nowMs());
     rowsToFetch = Double.isNaN(subject.series().rowBytes()) && rows <= MAX_FETCHED_ROWS ? rows : 0;
   }
 
@@ -143,7 +145,8 @@ final class PartitionCounter implements Counter {
     long rows = rowsToFetch;
     rowsToFetch = 0;
     var sql = CountStatements.select(subject, null, List.of(Expr.ALL), null);
-    return gate.run(subject, asker, sql, IndexedTables.PARTITION, rows, false)
+    return sender
+        .run(subject, request, sql, IndexedTables.PARTITION, rows, false)
         .thenAccept(result -> RowSampler.learn(subject, result))
         .exceptionally(failure -> null);
   }
@@ -167,7 +170,9 @@ final class PartitionCounter implements Counter {
         toMs = comparison.operator().holds(1) ? toMs : Math.min(toMs, limit.value());
       }
     }
-    return time == null ? null : new Bounds(time, Window.inclusive(fromMs, Math.max(fromMs, toMs)));
+    return time == null
+        ? null
+        : new Bounds(time, new TimeRange(fromMs, Math.max(fromMs, toMs)).clamped());
   }
 
   @Override

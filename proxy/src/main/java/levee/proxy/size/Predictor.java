@@ -12,7 +12,6 @@ import java.util.function.Supplier;
 import levee.model.cost.CostModel;
 import levee.model.cost.Price;
 import levee.model.density.DensityIndex;
-import levee.model.density.Window;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Priority;
 import levee.protocol.schema.Quantum;
@@ -26,6 +25,7 @@ import levee.protocol.wire.MalformedFrameException;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.Writes;
+import levee.proxy.dispatch.Caller;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.Prediction;
 import levee.proxy.size.Estimator.Question;
@@ -43,9 +43,9 @@ public final class Predictor {
   private final IndexedTables tables;
   private final Scoutings scoutings;
   private final Estimator estimator;
-  private final CountSender gate;
+  private final CountSender sender;
   private final CountJobs jobs;
-  private final RowIndexUpdater observer;
+  private final RowIndexUpdater updater;
 
   /**
    * Starts knowing nothing.
@@ -66,9 +66,9 @@ public final class Predictor {
     tables = new IndexedTables(index);
     scoutings = new Scoutings(nanos);
     estimator = new Estimator(model, admission, scoutings);
-    gate = new CountSender(estimator, admission, queries, thread, nanos, wall);
-    jobs = new CountJobs(thread, gate);
-    observer = new RowIndexUpdater(tables, wall);
+    sender = new CountSender(estimator, admission, queries, thread, nanos, wall);
+    jobs = new CountJobs(thread, sender);
+    updater = new RowIndexUpdater(tables, wall);
   }
 
   /**
@@ -77,23 +77,18 @@ public final class Predictor {
    *
    * @param encoding the one in which the node will be asked
    */
-  public CompletableFuture<Prediction> predict(Scan scan, Encoding encoding, Asker asker) {
-    return ask(new Question(tables.subject(scan), encoding, asker, false));
-  }
-
-  /** What {@link #predict} gives if it has nothing to count; else null. */
-  public @Nullable Prediction atOnce(Scan scan, Encoding encoding, Asker asker) {
-    return estimator.atOnce(
-        new Question(tables.subject(scan), encoding, asker, false), gate.nowMs());
+  public CompletableFuture<Prediction> predict(Scan scan, Encoding encoding, SizeRequest request) {
+    return ask(new Question(tables.subject(scan), encoding, request, false));
   }
 
   /** As {@link #predict}, but also counts where only the figures would gain. */
-  public CompletableFuture<Prediction> predictClosely(Scan scan, Encoding encoding, Asker asker) {
-    return ask(new Question(tables.subject(scan), encoding, asker, true));
+  public CompletableFuture<Prediction> predictClosely(
+      Scan scan, Encoding encoding, SizeRequest request) {
+    return ask(new Question(tables.subject(scan), encoding, request, true));
   }
 
   private CompletableFuture<Prediction> ask(Question question) {
-    Prediction known = estimator.atOnce(question, gate.nowMs());
+    Prediction known = estimator.atOnce(question, sender.nowMs());
     boolean rough =
         known != null
             && question.closely()
@@ -107,17 +102,17 @@ public final class Predictor {
 
   private CompletableFuture<Prediction> startCounting(Question question, long maxWidthMs) {
     IndexedScan subject = question.whole().matched();
-    Counter counter = counter(subject, question.asker(), maxWidthMs);
-    CountJob job = new CountJob(question, subject, counter, estimator, gate);
+    Counter counter = counter(subject, question.request(), maxWidthMs);
+    CountJob job = new CountJob(question, subject, counter, estimator, sender);
     jobs.submit(job);
     return job.answer;
   }
 
-  private Counter counter(IndexedScan subject, Asker asker, long maxWidthMs) {
+  private Counter counter(IndexedScan subject, SizeRequest request, long maxWidthMs) {
     Quantum quantum = subject.scan().schema().quantum();
     return quantum == null
-        ? new PartitionCounter(gate, subject, asker, settings.scanRowsPerSecond())
-        : new RangeCounter(gate, subject, asker, quantum.column(), maxWidthMs, scoutings);
+        ? new PartitionCounter(sender, subject, request, settings.scanRowsPerSecond())
+        : new RangeCounter(sender, subject, request, quantum.column(), maxWidthMs, scoutings);
   }
 
   /**
@@ -126,23 +121,20 @@ public final class Predictor {
    * @param maxWidthMs the longest window of one count
    * @return {@link Prediction.Basis#COUNTING} if it is not done within half a minute
    */
-  public CompletableFuture<Prediction> survey(Scan scan, long maxWidthMs) {
-    long deadlineNanos = gate.nanos() + SURVEY_TURN.toNanos();
-    Asker asker =
-        new Asker(
-            this,
-            Priority.BACKGROUND,
-            SURVEY_THRESHOLD,
-            deadlineNanos,
-            Long.MAX_VALUE,
-            Long.MAX_VALUE);
-    return startCounting(new Question(tables.subject(scan), Encoding.TTB, asker, true), maxWidthMs);
+  public CompletableFuture<Prediction> survey(Scan scan, long maxWidthMs, Caller operator) {
+    Caller caller =
+        operator
+            .ranked(Priority.BACKGROUND, SURVEY_THRESHOLD)
+            .until(sender.nanos() + SURVEY_TURN.toNanos());
+    SizeRequest request = new SizeRequest(caller, Long.MAX_VALUE, Long.MAX_VALUE);
+    return startCounting(
+        new Question(tables.subject(scan), Encoding.TTB, request, true), maxWidthMs);
   }
 
   /** Makes the counts of a scan's range stale. */
   public void expire(Scan scan) {
     IndexedScan subject = tables.subject(scan);
-    subject.series().expire(subject.window(), gate.nowMs());
+    subject.series().expire(subject.window(), sender.nowMs());
   }
 
   /** The series of a table that have been queried or written to, and not evicted. */
@@ -152,7 +144,7 @@ public final class Predictor {
 
   /** Predicts from what is known now, and starts no count. */
   public Prediction guess(Scan scan, Encoding encoding) {
-    return estimator.guess(bestKnown(scan), encoding, gate.nowMs());
+    return estimator.guess(bestKnown(scan), encoding, sender.nowMs());
   }
 
   /** The price of the same work when the node is asked in another encoding. */
@@ -162,17 +154,17 @@ public final class Predictor {
 
   /** A start of the scan's range that should cost at most {@code bytes}; null if there is none. */
   public @Nullable TimeRange fitting(Scan scan, Encoding encoding, long bytes) {
-    Window window =
+    TimeRange window =
         scan.range() == null
             ? null
-            : estimator.fitting(bestKnown(scan), encoding, bytes, gate.nowMs());
-    return window == null ? null : IndexedScan.range(window);
+            : estimator.fitting(bestKnown(scan), encoding, bytes, sender.nowMs());
+    return window == null ? null : window;
   }
 
   private IndexedScan bestKnown(Scan scan) {
     IndexedScan whole = tables.subject(scan);
     IndexedScan matched = whole.matchedIfKnown();
-    long nowMs = gate.nowMs();
+    long nowMs = sender.nowMs();
     return matched != null
             && matched.estimateTrustingStale(nowMs).rows()
                 < whole.estimateTrustingStale(nowMs).rows()
@@ -191,7 +183,7 @@ public final class Predictor {
       return reprice(prediction, encoding);
     }
     IndexedScan whole = tables.subject(scan);
-    observer.onReply(whole, prediction, encoding, reply);
+    updater.onReply(whole, prediction, encoding, reply);
     if (!RowIndexUpdater.isComplete(scan.shape(), reply.rows())) {
       return reprice(prediction, encoding);
     }
@@ -211,9 +203,9 @@ public final class Predictor {
       Writes writes = Writes.read(frame);
       TableSchema schema = schemas.apply(writes.table());
       if (schema != null && Frames.code(frame) == MessageCode.TS_DELETE) {
-        observer.onDelete(schema, writes);
+        updater.onDelete(schema, writes);
       } else if (schema != null) {
-        observer.onPut(schema, writes);
+        updater.onPut(schema, writes);
       }
     } catch (MalformedFrameException expected) {
       // Riak will refuse it, and store none of its rows.
@@ -222,12 +214,12 @@ public final class Predictor {
 
   /** Learns from an INSERT's rows, whose cells are in the table's order. */
   public void onInsert(TableSchema schema, List<List<Value>> rows) {
-    observer.onInsert(schema, rows);
+    updater.onInsert(schema, rows);
   }
 
   /** Learns from the local key of a DELETE. */
   public void onDelete(TableSchema schema, List<Value> key) {
-    observer.onDelete(schema, key);
+    updater.onDelete(schema, key);
   }
 
   /** What has been learned, for saving and loading. */
@@ -245,6 +237,6 @@ public final class Predictor {
         "levee_count_queries_total",
         "Counts and samples that nodes have answered.",
         List.of(),
-        out -> out.add((double) gate.queriesRun()));
+        out -> out.add((double) sender.queriesRun()));
   }
 }

@@ -6,35 +6,34 @@ import levee.model.density.Count;
 import levee.model.density.CountPlan;
 import levee.model.density.Step;
 import levee.protocol.wire.RiakError;
-import levee.proxy.cluster.DeniedException;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.RiakException;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a {@link CountPlan} on a table that has a quantum. */
 final class RangeCounter implements Counter {
-  private final CountSender gate;
+  private final CountSender sender;
   private final IndexedScan subject;
-  private final Asker asker;
+  private final SizeRequest request;
   private final String timeColumn;
   private final Scoutings scoutings;
   private final CountPlan plan;
   private final RowSampler sampler;
 
   RangeCounter(
-      CountSender gate,
+      CountSender sender,
       IndexedScan subject,
-      Asker asker,
+      SizeRequest request,
       String timeColumn,
       long maxWidthMs,
       Scoutings scoutings) {
     this.scoutings = scoutings;
-    this.gate = gate;
+    this.sender = sender;
     this.subject = subject;
-    this.asker = asker;
+    this.request = request;
     this.timeColumn = timeColumn;
-    plan = new CountPlan(subject.series(), subject.window(), maxWidthMs, gate.nowMs());
-    sampler = new RowSampler(gate, subject, asker);
+    plan = new CountPlan(subject.series(), subject.window(), maxWidthMs, sender.nowMs());
+    sampler = new RowSampler(sender, subject, request);
   }
 
   @Override
@@ -42,18 +41,19 @@ final class RangeCounter implements Counter {
     if (sampler.isDue()) {
       return sampler.sample();
     }
-    Step step = plan.next(gate.safeRows(subject, asker), gate.nowMs());
+    Step step = plan.next(sender.safeRows(subject, request), sender.nowMs());
     if (step == null) {
       return null;
     }
     var sql = CountStatements.count(subject, timeColumn, step.window(), step.teeth());
-    return gate.run(subject, asker, sql, step.window(), step.maxRows(), true)
+    return sender
+        .run(subject, request, sql, step.window(), step.maxRows(), true)
         .handle(
             (result, failure) -> {
               if (result != null) {
                 Count count = CountStatements.count(result, step.window());
                 boolean wasScouted = plan.isScouted();
-                plan.onCounted(step, count, gate.nowMs());
+                plan.onCounted(step, count, sender.nowMs());
                 if (plan.isScouted() && !wasScouted) {
                   scoutings.add(subject);
                 }
@@ -67,7 +67,7 @@ final class RangeCounter implements Counter {
 
   /** Whether the plan can go on in another way. */
   private boolean adapt(Step step, Throwable failure) {
-    if (failure instanceof DeniedException) {
+    if (failure instanceof CountDeniedException) {
       plan.onDenied();
     }
     if (!(failure instanceof RiakException riak) || CountJob.isOverload(riak)) {
@@ -93,6 +93,6 @@ final class RangeCounter implements Counter {
   @Override
   public boolean refinesEstimate() {
     plan.scoutFirst();
-    return plan.wantsScouting(gate.nowMs());
+    return plan.wantsScouting(sender.nowMs());
   }
 }

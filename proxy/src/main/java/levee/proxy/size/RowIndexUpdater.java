@@ -6,10 +6,10 @@ import java.util.stream.IntStream;
 import levee.model.density.CountPlan;
 import levee.model.density.Series;
 import levee.model.density.TableDensity;
-import levee.model.density.Window;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Shape;
 import levee.protocol.wire.Encoding;
@@ -154,7 +154,8 @@ final class RowIndexUpdater {
         return;
       }
       Series changed = tables.series(table, series);
-      changed.onChange(Window.inclusive(firstMs, lastMs), deleting ? 0 : rows, deleting ? rows : 0);
+      changed.onChange(
+          new TimeRange(firstMs, lastMs).clamped(), deleting ? 0 : rows, deleting ? rows : 0);
       TableDensity density = table.density();
       double width = (double) bytes / rows;
       if (!deleting && Double.isNaN(density.rowBytes())) {

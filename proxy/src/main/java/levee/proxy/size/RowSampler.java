@@ -6,9 +6,9 @@ import java.util.stream.IntStream;
 import levee.model.density.Count;
 import levee.model.density.CountPlan;
 import levee.model.density.TableDensity;
-import levee.model.density.Window;
 import levee.protocol.result.Result;
 import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Expr;
 import org.jspecify.annotations.Nullable;
@@ -26,18 +26,18 @@ final class RowSampler {
   private static final double MAX_BYTES = 100_000;
   private static final int ROWS_TO_SHOW_GROUPS = 30;
 
-  private final CountSender gate;
+  private final CountSender sender;
   private final IndexedScan subject;
-  private final Asker asker;
+  private final SizeRequest request;
   private long finds;
   private long dueAt;
   private @Nullable Count place;
   private boolean placeIsSampled;
 
-  RowSampler(CountSender gate, IndexedScan subject, Asker asker) {
-    this.gate = gate;
+  RowSampler(CountSender sender, IndexedScan subject, SizeRequest request) {
+    this.sender = sender;
     this.subject = subject;
-    this.asker = asker;
+    this.request = request;
     dueAt = subject.series().hasOwnRowBytes() && !lacksGroups() ? 4 : 1;
   }
 
@@ -73,16 +73,17 @@ final class RowSampler {
     place = null;
     boolean blind = isBlind();
     double rows = blind ? FIRST_ROWS : Math.min(ROWS, MAX_BYTES / Workloads.rowBytes(subject));
-    double plausible = subject.series().outlook(gate.nowMs()).plausibleRowsPerMs();
-    Window found = Window.inclusive(count.firstMs(), count.lastMs());
+    double plausible = subject.series().outlook(sender.nowMs()).plausibleRowsPerMs();
+    TimeRange found = new TimeRange(count.firstMs(), count.lastMs()).clamped();
     // Where a burst could make the sample large, it is sized for the highest density.
     boolean wary = blind || placeIsSampled || count.rows() > 8 * CountPlan.SMALL_ROWS;
     double density = (double) count.rows() / (double) found.widthMs();
-    Window window = found.part(false, rows / (wary ? Math.max(density, plausible) : density));
+    TimeRange window = found.part(false, rows / (wary ? Math.max(density, plausible) : density));
     long maxRows = (long) (plausible * (double) window.widthMs() + rows);
     maxRows = placeIsSampled ? maxRows : Math.min(maxRows, count.rows());
-    var sql = CountStatements.select(subject, IndexedScan.range(window), List.of(Expr.ALL), null);
-    return gate.run(subject, asker, sql, window, maxRows, false)
+    var sql = CountStatements.select(subject, window, List.of(Expr.ALL), null);
+    return sender
+        .run(subject, request, sql, window, maxRows, false)
         .thenAccept(
             result -> {
               learn(subject, result);

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import levee.model.density.Series;
-import levee.model.density.Window;
+import levee.protocol.schema.TimeRange;
 
 /**
  * The ranges over which counts were lately spread, so that a repeat is refused with no more. They
@@ -14,7 +14,7 @@ import levee.model.density.Window;
 final class Scoutings {
   private final Cache<Key, Boolean> lately;
 
-  private record Key(Series series, Window window) {}
+  private record Key(Series series, TimeRange window) {}
 
   Scoutings(LongSupplier nanos) {
     lately =

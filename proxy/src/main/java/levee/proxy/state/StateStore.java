@@ -11,9 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import levee.model.cost.CostLearner;
 import levee.model.cost.LearnedPeaks;
 import levee.model.density.DensityIndex;
@@ -26,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class StateStore implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StateStore.class);
-  private static final Duration PERIOD = Duration.ofSeconds(2);
+  public static final Duration PERIOD = Duration.ofSeconds(2);
 
   /** A large index is saved less often, so that saving takes at most a 50th of the time. */
   private static final int REST_PER_WORK = 50;
@@ -37,13 +34,7 @@ public final class StateStore implements AutoCloseable {
   private final CostLearner learner;
   private final InstantSource wall;
   private final StateFormat format = new StateFormat();
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread saver = new Thread(task, "levee-state");
-            saver.setDaemon(true);
-            return saver;
-          });
+
   private boolean writable = true;
   private boolean locked;
   private boolean failing;
@@ -138,15 +129,8 @@ public final class StateStore implements AutoCloseable {
     LOG.warn("{} {}; it is left as it is, and nothing will be saved", file.path(), problem);
   }
 
-  /** Starts saving in the background. */
-  @SuppressWarnings("FutureReturnValueIgnored") // It ends with the thread.
-  public StateStore start() {
-    long periodMs = PERIOD.toMillis();
-    thread.scheduleWithFixedDelay(this::saveIfRested, periodMs, periodMs, TimeUnit.MILLISECONDS);
-    return this;
-  }
-
-  private synchronized void saveIfRested() {
+  /** Call it every {@link #PERIOD}, on a thread that may block. */
+  public synchronized void saveIfRested() {
     long startNanos = System.nanoTime();
     if (startNanos - restUntilNanos >= 0) {
       save();
@@ -207,7 +191,7 @@ public final class StateStore implements AutoCloseable {
   /** Saves once more. */
   @Override
   public synchronized void close() throws IOException {
-    thread.shutdown();
+
     save();
     writable = false;
     lock.close();

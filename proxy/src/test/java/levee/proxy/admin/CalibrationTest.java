@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,15 +15,20 @@ import java.util.stream.LongStream;
 import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
 import levee.model.cost.Workload;
+import levee.protocol.sql.Scan;
 import levee.proxy.dispatch.PeakMeasurement;
 import levee.proxy.headroom.PrometheusSeries;
+import levee.proxy.size.Bench;
 import org.junit.jupiter.api.Test;
 
 class CalibrationTest {
+  private static final Scan SCAN =
+      new Bench(Bench.readings(7).replace("TABLE t", "TABLE rivers"), 1)
+          .scan("SELECT * FROM rivers WHERE station = 's' AND time > 1 AND time < 9");
   private static final CostModel PRIOR = CostModel.prior();
   private static final List<CalibrationQuery> RUNGS =
       LongStream.of(30_000, 45_000, 70_000, 100_000, 150_000)
-          .mapToObj(CalibrationTest::rung)
+          .mapToObj(CalibrationTest::step)
           .toList();
 
   private final CostLearner learner = new CostLearner(PRIOR);
@@ -32,7 +36,7 @@ class CalibrationTest {
 
   @Test
   void refitsToTheCaughtPeaksAndReportsCpuAndNetworkBesideThem() throws InterruptedException {
-    climb((rung, threshold) -> caught(rung.price().bytes() * 3 / 2));
+    climb((step, threshold) -> caught(step.price().bytes() * 3 / 2));
 
     CalibrationQuery top = RUNGS.get(4);
     assertThat(learner.model().price(top.workload()).bytes())
@@ -49,9 +53,9 @@ class CalibrationTest {
     var thresholds = new ArrayList<Double>();
 
     climb(
-        (rung, threshold) -> {
+        (step, threshold) -> {
           thresholds.add(threshold);
-          return caught(rung.price().bytes() * (rung.equals(RUNGS.get(1)) ? 2 : 1));
+          return caught(step.price().bytes() * (step.equals(RUNGS.get(1)) ? 2 : 1));
         });
 
     assertThat(thresholds.stream().mapToDouble(t -> t).toArray())
@@ -61,11 +65,11 @@ class CalibrationTest {
   @Test
   void stopsAtTheFirstRefusalAndKeepsWhatItHas() throws InterruptedException {
     climb(
-        (rung, threshold) -> {
-          if (rung.equals(RUNGS.get(3))) {
+        (step, threshold) -> {
+          if (step.equals(RUNGS.get(3))) {
             throw new IOException("no room");
           }
-          return caught(rung.price().bytes());
+          return caught(step.price().bytes());
         });
 
     assertThat(report).contains("Stopped here: no room.");
@@ -75,7 +79,7 @@ class CalibrationTest {
   @Test
   void saysWhyPeaksWereMissedAndLeavesTheModelAlone() {
     assertThatThrownBy(
-            () -> climb((rung, threshold) -> trial(PeakMeasurement.Missed.OTHER_QUERIES)))
+            () -> climb((step, threshold) -> result(PeakMeasurement.Missed.OTHER_QUERIES)))
         .hasMessageContaining("only 0 peaks were caught");
 
     assertThat(report.get(1)).endsWith("other queries ran at the same time");
@@ -93,7 +97,7 @@ class CalibrationTest {
   }
 
   private void climb(Calibration.Cluster cluster) throws InterruptedException {
-    new Calibration(learner, cluster, report::add).climb(RUNGS);
+    new Calibration(learner, cluster, report::add).run(RUNGS);
   }
 
   private static List<PrometheusSeries.Point> scrapes(long... seconds) {
@@ -103,17 +107,17 @@ class CalibrationTest {
   }
 
   private static CalibrationResult caught(long bytes) {
-    return trial(new PeakMeasurement.Caught(bytes));
+    return result(new PeakMeasurement.Caught(bytes));
   }
 
-  private static CalibrationResult trial(PeakMeasurement sighting) {
+  private static CalibrationResult result(PeakMeasurement peak) {
     return new CalibrationResult(
-        sighting, Duration.ofMillis(1500), OptionalDouble.of(2.5), OptionalDouble.empty());
+        peak, Duration.ofMillis(1500), OptionalDouble.of(2.5), OptionalDouble.empty());
   }
 
-  private static CalibrationQuery rung(long rows) {
+  private static CalibrationQuery step(long rows) {
     var workload =
         new Workload(rows, 2016, 50, 8, 55, Workload.Kind.ROWS, rows, 8, 55, false, false);
-    return new CalibrationQuery("rivers", ByteString.EMPTY, workload, PRIOR.price(workload));
+    return new CalibrationQuery(SCAN, workload, PRIOR.price(workload));
   }
 }

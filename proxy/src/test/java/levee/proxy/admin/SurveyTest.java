@@ -37,7 +37,8 @@ class SurveyTest {
                 table.equals("t")
                     ? CompletableFuture.completedFuture(bench.node.schema)
                     : CompletableFuture.failedFuture(
-                        new RiakException(new RiakError(0, "not active"))))
+                        new RiakException(new RiakError(0, "not active"))),
+            bench.caller())
         .addTo(admin);
     admin.start();
     bench.node.add(MARCH - DAY, MARCH + 40 * DAY, 300_000);

@@ -48,7 +48,7 @@ class CatalogTest {
     var second = catalog.schema("t");
     answer(0, table(1));
 
-    assertThat(List.of(first.join(), second.join(), catalog.atHand("t"))).containsOnly(table(1));
+    assertThat(List.of(first.join(), second.join(), catalog.cached("t"))).containsOnly(table(1));
     assertThat(describes).hasSize(1);
   }
 
@@ -67,13 +67,13 @@ class CatalogTest {
 
   @Test
   void anOldSchemaServesWhileItIsAskedForAgain() throws Exception {
-    assertThat(catalog.atHand("t")).isNull();
+    assertThat(catalog.cached("t")).isNull();
     answer(0, table(1));
     nanos.addAndGet(Duration.ofMinutes(1).toNanos());
 
-    assertThat(catalog.atHand("t")).isEqualTo(table(1));
+    assertThat(catalog.cached("t")).isEqualTo(table(1));
     answer(1, table(7));
-    assertThat(catalog.atHand("t")).isEqualTo(table(7));
+    assertThat(catalog.cached("t")).isEqualTo(table(7));
   }
 
   @Test

@@ -2,7 +2,6 @@ package levee.proxy.fuzz;
 
 import com.google.protobuf.ByteString;
 import java.time.ZoneOffset;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import levee.protocol.merge.SlicePlan;
@@ -11,17 +10,12 @@ import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
-import levee.protocol.sql.SqlLimits;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
-import levee.protocol.sql.Stencils;
 import levee.protocol.sql.WriteReader;
 
-/**
- * Takes a statement. A scan must read the same after Levee has written it out, and a stencil of it
- * must read like the parser.
- */
+/** Takes a statement. A scan must read the same after Levee has written it out. */
 public final class SqlTarget {
   private static final Map<String, TableSchema> TABLES = Seeds.tables();
   private static final ZoneOffset ZONE = ZoneOffset.ofHoursMinutes(5, 30);
@@ -33,7 +27,7 @@ public final class SqlTarget {
     if (scan == null || scan.wideRange() != null) {
       return;
     }
-    compareStencil(input, scan);
+
     SlicePlan.obstacle(scan, 1_000_000);
     scan.filterKey();
     Scan unfiltered =
@@ -54,38 +48,6 @@ public final class SqlTarget {
     if (scan.range() != null && scan.range().fromMs() >= 0) {
       Messages.same(again.range(), scan.range(), "the count reads another range");
     }
-  }
-
-  /** Tries the statement, and then each of its last bytes changed to what may end a value. */
-  private static void compareStencil(byte[] input, Scan scan) {
-    var stencils = new Stencils(SqlLimits.DEFAULT);
-    stencils.learn(ByteString.copyFrom(input), scan);
-    byte[] other = input.clone();
-    for (int i = Math.max(0, input.length - 100); i < input.length; i++) {
-      for (byte changed : new byte[] {input[i], '0', '9', '\'', '"', '\n', '/', '-', ' '}) {
-        other[i] = changed;
-        Scan quick = stencils.read(ByteString.copyFrom(other));
-        if (quick != null) {
-          Messages.same(
-              meaning(quick),
-              meaning(read(ByteString.copyFrom(other))),
-              "a stencil reads another scan");
-        }
-      }
-      other[i] = input[i];
-    }
-  }
-
-  private static List<Object> meaning(Scan scan) {
-    return scan == null
-        ? List.of()
-        : Arrays.asList(
-            scan.series(),
-            scan.range(),
-            scan.wideRange(),
-            scan.filters(),
-            scan.shape(),
-            scan.select().columns());
   }
 
   /** Null for any other statement, and for one that is refused in the proper way. */

@@ -1,6 +1,7 @@
 package levee.proxy.size;
 
 import com.google.protobuf.ByteString;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -29,8 +30,9 @@ import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
-import levee.proxy.cluster.DeniedException;
 import levee.proxy.config.Config;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.PricedQuery;
 import levee.proxy.plan.Prediction;
 
 /** A predictor and real admission before a {@link FakeNode}, in simulated time. */
@@ -113,9 +115,16 @@ public final class Bench {
     return scan("SELECT " + columns + " FROM t WHERE station = 's'" + range + rest);
   }
 
-  Asker asker() {
-    long deadline = thread.nanos() + Duration.ofSeconds(2).toNanos();
-    return new Asker("client", Priority.NORMAL, 0.9, deadline, ceilingBytes(), Long.MAX_VALUE);
+  /** It has no connections, since its counts go to the fake node. */
+  public Caller caller() {
+    return new Caller(
+            InetAddress.getLoopbackAddress(), null, null, Claim.ANY_NODE, new CompletableFuture<>())
+        .ranked(Priority.NORMAL, 0.9)
+        .until(thread.nanos() + Duration.ofSeconds(2).toNanos());
+  }
+
+  SizeRequest request() {
+    return new SizeRequest(caller(), ceilingBytes(), Long.MAX_VALUE);
   }
 
   long ceilingBytes() {
@@ -123,7 +132,7 @@ public final class Bench {
   }
 
   public Prediction predict(Scan scan) {
-    return await(predictor.predict(scan, Encoding.TTB, asker()));
+    return await(predictor.predict(scan, Encoding.TTB, request()));
   }
 
   /** Asks again for as long as it is told to. */
@@ -179,13 +188,27 @@ public final class Bench {
   }
 
   private CompletableFuture<Result> run(
-      ByteString sql, Claim claim, Function<Result, Price> actualPrice) {
+      ByteString sql,
+      Scan counted,
+      Price price,
+      Caller caller,
+      Function<Result, Price> actualPrice) {
+    Claim claim =
+        new Claim(
+            price,
+            caller.address(),
+            caller.priority(),
+            caller.threshold(),
+            Claim.ANY_NODE,
+            caller.deadlineNanos(),
+            PricedQuery.footprintOf(counted, true));
     return admission
         .request(claim)
         .thenCompose(
             grant -> {
               if (!(grant instanceof Grant.Granted granted)) {
-                return CompletableFuture.failedFuture(new DeniedException((Grant.Denied) grant));
+                return CompletableFuture.failedFuture(
+                    new CountDeniedException((Grant.Denied) grant));
               }
               CompletableFuture<Result> reply = new CompletableFuture<>();
               sent.add(

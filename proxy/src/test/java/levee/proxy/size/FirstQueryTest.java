@@ -21,6 +21,7 @@ import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.RiakException;
 import levee.proxy.plan.Prediction;
 import levee.proxy.plan.Prediction.Basis;
+import levee.proxy.plan.RefusalReason;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,7 +75,7 @@ class FirstQueryTest {
     assertThat(prediction.basis()).isEqualTo(Basis.COUNTED);
     assertThat(prediction.rows()).isEqualTo(288);
     assertThat(bench.node.asked).hasSizeLessThan(10);
-    assertThat(bench.predictor.predict(day, Encoding.TTB, bench.asker())).isDone();
+    assertThat(bench.predictor.predict(day, Encoding.TTB, bench.request())).isDone();
   }
 
   @Test
@@ -174,7 +175,7 @@ class FirstQueryTest {
     Scan scan = bench.scan(START, START + 20 * DAY);
 
     List<CompletableFuture<Prediction>> waiters =
-        Stream.generate(() -> bench.predictor.predict(scan, Encoding.TTB, bench.asker()))
+        Stream.generate(() -> bench.predictor.predict(scan, Encoding.TTB, bench.request()))
             .limit(50)
             .toList();
 
@@ -189,7 +190,7 @@ class FirstQueryTest {
     bench.runFor(Duration.ofSeconds(10));
     assertThat(
             bench.predictor.predict(
-                bench.scan(START, START + 11 * YEAR), Encoding.TTB, bench.asker()))
+                bench.scan(START, START + 11 * YEAR), Encoding.TTB, bench.request()))
         .isDone();
 
     bench.admission.onHeadroom(0, new Headroom.Unknown("down"));
@@ -236,7 +237,7 @@ class FirstQueryTest {
     Prediction prediction = bench.predict(bench.scan(START, START + YEAR));
 
     assertThat(prediction.basis()).isEqualTo(Basis.FAILED);
-    assertThat(prediction.failure()).isSameAs(lost);
+    assertThat(prediction.failure().reason()).isEqualTo(RefusalReason.COUNT_FAILED);
   }
 
   private static RiakException riak(int code) {

@@ -69,7 +69,7 @@ class LearningTest {
       Prediction prediction = run(bench.scan(from, end), rows);
       Prediction close =
           bench.await(
-              bench.predictor.predictClosely(bench.scan(from, end), Encoding.TTB, bench.asker()));
+              bench.predictor.predictClosely(bench.scan(from, end), Encoding.TTB, bench.request()));
 
       assertThat(prediction.workload().rowsMatched()).isGreaterThanOrEqualTo(rows - 16);
       assertThat(Math.abs(close.rows() - rows)).isLessThanOrEqualTo(16 + rows / 20);

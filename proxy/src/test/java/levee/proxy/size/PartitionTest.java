@@ -33,7 +33,7 @@ class PartitionTest {
 
     assertThat(prediction.basis()).isEqualTo(Basis.COUNTED);
     assertThat(prediction.rows()).isEqualTo(900);
-    assertThat(bench.predictor.predict(all, Encoding.TTB, bench.asker())).isDone();
+    assertThat(bench.predictor.predict(all, Encoding.TTB, bench.request())).isDone();
   }
 
   @Test

@@ -14,7 +14,7 @@ import levee.model.density.Estimate;
 import levee.model.density.Saved;
 import levee.model.density.Series;
 import levee.model.density.TableDensity;
-import levee.model.density.Window;
+import levee.protocol.schema.TimeRange;
 import levee.proxy.config.Config;
 import levee.proxy.size.RowSettings;
 
@@ -47,7 +47,7 @@ public final class StateTarget {
       TableDensity table = index.table(saved.name(), saved.definition(), saved.quantumMs());
       for (byte[] key : index.keys(table)) {
         Series series = index.series(table, key);
-        Estimate estimate = series.timeline(NOW_MS).estimate(Window.ALL, series.outlook(NOW_MS));
+        Estimate estimate = series.timeline(NOW_MS).estimate(TimeRange.ALL, series.outlook(NOW_MS));
         if (estimate.atLeast() < 0 || estimate.atMost() < estimate.atLeast()) {
           throw new AssertionError("a loaded series gives " + estimate);
         }

@@ -3,25 +3,33 @@ package levee.testbed.bench;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Scan;
+import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
+import levee.protocol.sql.SqlParser;
+import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
+import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.Request;
 import levee.protocol.wire.RequestReader;
-import levee.proxy.cluster.Access;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.execute.Execution;
+import levee.proxy.execute.QueryRequest;
+import levee.proxy.plan.Plan;
 import levee.proxy.plan.Prediction;
-import levee.proxy.query.Inquiry;
-import levee.proxy.query.Ticket;
-import levee.proxy.query.Verdict;
+import levee.testbed.process.Addresses;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
@@ -33,8 +41,8 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * From a query's frame to its reservation, and the release of that. Each series is asked for once,
- * in random order, before any is asked for again, so the index is seldom in the processor's cache.
+ * From a query's frame to its plan, checked against the ledger. Each series is asked for once, in
+ * random order, before any is asked for again, so the index is seldom in the processor's cache.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
@@ -56,8 +64,9 @@ public class DecisionBenchmark {
   public boolean dated;
 
   private final RequestReader reader = new RequestReader();
-  private final InetAddress client = InetAddress.getLoopbackAddress();
-  private LoneGuard lone;
+  private LoneExecutor lone;
+  private TableSchema schema;
+  private Caller caller;
   private ByteBuf frames;
   private int frameBytes;
   private int next;
@@ -68,8 +77,13 @@ public class DecisionBenchmark {
   /** Counts every series, and makes a query for each. */
   @Setup
   public void prepare() throws IOException, SqlException {
-    lone = new LoneGuard(Gauges.schema());
-    TableSchema schema = lone.schema();
+    // The row index is large enough to evict nothing, and so nothing is ever sent to this address.
+    InetSocketAddress nowhere = Addresses.loopback(1);
+    lone = new LoneExecutor(Map.of("rows.memory", "2GB"), nowhere, System::nanoTime);
+    schema = Gauges.schema();
+    caller =
+        new Caller(
+            nowhere.getAddress(), null, lone.connectionsTo(nowhere), 0, new CompletableFuture<>());
     var random = new Random(1);
     List<Integer> stations = new ArrayList<>(IntStream.range(0, series).boxed().toList());
     Collections.shuffle(stations, random);
@@ -78,9 +92,11 @@ public class DecisionBenchmark {
     for (int station = 0; station < series; station++) {
       Scan whole = Gauges.scan(schema, station, 0, SPANS * SPAN_ROWS);
       for (int span = 0; span < SPANS; span++) {
-        lone.teach(whole.over(Gauges.range(span * SPAN_ROWS, SPAN_ROWS)), SPAN_ROWS);
+        Scan part = whole.over(Gauges.range(span * SPAN_ROWS, SPAN_ROWS));
+        var reply = new ReplySummary(null, SPAN_ROWS, 100L * SPAN_ROWS);
+        lone.predictor.observe(part, lone.predictor.guess(part, Encoding.TTB), Encoding.TTB, reply);
       }
-      if (lone.guess(whole).basis() != Prediction.Basis.COUNTED) {
+      if (lone.predictor.guess(whole, Encoding.TTB).basis() != Prediction.Basis.COUNTED) {
         throw new IllegalStateException("the index did not keep its counts");
       }
       int firstRow = random.nextInt(SPANS * SPAN_ROWS - rows);
@@ -96,19 +112,24 @@ public class DecisionBenchmark {
 
   /** Fails unless the query is admitted at once. */
   @Benchmark
-  public Ticket parsePredictAndReserve() {
+  public Plan parseSizeAndPlan() throws SqlException {
     next = (next + 1) % series;
     frames.setIndex(next * frameBytes, (next + 1) * frameBytes);
-    var inquiry = new Inquiry((Request.Query) reader.read(frames), client, Access.ALL, 0);
-    if (!(lone.guard().decide(inquiry).getNow(null) instanceof Verdict.Admit admit)) {
+    var query = (Request.Query) reader.read(frames);
+    Scan scan =
+        ScanReader.read(
+            (Statement.Select) SqlParser.parse(query.sql()), schema, ZoneOffset.UTC, null);
+    Execution execution =
+        lone.executor.prepare(
+            new QueryRequest(query, frames::duplicate), scan, caller, lone.settings.guard());
+    if (!(execution.preview(false).getNow(null) instanceof Plan.Whole whole)) {
       throw new IllegalStateException("a small query was not admitted at once");
     }
-    admit.ticket().onDropped();
-    return admit.ticket();
+    return whole;
   }
 
   @TearDown
-  public void stop() throws IOException {
+  public void stop() {
     lone.close();
   }
 }

@@ -6,13 +6,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -37,6 +43,8 @@ final class Rig implements AutoCloseable {
 
   private final StandIn standIn;
   private final List<Tap> taps = new ArrayList<>();
+  private final AtomicLong skippedNanos = new AtomicLong();
+  private final AtomicReference<BooleanSupplier> bug = new AtomicReference<>();
   private Path file;
   private Levee levee;
 
@@ -95,8 +103,39 @@ final class Rig implements AutoCloseable {
   }
 
   Rig launch(String... settings) throws IOException {
-    levee = Levee.start(settings(settings));
+    levee =
+        Levee.start(
+            settings(settings),
+            () -> System.nanoTime() + skipped(),
+            () -> Instant.now().plusNanos(skipped()));
     return this;
+  }
+
+  private long skipped() {
+    BooleanSupplier due = bug.get();
+    if (due != null && due.getAsBoolean() && bug.compareAndSet(due, null)) {
+      throw new IllegalStateException("a planted bug");
+    }
+    return skippedNanos.get();
+  }
+
+  /** Moves Levee's clocks on. */
+  void skip(Duration time) {
+    skippedNanos.addAndGet(time.toNanos());
+  }
+
+  /**
+   * Has one reading of Levee's clocks throw: the next that is made inside a method of this name.
+   */
+  void plantBugIn(String method) {
+    bug.set(
+        () ->
+            StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals(method))));
+  }
+
+  void awaitBug() {
+    await(() -> bug.get() == null);
   }
 
   ServerSettings settings(String... settings) {
@@ -113,6 +152,7 @@ final class Rig implements AutoCloseable {
     for (int i = 0; i < settings.length; i += 2) {
       values.put(settings[i], settings[i + 1]);
     }
+    values.values().removeIf(Objects::isNull);
     List<Config.Flag> flags = new ArrayList<>();
     values.forEach((key, value) -> flags.add(new Config.Flag(key, key, List.of(value))));
     return ServerSettings.from(Config.load(file, Map.of(), flags));
@@ -137,6 +177,10 @@ final class Rig implements AutoCloseable {
 
   Wire connect() throws IOException {
     return Wire.to(levee.address().resolve());
+  }
+
+  InetSocketAddress standInAddress() {
+    return standIn.address();
   }
 
   Wire connectDirectly() throws IOException {

@@ -169,7 +169,7 @@ class SecurityTest extends RigTest {
     start(50_000, "budget", "100MB");
     node.withhold("eve", "SELECT", "riak_ts.query_select");
     try (Wire eve = as("eve")) {
-      // Levee knows the second's form from the first, and must still ask.
+
       for (String sql :
           List.of(
               select(50_000),
@@ -239,14 +239,55 @@ class SecurityTest extends RigTest {
   void nobodyGetsInAsAUserWhomRiakTrustsFromLeveesAddress() throws Exception {
     start(1);
     node.trusted.add("admin");
-    try (Wire client = inTls()) {
-      client.ask(login("admin", "guess"));
-      // On a slow machine the first login can be through before the trial's answer is in.
-      await(() -> client.ask(ping()).error() != null);
-    }
+
     try (Wire client = inTls()) {
       assertThat(refusal(client.ask(login("admin", "guess")), 0)).contains("any password");
       assertThat(client.ask(ping()).error().message()).endsWith("please authenticate first");
+    }
+  }
+
+  @Test
+  void aLoginWaitsForTheCheckHoweverSlowThatIs() throws Exception {
+    start(1, "upstream.ping_interval", "100ms");
+    node.trusted.add("admin");
+    rig.on(
+        visit -> visit.code() == Logins.CODE && visit.mentions("admin") && !visit.mentions("guess"),
+        visit -> {
+          int pings = rig.visits(each -> each.code() == MessageCode.PING).size();
+          await(() -> rig.visits(each -> each.code() == MessageCode.PING).size() > pings + 15);
+          node.admit(visit, "admin");
+        });
+    try (Wire client = inTls()) {
+      client.send(login("admin", "guess"), query(select(1)));
+      assertThat(refusal(client.receive(), 0)).contains("any password");
+      assertThat(client.receive().error().message()).endsWith("please authenticate first");
+    }
+    assertThat(rig.visits(visit -> visit.mentions("flow"))).isEmpty();
+  }
+
+  @Test
+  void aTrustSourceThatIsAddedLaterLetsNoWrongPasswordInAndOneThatIsRemovedIsForgotten()
+      throws Exception {
+    start(1);
+    as("ann").close();
+    node.trusted.add("ann");
+    try (Wire client = inTls()) {
+      assertThat(refusal(client.ask(login("ann", "guess")), 0)).contains("any password");
+    }
+    node.trusted.remove("ann");
+    try (Wire client = as("ann")) {
+      assertThat(client.ask(query(select(1))).rows()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aPermissionLookUpThatIsNeverAnsweredEndsAtMaxWait() throws Exception {
+    start(5, "max_wait", "300ms");
+    rig.explain("", select(5));
+    rig.on(visit -> visit.mentions("SELECT * FROM") && !visit.mentions("WHERE"), visit -> {});
+    try (Wire client = as("ann")) {
+      assertThat(refusal(client.ask(query(select(5))), RiakError.SUBMIT)).contains("max_wait");
+      assertThat(client.ask(ping()).code()).isEqualTo(MessageCode.PONG);
     }
   }
 

@@ -1,116 +1,161 @@
 package levee.testbed.slicing;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import io.netty.bootstrap.Bootstrap;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelOption;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
-import levee.model.cost.CostModel;
+import java.util.function.Function;
 import levee.model.ledger.Admission;
-import levee.model.ledger.AdmissionLimits;
-import levee.model.ledger.Headroom;
-import levee.model.ledger.Priority;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
+import levee.protocol.wire.Cover;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
-import levee.proxy.cluster.Connector;
-import levee.proxy.cluster.GatedQueries;
+import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeConnections;
-import levee.proxy.cluster.Sender;
-import levee.proxy.cluster.Topology;
-import levee.proxy.cluster.Transport;
-import levee.proxy.cluster.UpstreamSettings;
-import levee.proxy.config.Config;
-import levee.proxy.config.HostPort;
-import levee.proxy.config.Section;
-import levee.proxy.execute.SliceSettings;
-import levee.proxy.execute.Slicer;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.PricedQuery;
+import levee.proxy.execute.Execution;
+import levee.proxy.execute.QueryRequest;
+import levee.proxy.execute.ResultSink;
 import levee.proxy.execute.Spool;
-import levee.proxy.execute.SpoolSettings;
-import levee.proxy.execute.SpooledReply;
-import levee.proxy.execute.Transcoding;
-import levee.proxy.metrics.Metrics;
-import levee.proxy.size.Predictor;
-import levee.proxy.size.RowSettings;
+import levee.proxy.plan.Plan;
+import levee.proxy.plan.Prediction;
+import levee.proxy.plan.Refusal;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
+import levee.proxy.plan.Size;
+import levee.testbed.bench.LoneExecutor;
 import levee.testbed.client.FrameSocket;
 import levee.testbed.client.Reply;
 
-/** The slicer and the transcoder before one node, so that a test can slice a query of any size. */
+/** The executor before one node, given its plans, so that a test can slice a query of any size. */
 final class Rig implements AutoCloseable {
-  private static final CostModel MODEL = CostModel.prior();
-
   final Admission admission;
   final Spool spool;
-  final Slicer slicer;
 
   private final AtomicLong skippedNanos = new AtomicLong();
-  private final Transport transport = Transport.start(1);
-  private final ScheduledExecutorService background = Executors.newSingleThreadScheduledExecutor();
-  private final Metrics metrics = new Metrics();
-  private final NodeConnections link;
+  private final LoneExecutor lone;
+  private final NodeConnections connections;
+
+  /** One query, and a client that gathers its reply. */
+  final class Query implements ResultSink {
+    final CompletableFuture<Boolean> left = new CompletableFuture<>();
+    final CompletableFuture<Execution.Answer> answer = new CompletableFuture<>();
+    final ByteBuf received = Unpooled.buffer();
+    private volatile boolean reading = true;
+    private volatile boolean open = true;
+    private Runnable listener = () -> {};
+
+    Query notReading() {
+      reading = false;
+      return this;
+    }
+
+    Query read() {
+      reading = true;
+      connections.loop().execute(() -> listener.run());
+      return this;
+    }
+
+    void hangUp() {
+      open = false;
+      connections.loop().execute(() -> listener.run());
+    }
+
+    Query slice(Scan scan, Encoding encoding) {
+      return start(
+          ByteString.EMPTY,
+          scan,
+          encoding,
+          size -> new Plan.Sliced(size, Refusal.of(RefusalReason.TOO_LARGE, "")));
+    }
+
+    Query transcode(String sql, Scan scan) {
+      return start(ByteString.copyFromUtf8(sql), scan, Encoding.PROTOBUF, Plan.Whole::new);
+    }
+
+    private Query start(ByteString sql, Scan scan, Encoding encoding, Function<Size, Plan> plan) {
+      Prediction guess = lone.predictor.guess(scan, Encoding.TTB);
+      Size size = new Size(guess, Encoding.TTB, guess.price(), false, false);
+      var unused =
+          CompletableFuture.supplyAsync(
+                  () -> prepare(sql, scan, encoding, null, left), connections.loop())
+              .thenComposeAsync(
+                  execution -> execution.run(plan.apply(size), this), connections.loop())
+              .whenComplete(
+                  (done, failure) -> {
+                    if (failure == null) {
+                      answer.complete(done);
+                    } else {
+                      answer.completeExceptionally(Failures.unwrap(failure));
+                    }
+                  });
+      return this;
+    }
+
+    /** The reply as a door would render it. */
+    Reply reply() throws Exception {
+      try {
+        answer.get(60, SECONDS);
+        return new Reply(received);
+      } catch (ExecutionException e) {
+        if (!(e.getCause() instanceof RefusedException refused)) {
+          throw e;
+        }
+        assertThat(received.readableBytes()).as("bytes before a refusal").isZero();
+        return new Reply(
+            refused.refusal().toError("id").toFrame(FrameSocket.HEAP, Encoding.PROTOBUF));
+      }
+    }
+
+    @Override
+    public void write(ByteBuf bytes) {
+      received.writeBytes(bytes);
+      bytes.release();
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public boolean isWritable() {
+      return reading;
+    }
+
+    @Override
+    public boolean isOpen() {
+      return open;
+    }
+
+    @Override
+    public void onChange(Runnable listener) {
+      this.listener = listener;
+    }
+  }
 
   /** Counts go to {@code node}, and slices to {@code slicesTo}. */
   Rig(InetSocketAddress node, InetSocketAddress slicesTo, Map<String, String> settings)
       throws IOException {
-    Section root = Config.of(settings).root();
-    admission = new Admission(1, AdmissionLimits.defaults(), this::nanos);
-    admission.onHeadroom(0, new Headroom.Fixed(8_000_000_000L));
-    Future<?> unused = background.scheduleAtFixedRate(admission::tick, 0, 20, MILLISECONDS);
-    Sender sender = new Sender(connector(node, root), transport.loops().next());
-    Predictor predictor =
-        new Predictor(
-            RowSettings.from(root.section("rows")),
-            () -> MODEL,
-            admission,
-            new GatedQueries(admission, sender)::run,
-            background,
-            this::nanos,
-            InstantSource.system());
-    spool = Spool.open(SpoolSettings.from(root.section("spool")));
-    slicer =
-        new Slicer(
-            SliceSettings.from(root.section("slicing")),
-            spool,
-            admission,
-            predictor,
-            this::nanos,
-            metrics);
-    link = new NodeConnections(connector(slicesTo, root), transport.loops().next());
-  }
-
-  private Connector connector(InetSocketAddress node, Section root) {
-    Topology topology = new Topology(1, Duration.ZERO, this::nanos, new Random(1));
-    UpstreamSettings settings = UpstreamSettings.from(root.section("upstream"));
-    Connector connector =
-        new Connector(transport, List.of(HostPort.of(node)), topology, settings, null);
-    connector.resolve(0);
-    topology.onPing(0, true);
-    return connector;
+    lone = new LoneExecutor(settings, node, this::nanos);
+    admission = lone.admission;
+    spool = lone.spool;
+    connections = lone.connectionsTo(slicesTo);
   }
 
   private long nanos() {
@@ -128,47 +173,33 @@ final class Rig implements AutoCloseable {
     return ScanReader.read(select, schema, ZoneOffset.UTC, null);
   }
 
-  CompletableFuture<SpooledReply> start(Scan scan, Encoding encoding) throws Exception {
-    return onLoop(
-        () -> slicer.run(link, scan, encoding, new Slicer.Client(this, Priority.NORMAL, 0.9)));
+  Query query() {
+    return new Query();
   }
 
   Reply sliced(Scan scan, Encoding encoding) throws Exception {
-    return receive(start(scan, encoding).get(60, SECONDS));
+    return query().slice(scan, encoding).reply();
   }
 
-  Transcoding.Outcome transcode(String sql) throws Exception {
-    Request.Query query = new Request.Query(Encoding.PROTOBUF, ByteString.copyFromUtf8(sql), null);
-    return onLoop(() -> new Transcoding(spool).run(link, 0, query)).get(60, SECONDS);
+  /** The plan for a TTB query, if Levee were left to make it. */
+  Plan plan(Scan scan, Cover cover) throws Exception {
+    return prepare(ByteString.EMPTY, scan, Encoding.TTB, cover, new CompletableFuture<>())
+        .preview(false)
+        .get(60, SECONDS);
   }
 
-  Reply receive(SpooledReply reply) throws Exception {
-    try (Socket client = clientOf(reply)) {
-      return new Reply(new FrameSocket(client).read());
-    }
-  }
-
-  /** A client to which the reply is being sent. */
-  Socket clientOf(SpooledReply reply) throws Exception {
-    try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      Channel channel =
-          new Bootstrap()
-              .group(transport.loops())
-              .channel(transport.channel())
-              .option(ChannelOption.SO_SNDBUF, 32 * 1024)
-              .handler(new ChannelInboundHandlerAdapter())
-              .connect(listener.getLocalSocketAddress())
-              .sync()
-              .channel();
-      var unused = onLoop(() -> reply.sendTo(channel));
-      Socket client = listener.accept();
-      client.setSoTimeout(60_000);
-      return client;
-    }
+  private Execution prepare(
+      ByteString sql, Scan scan, Encoding encoding, Cover cover, CompletableFuture<?> left) {
+    var request =
+        new QueryRequest(
+            new Request.Query(encoding, sql, cover), PricedQuery.frameOf(encoding, sql));
+    var caller = new Caller(InetAddress.getLoopbackAddress(), null, connections, 0, left);
+    return lone.executor.prepare(
+        request, scan, caller.until(nanos() + SECONDS.toNanos(30)), lone.settings.guard());
   }
 
   long metric(String name) {
-    return metrics
+    return lone.metrics
         .scrape()
         .lines()
         .filter(line -> line.startsWith(name + " "))
@@ -177,14 +208,8 @@ final class Rig implements AutoCloseable {
         .orElseThrow();
   }
 
-  private <T> T onLoop(Callable<T> call) throws Exception {
-    return link.loop().submit(call).get();
-  }
-
   @Override
   public void close() {
-    transport.close();
-    background.shutdownNow();
-    spool.close();
+    lone.close();
   }
 }

@@ -83,7 +83,7 @@ class SlicedEqualsWholeTest {
               rows,
               rows.replaceFirst("SELECT .* FROM", "SELECT COUNT(v), MAX(time) FROM"),
               rows + " AND nothing = 1")) {
-        assertThat(rig.receive(rig.transcode(sql).reply()))
+        assertThat(rig.query().transcode(sql, Rig.scan(table.createTable(), rows)).reply())
             .as(sql)
             .isEqualTo(direct.query(Encoding.PROTOBUF, sql));
       }

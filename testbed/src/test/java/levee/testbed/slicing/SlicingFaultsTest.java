@@ -4,12 +4,11 @@ import static levee.protocol.wire.Encoding.PROTOBUF;
 import static levee.protocol.wire.Encoding.TTB;
 import static levee.testbed.client.FrameSocket.HEAP;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,9 +21,9 @@ import levee.model.ledger.Headroom;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlException;
+import levee.protocol.wire.Cover;
 import levee.protocol.wire.RiakError;
-import levee.proxy.cluster.NodeException;
-import levee.proxy.execute.SpooledReply;
+import levee.proxy.plan.Plan;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.standin.StandIn;
@@ -169,16 +168,16 @@ class SlicingFaultsTest {
   @Test
   void sendsNoMoreSlicesOnceTheClientHasLeft() throws Exception {
     open();
-    CompletableFuture<CompletableFuture<SpooledReply>> started = new CompletableFuture<>();
+    Rig.Query query = rig.query();
     meddler.script =
         (request, reply) -> {
           if (request == 3) {
-            started.join().cancel(false);
+            query.left.complete(true);
           }
           return reply.frame();
         };
-    started.complete(rig.start(scan(SQL), TTB));
-    await().until(() -> started.join().isCancelled() && rig.metric("levee_sliced_queries") == 0);
+    query.slice(scan(SQL), TTB);
+    await().until(() -> query.answer.isCancelled() && rig.metric("levee_sliced_queries") == 0);
     assertThat(meddler.requests).hasValue(3);
   }
 
@@ -196,11 +195,14 @@ class SlicingFaultsTest {
 
   @Test
   void refusesAtOnceWhatItCouldNeverFinishOrCut() throws Exception {
-    open();
+    open("oversized", "slice", "limits.quanta", "2");
     Scan endless = scan(SQL.replace("100000", "9000000000000000000"));
-    assertThat(rig.slicer.obstacle(endless, false).orElseThrow()).contains("quanta cannot be read");
-    assertThat(rig.slicer.obstacle(scan(SQL), true)).contains("it has a cover context");
-    assertThat(rig.slicer.obstacle(scan(SQL), false)).isEmpty();
+    Cover cover = new Cover("time", scan(SQL).range(), null, ByteString.EMPTY);
+    assertThat(((Plan.Refuse) rig.plan(endless, null)).refusal().text())
+        .contains("quanta cannot be read");
+    assertThat(((Plan.Refuse) rig.plan(scan(SQL), cover)).refusal().text())
+        .contains("it has a cover context");
+    assertThat(rig.plan(scan(SQL), null)).isInstanceOf(Plan.Sliced.class);
   }
 
   @Test
@@ -216,27 +218,29 @@ class SlicingFaultsTest {
     open("slicing.max_queries", "1");
     CompletableFuture<Void> secondAnswered = new CompletableFuture<>();
     meddler.script = (request, reply) -> secondAnswered.thenApply(done -> reply.frame()).join();
-    CompletableFuture<SpooledReply> first = rig.start(scan(SQL), PROTOBUF);
+    Rig.Query first = rig.query().slice(scan(SQL), PROTOBUF);
+    await().until(() -> rig.metric("levee_sliced_queries") == 1);
     assertRefused(rig.sliced(scan(SQL), PROTOBUF), "slicing.max_queries");
     secondAnswered.complete(null);
-    assertThat(rig.receive(first.get())).isEqualTo(whole);
+    assertThat(first.reply()).isEqualTo(whole);
   }
 
   @Test
   void capsOneResult() throws Exception {
     open("spool.max_result", "600kB");
     assertRefused(rig.sliced(scan(SQL), TTB), "spool.max_result");
-    assertRefused(rig.receive(rig.transcode(SQL).reply()), "spool.max_result");
+    assertRefused(transcode(rig.query()).reply(), "spool.max_result");
   }
 
   @Test
   void sharesAQuotaInFilesThatHaveNoName() throws Exception {
     open("spool.max_result", "1.1MB", "spool.quota", "1.1MB");
-    SpooledReply waiting = rig.transcode(SQL).reply();
+    Rig.Query waiting = transcode(rig.query().notReading());
+    await().until(waiting.received::isReadable);
     assertThat(rig.spool.usedBytes()).isPositive();
     assertThat(folder.resolve("spool")).isEmptyDirectory();
     assertRefused(rig.sliced(scan(SQL), TTB), "spool.quota");
-    assertThat(rig.receive(waiting)).isEqualTo(whole);
+    assertThat(waiting.read().reply()).isEqualTo(whole);
   }
 
   @Test
@@ -252,21 +256,26 @@ class SlicingFaultsTest {
   @Test
   void freesTheDiskOfAClientThatLeavesOrNeverReads() throws Exception {
     open("spool.send_timeout", "200ms");
-    rig.clientOf(rig.transcode(SQL).reply()).close();
-    try (Socket idle = rig.clientOf(rig.transcode(SQL).reply())) {
-      await().until(() -> rig.spool.usedBytes() == 0);
-      assertThat(idle.getInputStream().readAllBytes().length)
-          .isLessThan(whole.frame().readableBytes());
-    }
+    Rig.Query leaves = transcode(rig.query().notReading());
+    await().until(leaves.received::isReadable);
+    leaves.hangUp();
+    Rig.Query idle = transcode(rig.query().notReading());
+    await().until(() -> leaves.answer.isCancelled() && idle.answer.isCancelled());
+    await().until(() -> rig.spool.usedBytes() == 0);
+    assertThat(idle.received.readableBytes()).isLessThan(whole.frame().readableBytes());
   }
 
   @Test
-  void failsATranscodedQueryWhoseConnectionBreaks() throws Exception {
+  void asksAgainIfATranscodedReplyBreaksOff() throws Exception {
     open();
     meddler.script =
         (request, reply) -> request == 1 ? reply.frame().slice(0, 700_000) : reply.frame();
-    assertThatThrownBy(() -> rig.transcode(SQL)).hasCauseInstanceOf(NodeException.class);
-    assertThat(rig.receive(rig.transcode(SQL).reply())).isEqualTo(whole);
+    assertThat(transcode(rig.query()).reply()).isEqualTo(whole);
+    assertThat(meddler.requests).hasValue(2);
+  }
+
+  private static Rig.Query transcode(Rig.Query query) throws SqlException {
+    return query.transcode(SQL, scan(SQL));
   }
 
   private static Scan scan(String sql) throws SqlException {

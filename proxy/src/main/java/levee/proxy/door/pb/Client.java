@@ -1,51 +1,53 @@
 package levee.proxy.door.pb;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.LateFlush;
 import levee.proxy.cluster.NodeConnections;
+import levee.proxy.execute.ResultSink;
 import levee.proxy.plan.Refusal;
 import levee.proxy.query.Origin;
 import levee.proxy.query.VerdictLog;
+import org.jspecify.annotations.Nullable;
 
-/** One client as an exchange sees it: who it is, the way to it, and its way to the cluster. */
-final class Client {
+/** One client: who it is, the way to it, and its connections to the nodes. */
+final class Client implements ResultSink {
+  private static final Runnable NOBODY = () -> {};
+
   private final Channel channel;
-  private final LateFlush flush;
-  private final NodeConnections link;
+  private final LateFlush lateFlush;
+  private final NodeConnections connections;
   private final VerdictLog log;
-  private final Runnable onAnswered;
   private InetAddress address;
   private InetSocketAddress reached;
-  private AuthState standing;
+  private AuthState auth;
   private boolean left;
+  private @Nullable CompletableFuture<Boolean> leaving;
+  private Runnable listener = NOBODY;
 
-  Client(
-      Channel channel,
-      NodeConnections link,
-      AuthState standing,
-      VerdictLog log,
-      Runnable onAnswered) {
+  Client(Channel channel, NodeConnections connections, AuthState auth, VerdictLog log) {
     this.channel = channel;
-    this.flush = new LateFlush(channel);
-    this.link = link;
+    this.lateFlush = new LateFlush(channel);
+    this.connections = connections;
     this.log = log;
-    this.onAnswered = onAnswered;
     this.address = ((InetSocketAddress) channel.remoteAddress()).getAddress();
     this.reached = (InetSocketAddress) channel.localAddress();
-    this.standing = standing;
+    this.auth = auth;
   }
 
   Channel channel() {
     return channel;
   }
 
-  NodeConnections link() {
-    return link;
+  NodeConnections connections() {
+    return connections;
   }
 
   InetAddress address() {
@@ -63,12 +65,12 @@ final class Client {
     reached = destination;
   }
 
-  AuthState standing() {
-    return standing;
+  AuthState auth() {
+    return auth;
   }
 
   void advanceTo(AuthState next) {
-    standing = next;
+    auth = next;
   }
 
   /** Whether it has closed its side. It may still be reading, but most likely it is gone. */
@@ -76,12 +78,33 @@ final class Client {
     return left;
   }
 
-  void onLeft() {
-    left = true;
+  /** Completes when it leaves. Each request has its own, so that what waits on it is let go. */
+  CompletableFuture<?> leaving() {
+    leaving = left ? completedFuture(true) : new CompletableFuture<>();
+    return leaving;
   }
 
-  /** Takes over the bytes. They are discarded if the connection is closed. */
-  void write(ByteBuf bytes) {
+  void onLeft() {
+    left = true;
+    if (leaving != null) {
+      leaving.complete(true);
+    }
+    onChanged();
+  }
+
+  /** The connection has become writable, or has closed. */
+  void onChanged() {
+    listener.run();
+  }
+
+  void onRequestEnded() {
+    listener = NOBODY;
+    leaving = null;
+    lateFlush.request();
+  }
+
+  @Override
+  public void write(ByteBuf bytes) {
     if (channel.isActive()) {
       var unused = channel.write(bytes, channel.voidPromise());
     } else {
@@ -93,19 +116,33 @@ final class Client {
     write(error.toFrame(channel.alloc(), encoding));
   }
 
-  /** Counts and logs the refusal, and writes its error. */
+  @Override
+  public void flush() {
+    channel.flush();
+  }
+
+  @Override
+  public boolean isWritable() {
+    return channel.isWritable();
+  }
+
+  @Override
+  public boolean isOpen() {
+    return channel.isActive();
+  }
+
+  @Override
+  public void onChange(Runnable listener) {
+    this.listener = listener;
+  }
+
+  /** For a request that is no statement: counts and logs the refusal, and writes its error. */
   void refuse(Refusal refusal, Encoding encoding) {
     write(refusal.toError(log.refused(refusal, new Origin(address, null))), encoding);
   }
 
   void noteWouldRefuse(Refusal refusal) {
     log.wouldRefuse(refusal, new Origin(address, null));
-  }
-
-  /** The present request is dealt with, and the next may start. */
-  void onAnswered() {
-    flush.request();
-    onAnswered.run();
   }
 
   /** For a request that will get no whole reply: a later reply would be mistaken for it. */

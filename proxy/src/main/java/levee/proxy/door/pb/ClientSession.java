@@ -1,5 +1,7 @@
 package levee.proxy.door.pb;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -11,11 +13,13 @@ import io.netty.handler.codec.haproxy.HAProxyProtocolException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.MessageCode;
+import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.plan.Refusal;
 import levee.proxy.query.VerdictLog;
@@ -24,11 +28,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One client's connection. Its requests are taken one at a time, each by an {@link Exchange}, which
- * is what keeps replies in order, whoever makes them.
+ * One client's connection. Its requests are taken one at a time, which is what keeps replies in
+ * order, whoever makes them.
  *
  * <pre>
- *   bytes -> FrameReader -> waiting -> current exchange -> reply
+ *   bytes -> FrameReader -> waiting -> RequestRouter -> reply
  * </pre>
  *
  * <p>Reading stops while too much is waiting, and nothing starts while the client is not reading.
@@ -43,28 +47,28 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
 
   private final SocketChannel channel;
   private final ClientLimits limits;
-  private final Exchanges exchanges;
+  private final RequestRouter router;
   private final Client client;
   private final FrameReader reader;
   private final Queue<Inbound> waiting = new ArrayDeque<>(2);
   private final CompletableFuture<Void> over = new CompletableFuture<>();
   private long waitingBytes;
-  private @Nullable Exchange current;
+  private boolean busy;
   private boolean advancing;
   private boolean draining;
   private boolean ended;
 
   ClientSession(
       SocketChannel channel,
-      NodeConnections link,
+      NodeConnections connections,
       ClientLimits limits,
       BufferBudget budget,
-      Exchanges exchanges,
+      RequestRouter router,
       VerdictLog log) {
     this.channel = channel;
     this.limits = limits;
-    this.exchanges = exchanges;
-    this.client = new Client(channel, link, exchanges.firstStanding(), log, this::onAnswered);
+    this.router = router;
+    this.client = new Client(channel, connections, router.firstAuthState(), log);
     this.reader = new FrameReader(channel, limits, budget, this::onInbound);
   }
 
@@ -104,7 +108,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     boolean nested = advancing;
     advancing = true;
     try {
-      reader.read((ByteBuf) message, client.standing().isAdmitted());
+      reader.read((ByteBuf) message, !(client.auth() instanceof AuthState.Unauthenticated));
     } finally {
       advancing = nested;
     }
@@ -117,21 +121,32 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     advance();
   }
 
-  private void onAnswered() {
-    current = null;
-    advance();
+  private void onEnded(Inbound.Frame frame, @Nullable Throwable failure) {
+    frame.release();
+    if (failure != null) {
+      // Nobody knows how much of a reply was written, so the connection must end.
+      client.close();
+      if (!(Failures.unwrap(failure) instanceof CancellationException)) {
+        LOG.error("failed on a request of {}", client.address().getHostAddress(), failure);
+      }
+    }
+    client.onRequestEnded();
+    busy = false;
+    try {
+      advance();
+    } catch (RuntimeException bug) {
+      channel.pipeline().fireExceptionCaught(bug);
+    }
   }
 
-  /** An exchange can finish inside its own start, so this loops and never recurses. */
+  /** A request can finish inside its own start, so this loops and never recurses. */
   private void advance() {
     if (advancing) {
       return;
     }
     advancing = true;
     try {
-      while (current == null
-          && !waiting.isEmpty()
-          && (channel.isWritable() || !channel.isActive())) {
+      while (!busy && !waiting.isEmpty() && (channel.isWritable() || !channel.isActive())) {
         Inbound next = waiting.remove();
         waitingBytes -= size(next);
         begin(next);
@@ -142,9 +157,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     if (channel.isActive()) {
       reader.setReading(waiting.size() < limits.pipelined() && waitingBytes < READ_AHEAD_BYTES);
     }
-    if (current == null
-        && waiting.isEmpty()
-        && (client.hasLeft() || (draining && reader.isIdle()))) {
+    if (!busy && waiting.isEmpty() && (client.hasLeft() || (draining && reader.isIdle()))) {
       end();
     }
   }
@@ -155,12 +168,17 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
 
   private void begin(Inbound inbound) {
     if (inbound instanceof Inbound.Frame frame) {
-      Exchange exchange = exchanges.open(client, frame, waiting.isEmpty() && reader.isIdle());
-      current = exchange;
-      exchange.begin();
+      busy = true;
+      CompletableFuture<?> handled;
+      try {
+        handled = router.handle(client, frame.bytes(), waiting.isEmpty() && reader.isIdle());
+      } catch (RuntimeException bug) {
+        handled = failedFuture(bug);
+      }
+      var unused = handled.whenComplete((done, failure) -> onEnded(frame, failure));
     } else if (inbound instanceof Inbound.Skipped skipped) {
-      if (client.standing() instanceof AuthState.Stranger stranger) {
-        client.write(stranger.demand(), Encoding.PROTOBUF);
+      if (client.auth() instanceof AuthState.Unauthenticated state) {
+        client.write(state.demand(), Encoding.PROTOBUF);
       } else {
         boolean ttb = skipped.code() == MessageCode.TTB;
         client.refuse(skipped.refusal(), ttb ? Encoding.TTB : Encoding.PROTOBUF);
@@ -178,7 +196,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     if (!ended) {
       ended = true;
       reader.close();
-      client.link().close();
+      client.connections().close();
       channel.closeFuture().addListener(closed -> over.complete(null));
       channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> hangUp());
     }
@@ -197,9 +215,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext context) {
     if (channel.isWritable()) {
-      if (current != null) {
-        current.onWritable();
-      }
+      client.onChanged();
       advance();
     }
   }
@@ -217,14 +233,11 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
   }
 
   private void onLeft() {
-    client.onLeft();
     reader.close();
     if (channel.isOutputShutdown()) {
       client.close();
     }
-    if (current != null) {
-      current.onClientLeft();
-    }
+    client.onLeft();
     advance();
   }
 

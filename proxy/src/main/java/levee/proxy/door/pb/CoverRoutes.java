@@ -1,5 +1,6 @@
 package levee.proxy.door.pb;
 
+import io.netty.buffer.ByteBuf;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import levee.protocol.wire.Cover;
+import levee.protocol.wire.Coverage;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.Topology;
 import levee.proxy.config.HostPort;
@@ -28,11 +30,16 @@ public final class CoverRoutes {
     this.advertised = advertised;
   }
 
-  HostPort advertised(InetSocketAddress reached) {
-    return advertised.orElseGet(() -> HostPort.of(reached));
+  /**
+   * The same plan with Levee's address in place of the nodes', which would lead round the guard.
+   */
+  ByteBuf redirect(ByteBuf plan, InetSocketAddress reached) {
+    learn(Coverage.nodes(plan));
+    HostPort address = advertised.orElseGet(() -> HostPort.of(reached));
+    return Coverage.redirect(plan.alloc(), plan, address.host(), address.port());
   }
 
-  void learn(Map<String, InetSocketAddress> addressesByName) {
+  private void learn(Map<String, InetSocketAddress> addressesByName) {
     addressesByName.forEach(
         (name, address) -> {
           int node =

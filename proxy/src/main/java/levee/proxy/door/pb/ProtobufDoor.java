@@ -43,7 +43,7 @@ public final class ProtobufDoor {
   private final List<Network> balancers;
   private final BufferBudget budget;
   private final Connector connector;
-  private final Exchanges exchanges;
+  private final RequestRouter router;
   private final VerdictLog log;
   private volatile @Nullable Channel listener;
 
@@ -52,14 +52,14 @@ public final class ProtobufDoor {
       ClientLimits limits,
       List<Network> balancers,
       Connector connector,
-      Exchanges exchanges,
+      RequestRouter router,
       VerdictLog log,
       Metrics metrics) {
     this.limits = limits;
     this.balancers = balancers;
     this.budget = new BufferBudget(limits.bufferedBytes());
     this.connector = connector;
-    this.exchanges = exchanges;
+    this.router = router;
     this.log = log;
     metrics.gauge(
         "levee_client_connections",
@@ -117,8 +117,8 @@ public final class ProtobufDoor {
         .setOption(
             EpollChannelOption.TCP_USER_TIMEOUT,
             (int) Math.min(Integer.MAX_VALUE, limits.unreadTime().toMillis()));
-    NodeConnections link = new NodeConnections(connector, channel.eventLoop());
-    ClientSession session = new ClientSession(channel, link, limits, budget, exchanges, log);
+    NodeConnections connections = new NodeConnections(connector, channel.eventLoop());
+    ClientSession session = new ClientSession(channel, connections, limits, budget, router, log);
     InetAddress peer = channel.remoteAddress().getAddress();
     if (balancers.stream().anyMatch(network -> network.contains(peer))) {
       channel.pipeline().addLast(new HAProxyMessageDecoder());

@@ -1,12 +1,17 @@
 package levee.proxy.door.pb;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a number of scans of one kind run at once. The rest wait in turn, for a bounded time. */
@@ -21,11 +26,25 @@ final class UnpricedRequestLimiter {
     this.settings = settings;
   }
 
-  /**
-   * Completes with whether the scan may run; if so, {@link #leave} must follow. Completing it with
-   * false gives up the place in the queue.
-   */
-  synchronized CompletableFuture<Boolean> enter() {
+  /** Runs a request once it has a place, which it holds until its reply ends. */
+  CompletableFuture<?> run(Client client, Supplier<CompletableFuture<?>> request) {
+    CompletableFuture<Boolean> turn =
+        settings.get().guard().observing() ? enterAnyway(client) : enter();
+    var unused = client.leaving().thenRun(() -> turn.complete(false));
+    return turn.thenComposeAsync(
+        entered -> {
+          if (!entered) {
+            throw client.hasLeft() ? new CancellationException() : new RefusedException(refusal());
+          }
+          return completedFuture(client.isOpen())
+              .thenCompose(open -> open ? request.get() : failedFuture(new CancellationException()))
+              .whenComplete((done, failure) -> leave());
+        },
+        client.connections().loop());
+  }
+
+  /** Completes with whether the scan may run. Completing it with false gives up its place. */
+  private synchronized CompletableFuture<Boolean> enter() {
     int cap = cap();
     if (running < cap) {
       running++;
@@ -41,13 +60,15 @@ final class UnpricedRequestLimiter {
         false, settings.get().guard().maxWait().toNanos(), TimeUnit.NANOSECONDS);
   }
 
-  /** Enters whatever the cap, as in observe mode, and returns whether there was room. */
-  synchronized boolean forceEntry() {
-    return running++ < cap();
+  private synchronized CompletableFuture<Boolean> enterAnyway(Client client) {
+    if (running++ >= cap()) {
+      client.noteWouldRefuse(refusal());
+    }
+    return completedFuture(true);
   }
 
   /** Hands the place to the first scan that still waits. */
-  void leave() {
+  private void leave() {
     for (var next = nextOrVacate(); next != null; next = nextOrVacate()) {
       if (next.complete(true)) {
         return;
@@ -59,7 +80,7 @@ final class UnpricedRequestLimiter {
     return settings.get().scans().of(kind);
   }
 
-  Refusal refusal() {
+  private Refusal refusal() {
     int cap = cap();
     return cap == 0
         ? Refusal.of(

@@ -1,0 +1,76 @@
+package levee.proxy.dispatch;
+
+import io.netty.channel.EventLoop;
+import java.net.InetAddress;
+import java.util.concurrent.CompletableFuture;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Priority;
+import levee.proxy.cluster.NodeConnections;
+import levee.proxy.cluster.RiakUser;
+import levee.proxy.cluster.ServiceAccount;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * For whom a request runs, and on what terms.
+ *
+ * @param address callers with one address share one turn in the queue
+ * @param user null where Riak's security is off, and for the operator
+ * @param connections logged in as that user. Every step of the request runs on their event loop
+ * @param preferredNode used if the query fits there; or {@link Claim#ANY_NODE}
+ * @param threshold the largest share of a node's available memory that one query may take
+ * @param deadlineNanos when to stop waiting, for look-ups, counts, a turn and a retry alike
+ * @param left completes when nobody waits for the answer any more
+ */
+public record Caller(
+    InetAddress address,
+    @Nullable RiakUser user,
+    NodeConnections connections,
+    int preferredNode,
+    Priority priority,
+    double threshold,
+    long deadlineNanos,
+    CompletableFuture<?> left) {
+
+  /** A caller whose priority, threshold and deadline are yet to be set. */
+  public Caller(
+      InetAddress address,
+      @Nullable RiakUser user,
+      NodeConnections connections,
+      int preferredNode,
+      CompletableFuture<?> left) {
+    this(address, user, connections, preferredNode, Priority.NORMAL, 1, 0, left);
+  }
+
+  /** Levee itself, working for someone at this address. It never leaves. */
+  public static Caller service(ServiceAccount account, InetAddress address) {
+    return new Caller(
+        address, null, account.connections(), Claim.ANY_NODE, new CompletableFuture<>());
+  }
+
+  public Caller ranked(Priority priority, double threshold) {
+    return new Caller(
+        address, user, connections, preferredNode, priority, threshold, deadlineNanos, left);
+  }
+
+  public Caller until(long deadlineNanos) {
+    return new Caller(
+        address, user, connections, preferredNode, priority, threshold, deadlineNanos, left);
+  }
+
+  public Caller preferring(int node) {
+    return new Caller(address, user, connections, node, priority, threshold, deadlineNanos, left);
+  }
+
+  public boolean hasLeft() {
+    return left.isDone();
+  }
+
+  public EventLoop loop() {
+    return connections.loop();
+  }
+
+  /** Call it on this caller's event loop: what is chained to the result then runs there too. */
+  public <T> CompletableFuture<T> resume(CompletableFuture<T> future) {
+    return future.isDone() ? future : future.whenCompleteAsync((value, failure) -> {}, loop());
+  }
+}

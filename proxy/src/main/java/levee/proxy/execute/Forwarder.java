@@ -1,0 +1,79 @@
+package levee.proxy.execute;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.netty.buffer.ByteBuf;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import levee.protocol.wire.ReplyKind;
+import levee.protocol.wire.ReplySummary;
+import levee.proxy.cluster.Failures;
+import levee.proxy.cluster.NodeConnections;
+import levee.proxy.cluster.NodeException;
+import levee.proxy.metrics.Metrics;
+import levee.proxy.plan.RefusedException;
+
+/** Relays requests that have no price: each goes straight to its client's node. */
+public final class Forwarder {
+  /**
+   * A request as its client sent it.
+   *
+   * @param frame gives the request anew for each try
+   */
+  public record Forwarded(
+      Supplier<ByteBuf> frame, ReplyKind kind, Resend resend, ReplyRelay.Hold hold) {}
+
+  /** Looks at a reply that has ended, before what is held of it is written. */
+  @FunctionalInterface
+  public interface Review {
+    Review NONE = (summary, reply, resent) -> completedFuture(null);
+
+    /**
+     * If this fails, the held reply is discarded. {@code resent} says that an earlier try may have
+     * run.
+     */
+    CompletableFuture<?> onReply(ReplySummary summary, ReplyRelay reply, boolean resent);
+  }
+
+  private final Retries.Counters counters;
+
+  public Forwarder(Metrics metrics) {
+    counters = Retries.Counters.in(metrics);
+  }
+
+  /**
+   * Call it on the connections' event loop. It fails with a {@link RefusedException} if the client
+   * is to get an error, and with anything else if its connection must end.
+   */
+  public CompletableFuture<?> forward(
+      Forwarded request, NodeConnections connections, ResultSink sink, Review review) {
+    ReplyRelay relay = new ReplyRelay(sink, request.hold());
+    Retries retries = retries(connections, request.resend());
+    return retries
+        .firstNode()
+        .thenCompose(node -> send(request, node, connections, relay, retries))
+        .thenCompose(summary -> review.onReply(summary, relay, retries.wasResent()))
+        .whenComplete((reviewed, failure) -> relay.end(failure));
+  }
+
+  Retries retries(NodeConnections connections, Resend resend) {
+    return new Retries(counters, connections, resend);
+  }
+
+  private static CompletableFuture<ReplySummary> send(
+      Forwarded request, int node, NodeConnections connections, ReplyRelay relay, Retries retries) {
+    return connections
+        .send(node, request.frame(), request.kind(), relay)
+        .exceptionallyCompose(
+            failure -> {
+              if (!(Failures.unwrap(failure) instanceof NodeException lost)) {
+                return failedFuture(failure);
+              }
+              relay.reset(lost);
+              return retries
+                  .nextNode(node, lost)
+                  .thenCompose(next -> send(request, next, connections, relay, retries));
+            });
+  }
+}

@@ -1,0 +1,98 @@
+package levee.proxy.plan;
+
+import java.time.Duration;
+import java.util.OptionalLong;
+import levee.model.ledger.Grant;
+import levee.model.ledger.Reason;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.Scan;
+
+/**
+ * Words a scan's refusals: the reason, the range as read, the figures, and what the client can do.
+ */
+record RefusalTexts(Scan scan, Capacity capacity) {
+  /** As seconds these are the years 2001 to 2286; as milliseconds, January to April 1970. */
+  private static final TimeRange LIKELY_SECONDS = new TimeRange(1_000_000_000L, 9_999_999_999L);
+
+  private static final Duration SOON = Duration.ofSeconds(2);
+  private static final String SHORTEN = "Ask for a shorter range.";
+
+  Refusal tooManyQuanta(long maxQuanta) {
+    String cause =
+        "the range spans %s quanta, and at most %s are allowed"
+            .formatted(Formats.count(scan.quanta()), Formats.count(maxQuanta));
+    return refusal(RefusalReason.TOO_MANY_QUANTA, cause, "", SHORTEN);
+  }
+
+  Refusal overCap(Size size, long maxRows) {
+    String cause = "the query matches more than the cap of " + Formats.count(maxRows) + " rows";
+    return priced(RefusalReason.ROW_CAP, size, cause, SHORTEN);
+  }
+
+  Refusal quarantined(Size size, Duration quarantine) {
+    String cause = "a node was lost while it ran this query, which may have been the cause";
+    return priced(RefusalReason.SUSPECT, size, cause, retry(quarantine));
+  }
+
+  Refusal counting(Size size) {
+    return priced(RefusalReason.COUNTING, size, "the range is still being counted", retry(SOON));
+  }
+
+  Refusal countFailed(Size size, Refusal failure) {
+    return priced(
+        failure.reason(), size, "the range cannot be counted: " + failure.text(), retry(SOON));
+  }
+
+  Refusal denied(Size size, Grant.Denied denial) {
+    return refusal(
+        RefusalReason.of(denial.reason()),
+        denial.detail(),
+        figures(size, denial.predictedBytes(), denial.availableBytes()),
+        denial.retryAfter().isZero() ? shorten(size, denial) : retry(denial.retryAfter()));
+  }
+
+  private String shorten(Size size, Grant.Denied denial) {
+    if (denial.reason() == Reason.STALLS_NODE) {
+      return "Ask for a shorter range, or drop LIMIT and ORDER BY.";
+    }
+    TimeRange fits = capacity.fittingRange(size);
+    return fits == null
+        ? "Ask for fewer rows."
+        : "This range would fit: %s (%d to %d)."
+            .formatted(Formats.range(fits), fits.fromMs(), fits.toMs());
+  }
+
+  private static String retry(Duration after) {
+    return "Retry in " + Formats.duration(after) + ".";
+  }
+
+  private Refusal priced(RefusalReason reason, Size size, String cause, String advice) {
+    return refusal(
+        reason, cause, figures(size, size.price().bytes(), capacity.availableBytes()), advice);
+  }
+
+  private static String figures(Size size, long predictedBytes, OptionalLong available) {
+    return ": predicted %s, available %s"
+        .formatted(
+            switch (size.prediction().basis()) {
+              case COUNTED, PLAUSIBLE -> Formats.bytes(predictedBytes);
+              case AT_LEAST -> "roughly " + Formats.bytes(predictedBytes);
+              case COUNTING, FAILED -> "unknown";
+            },
+            available.isPresent() ? Formats.bytes(Math.max(0, available.getAsLong())) : "unknown");
+  }
+
+  private Refusal refusal(RefusalReason reason, String cause, String figures, String advice) {
+    TimeRange range = scan.range();
+    String scanned = range == null ? "The whole partition" : "Range " + Formats.range(range);
+    String hint =
+        range != null && (looksLikeSeconds(range.fromMs()) || looksLikeSeconds(range.toMs()))
+            ? " A bound looks like seconds, but Riak counts milliseconds."
+            : "";
+    return Refusal.of(reason, cause + ". " + scanned + figures + "." + hint + " " + advice);
+  }
+
+  private static boolean looksLikeSeconds(long bound) {
+    return bound >= LIKELY_SECONDS.fromMs() && bound <= LIKELY_SECONDS.toMs();
+  }
+}

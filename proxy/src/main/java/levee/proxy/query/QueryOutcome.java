@@ -1,0 +1,16 @@
+package levee.proxy.query;
+
+import levee.protocol.wire.RiakError;
+import levee.proxy.plan.Refusal;
+
+/** How a statement ended, for its door to render. */
+public sealed interface QueryOutcome {
+  /** The result, or Riak's own error, has gone to the sink. */
+  record Answered() implements QueryOutcome {}
+
+  /** It has been counted, and logged under this id. */
+  record Refused(Refusal refusal, String id) implements QueryOutcome {}
+
+  /** Riak's own denial of permission. */
+  record Forbidden(RiakError error) implements QueryOutcome {}
+}

@@ -1,0 +1,259 @@
+package levee.proxy.query;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.Statement;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.ReplyKind;
+import levee.protocol.wire.ReplySummary;
+import levee.protocol.wire.Request;
+import levee.protocol.wire.RiakError;
+import levee.proxy.cluster.Catalog;
+import levee.proxy.cluster.Failures;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.PricedQuery;
+import levee.proxy.execute.Execution;
+import levee.proxy.execute.Forwarder;
+import levee.proxy.execute.QueryExecutor;
+import levee.proxy.execute.QueryRequest;
+import levee.proxy.execute.ReplyRelay;
+import levee.proxy.execute.Resend;
+import levee.proxy.execute.ResultSink;
+import levee.proxy.plan.QuerySettings;
+import levee.proxy.plan.Refusal;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
+import levee.proxy.size.Predictor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs statements for every door: reads each, has it executed or relayed, and records one verdict.
+ * A query whose table and rows are known, and that fits, is on its way before {@link #run} returns.
+ */
+public final class QueryRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
+  private static final QueryOutcome ANSWERED = new QueryOutcome.Answered();
+
+  /** After these, the same statement is no mere resend: it may well succeed, or may have run. */
+  private static final Set<RefusalReason> WORTH_A_NEW_TRY =
+      EnumSet.of(RefusalReason.NO_TABLE, RefusalReason.NO_SCHEMA, RefusalReason.CONNECTION_LOST);
+
+  /** The parts of the server that running a statement draws on. */
+  public record Parts(
+      Catalog catalog,
+      Predictor predictor,
+      QueryExecutor executor,
+      Forwarder forwarder,
+      VerdictLog log) {}
+
+  private final Supplier<QuerySettings> settings;
+  private final Parts parts;
+  private final StatementReader reader;
+  private final ResendDetector resends;
+  private final LongSupplier clock;
+
+  /**
+   * Each query runs under the settings of its moment, but the limits on SQL stay as they are now.
+   */
+  public QueryRunner(Supplier<QuerySettings> settings, Parts parts, LongSupplier clock) {
+    this.settings = settings;
+    this.parts = parts;
+    this.clock = clock;
+    this.reader =
+        new StatementReader(parts.catalog(), parts.predictor(), settings.get().sqlLimits(), clock);
+    this.resends = new ResendDetector(clock);
+  }
+
+  /**
+   * Call it on the caller's event loop, where it completes. If it fails, the sink may have had part
+   * of a reply, and the client's connection must end. Only a {@link CancellationException} is no
+   * bug.
+   */
+  public CompletableFuture<QueryOutcome> run(QueryRequest request, Caller caller, ResultSink sink) {
+    return new Run(request, caller, sink).start();
+  }
+
+  /** What {@link #run} would do in enforce mode, given until the caller's deadline to count. */
+  public CompletableFuture<Explanation> explain(Request.Query query, Caller caller) {
+    QueryRequest request =
+        new QueryRequest(query, PricedQuery.frameOf(query.encoding(), query.sql()));
+    return read(query, caller)
+        .thenCompose(
+            read -> {
+              if (!(read instanceof ReadStatement.Select select)) {
+                return completedFuture(
+                    read instanceof ReadStatement.Rejected rejected
+                        ? Explanation.ofRejected(rejected.refusal())
+                        : Explanation.ofUnpriced());
+              }
+              Execution execution =
+                  parts.executor().prepare(request, select.scan(), caller, settings.get());
+              return execution
+                  .preview(true)
+                  .thenApply(
+                      plan -> Explanation.of(select.scan(), plan, execution.availableBytes()));
+            });
+  }
+
+  /** Reads a statement as {@link #run} would. Any thread may ask. */
+  public CompletableFuture<ReadStatement> read(Request.Query query, Caller caller) {
+    return completedFuture(query)
+        .thenComposeAsync(onLoop -> reader.read(query, caller), caller.loop());
+  }
+
+  /** Notes the rows of a put or a delete that is on its way to a node. */
+  public void onWrite(ByteBuf frame) {
+    parts.predictor().onWrite(frame, parts.catalog()::cached);
+  }
+
+  /** One statement of one client. */
+  private final class Run {
+    private final QuerySettings terms = settings.get();
+    private final long startNanos = clock.getAsLong();
+    private final QueryRequest request;
+    private final Caller caller;
+    private final ResultSink sink;
+    private final ResendDetector.@Nullable First resendOf;
+    private @Nullable String table;
+
+    Run(QueryRequest request, Caller caller, ResultSink sink) {
+      this.request = request;
+      this.sink = sink;
+      resendOf = resends.onQuery(caller.connections(), request.query(), startNanos);
+      // A resend is judged afresh, since the answer may have changed, but it does not wait again.
+      this.caller = caller.until(startNanos + (resendOf == null ? terms.maxWait().toNanos() : 0));
+    }
+
+    CompletableFuture<QueryOutcome> start() {
+      return reader
+          .read(request.query(), caller)
+          .thenCompose(this::onRead)
+          .exceptionally(this::onFailure);
+    }
+
+    private CompletableFuture<QueryOutcome> onRead(ReadStatement read) {
+      if (read instanceof ReadStatement.Select select) {
+        return select(select.scan());
+      }
+      if (read instanceof ReadStatement.Unpriced unpriced) {
+        return relay(
+            Resend.of(unpriced.statement()),
+            (summary, reply, resent) -> review(unpriced, summary, reply, resent));
+      }
+      if (read instanceof ReadStatement.Forbidden forbidden) {
+        return completedFuture(new QueryOutcome.Forbidden(forbidden.error()));
+      }
+      Refusal refusal = ((ReadStatement.Rejected) read).refusal();
+      if (!terms.observing()) {
+        return completedFuture(refuse(refusal));
+      }
+      parts.log().wouldRefuse(refusal, origin());
+      return relay(Resend.NEVER, Forwarder.Review.NONE);
+    }
+
+    private CompletableFuture<QueryOutcome> select(Scan scan) {
+      String name = scan.schema().name();
+      table = name;
+      Execution execution = parts.executor().prepare(request, scan, caller, terms);
+      if (terms.observing()) {
+        var unused =
+            execution
+                .preview(false)
+                .thenAccept(plan -> parts.log().observed(plan, name, origin()))
+                .exceptionally(QueryRunner::logBug);
+      }
+      return (terms.observing() ? execution.runUnchecked(sink) : execution.run(sink))
+          .thenApply(
+              answer -> {
+                if (!terms.observing()) {
+                  parts.log().carriedOut(answer.plan(), name, origin());
+                }
+                parts.log().answered(answer, name, origin(), startNanos);
+                return ANSWERED;
+              });
+    }
+
+    private CompletableFuture<QueryOutcome> relay(Resend resend, Forwarder.Review review) {
+      var forwarded =
+          new Forwarder.Forwarded(request.frame(), ReplyKind.QUERY, resend, ReplyRelay.Hold.SMALL);
+      return parts
+          .forwarder()
+          .forward(forwarded, caller.connections(), sink, review)
+          .thenApply(done -> ANSWERED);
+    }
+
+    private CompletableFuture<?> review(
+        ReadStatement.Unpriced read, ReplySummary summary, ReplyRelay reply, boolean resent) {
+      RiakError error = summary.error();
+      if (error == null) {
+        read.onSuccess().run();
+      } else if (resent
+          && error.code() == RiakError.CREATE_FAILED
+          && read.statement() instanceof Statement.CreateTable create) {
+        return acceptIfSameTable(create, reply);
+      }
+      return completedFuture(null);
+    }
+
+    /**
+     * A CREATE TABLE that was resent has worked if the cluster's table has its columns and keys.
+     */
+    private CompletableFuture<?> acceptIfSameTable(Statement.CreateTable create, ReplyRelay reply) {
+      parts.catalog().forget(create.table());
+      return caller
+          .resume(parts.catalog().schema(create.table()))
+          .thenAccept(
+              schema -> {
+                if (schema.describe().equals(create.schema().describe())) {
+                  reply.replace(
+                      request.encoding() == Encoding.TTB
+                          ? Frames.ttb(ByteBufAllocator.DEFAULT, term -> term.atom("tsqueryresp"))
+                          : Frames.empty(ByteBufAllocator.DEFAULT, MessageCode.TS_QUERY_REPLY));
+                }
+              })
+          .exceptionally(unknown -> null);
+    }
+
+    private QueryOutcome onFailure(Throwable failure) {
+      if (!(Failures.unwrap(failure) instanceof RefusedException refused)) {
+        throw new CompletionException(Failures.unwrap(failure));
+      }
+      return refuse(table == null ? refused.refusal() : refused.refusal().about(table));
+    }
+
+    private QueryOutcome refuse(Refusal refusal) {
+      if (resendOf != null && resendOf.reason() == refusal.reason()) {
+        parts.log().refusedAgain();
+        return new QueryOutcome.Refused(refusal, resendOf.id());
+      }
+      String id = parts.log().refused(refusal, origin());
+      if (!WORTH_A_NEW_TRY.contains(refusal.reason())) {
+        resends.onRefused(caller.connections(), request.query(), refusal.reason(), id);
+      }
+      return new QueryOutcome.Refused(refusal, id);
+    }
+
+    private Origin origin() {
+      return new Origin(caller.address(), request.query().sql());
+    }
+  }
+
+  private static @Nullable Void logBug(Throwable bug) {
+    LOG.error("cannot plan an observed query", bug);
+    return null;
+  }
+}

@@ -1,0 +1,24 @@
+package levee.proxy.query;
+
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.Statement;
+import levee.protocol.wire.RiakError;
+import levee.proxy.plan.Refusal;
+
+/** What a statement turns out to be, once it has been read against its table. */
+public sealed interface ReadStatement {
+  /** A SELECT that Riak would run. */
+  record Select(Scan scan) implements ReadStatement {}
+
+  /**
+   * A statement that scans nothing and harms nobody.
+   *
+   * @param onSuccess notes what it has changed
+   */
+  record Unpriced(Statement statement, Runnable onSuccess) implements ReadStatement {}
+
+  /** The client may not read the table, so it is told only what Riak would tell it. */
+  record Forbidden(RiakError error) implements ReadStatement {}
+
+  record Rejected(Refusal refusal) implements ReadStatement {}
+}
