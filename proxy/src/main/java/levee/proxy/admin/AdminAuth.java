@@ -2,8 +2,7 @@ package levee.proxy.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.net.httpserver.Headers;
-import com.sun.net.httpserver.HttpExchange;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Optional;
@@ -28,21 +27,22 @@ final class AdminAuth {
     this.token = token;
   }
 
-  /** Throws unless the request may go on. */
-  void check(HttpExchange exchange) {
-    Headers headers = exchange.getRequestHeaders();
-    if (token.isEmpty()) {
-      if (!isLocal(headers, "Host") || !isLocal(headers, "Origin")) {
-        throw new AdminException(403, "without admin.token, only localhost may be named or call");
-      }
-    } else if (!presents(headers, token.get())) {
-      exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
-      throw new AdminException(401, "send the admin token as 'Authorization: Bearer TOKEN'");
+  /** Empty if the request may go on. */
+  Optional<AdminResponse> refusal(HttpHeaders headers) {
+    if (token.isEmpty() && !(isLocal(headers, "Host") && isLocal(headers, "Origin"))) {
+      return Optional.of(
+          AdminResponse.error(403, "without admin.token, only localhost may be named or call"));
     }
+    if (token.isPresent() && !presents(headers, token.get())) {
+      return Optional.of(
+          AdminResponse.error(401, "send the admin token as 'Authorization: Bearer TOKEN'")
+              .withHeader("WWW-Authenticate", "Bearer"));
+    }
+    return Optional.empty();
   }
 
-  private static boolean presents(Headers headers, Secret token) {
-    String header = headers.getFirst("Authorization");
+  private static boolean presents(HttpHeaders headers, Secret token) {
+    String header = headers.get("Authorization");
     if (header == null || !header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
       return false;
     }
@@ -56,8 +56,8 @@ final class AdminAuth {
     }
   }
 
-  private static boolean isLocal(Headers headers, String name) {
-    String value = headers.getFirst(name);
+  private static boolean isLocal(HttpHeaders headers, String name) {
+    String value = headers.get(name);
     try {
       return value == null || HostPort.parse(value.replaceFirst("^https?://", ""), 80).isLoopback();
     } catch (IllegalArgumentException e) {

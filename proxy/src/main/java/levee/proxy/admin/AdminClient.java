@@ -8,14 +8,22 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.OutputStream;
+import java.io.InterruptedIOException;
 import java.net.ConnectException;
-import java.net.HttpRetryException;
-import java.net.HttpURLConnection;
-import java.net.Proxy;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.net.UnknownHostException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -29,18 +37,20 @@ import levee.proxy.config.Secret;
  * {@link IOException} whose message is fit to show.
  */
 public final class AdminClient {
-  private static final int CONNECT_MILLIS = 5_000;
+  private static final Duration CONNECT_TIME = Duration.ofSeconds(5);
   private static final Duration ANSWER_TIME = Duration.ofSeconds(30);
   private static final Duration TIME_BETWEEN_LINES = Duration.ofMinutes(15);
 
   private final HostPort address;
   private final Optional<Secret> token;
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .connectTimeout(CONNECT_TIME)
+          .build();
 
-  public AdminClient(HostPort address) {
-    this(new AdminSettings(address, Optional.empty()));
-  }
-
-  AdminClient(AdminSettings server) {
+  public AdminClient(AdminSettings server) {
     this.address = server.address();
     this.token = server.token();
   }
@@ -58,8 +68,9 @@ public final class AdminClient {
   public void stream(String path, Map<String, String> parameters, Consumer<String> lines)
       throws IOException {
     InputStream answer = call("POST", path, parameters, new byte[0], TIME_BETWEEN_LINES);
-    try (BufferedReader reader = new BufferedReader(new InputStreamReader(answer, UTF_8))) {
-      for (String line = reader.readLine(); line != null; line = reader.readLine()) {
+    try (answer) {
+      BufferedReader reader = new BufferedReader(new InputStreamReader(answer, UTF_8));
+      for (String line; (line = read(reader::readLine, TIME_BETWEEN_LINES)) != null; ) {
         if (line.startsWith(AdminResponse.STREAM_ERROR)) {
           throw new AdminException(500, line.substring(AdminResponse.STREAM_ERROR.length()));
         }
@@ -70,60 +81,81 @@ public final class AdminClient {
     }
   }
 
-  // HttpURLConnection, since it starts much faster than HttpClient and commands make one call.
   private InputStream call(
-      String method, String path, Map<String, String> parameters, byte[] body, Duration patience)
+      String method, String path, Map<String, String> parameters, byte[] body, Duration timeout)
       throws IOException {
-    URI uri = URI.create("http://" + address + path + query(parameters));
-    HttpURLConnection http = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
-    http.setRequestMethod(method);
-    http.setConnectTimeout(CONNECT_MILLIS);
-    http.setReadTimeout((int) patience.toMillis());
-    http.setInstanceFollowRedirects(false);
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(uri(path + query(parameters)))
+            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+            .timeout(timeout);
     if (token.isPresent()) {
-      http.setRequestProperty("Authorization", "Bearer " + token.get().readToken());
+      request.header("Authorization", "Bearer " + token.get().readToken());
     }
-    int status;
-    try {
-      if (method.equals("POST")) {
-        http.setDoOutput(true);
-        http.setFixedLengthStreamingMode(body.length); // also stops a silent second POST
-        try (OutputStream out = http.getOutputStream()) {
-          out.write(body);
-        }
-      }
-      status = http.getResponseCode();
-    } catch (HttpRetryException e) {
-      status = e.responseCode();
-    } catch (UnknownHostException e) {
-      throw new IOException("cannot find the host " + address.host() + "; check --admin", e);
-    } catch (ConnectException e) {
-      throw new IOException(
-          "nothing listens at " + address + "; start 'levee serve', or give its --admin", e);
-    } catch (IOException e) {
-      throw notLevee(e.getMessage() == null ? e.toString() : e.getMessage());
-    }
+    HttpResponse<InputStream> response = send(request.build());
+    int status = response.statusCode();
     if (status / 100 == 2) {
-      return http.getInputStream();
+      return response.body();
     }
-    if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
-      // The JDK drops this answer's body.
+    if (status == 401) {
+      response.body().close();
       throw new AdminException(
           status, "the admin token is missing or wrong; give LEVEE_ADMIN_TOKEN or --token-file");
     }
-    InputStream errorBody = http.getErrorStream();
-    JsonNode error = errorBody == null ? null : json(errorBody).get("error");
+    JsonNode error = json(response.body()).get("error");
     if (error == null) {
-      throw notLevee(status < 0 ? "not HTTP" : "HTTP " + status);
+      throw notLevee("HTTP " + status);
     }
     throw new AdminException(status, error.asText());
   }
 
+  private URI uri(String pathAndQuery) throws IOException {
+    InetSocketAddress resolved = address.resolve();
+    if (resolved.isUnresolved()) {
+      throw new IOException("cannot find the host " + address.host() + "; check --admin");
+    }
+    URI named = URI.create("http://" + address + pathAndQuery);
+    // URI finds no host in a name with an underscore, as Compose makes, and HttpClient needs one.
+    HostPort numeric = new HostPort(resolved.getAddress().getHostAddress(), address.port());
+    return named.getHost() != null ? named : URI.create("http://" + numeric + pathAndQuery);
+  }
+
+  private HttpResponse<InputStream> send(HttpRequest request) throws IOException {
+    try {
+      return http.send(request, HttpResponse.BodyHandlers.ofInputStream());
+    } catch (ConnectException e) {
+      throw new IOException(
+          "nothing listens at " + address + "; start 'levee serve', or give its --admin", e);
+    } catch (ProtocolException e) {
+      throw notLevee("not HTTP");
+    } catch (IOException e) {
+      throw notLevee(e.getMessage() == null ? e.toString() : e.getMessage());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted");
+    }
+  }
+
   private JsonNode json(InputStream body) throws IOException {
     try (body) {
-      return Json.MAPPER.readTree(body);
+      return Json.MAPPER.readTree(read(body::readAllBytes, ANSWER_TIME));
     } catch (JsonProcessingException e) {
       throw notLevee("not JSON");
+    }
+  }
+
+  /** HttpClient's own timeout ends once the headers have come. */
+  private static <T> T read(Callable<T> reading, Duration timeout) throws IOException {
+    FutureTask<T> task = new FutureTask<>(reading);
+    ForkJoinPool.commonPool().execute(task);
+    try {
+      return task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
+    } catch (TimeoutException e) {
+      throw new HttpTimeoutException("Read timed out");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted");
     }
   }
 

@@ -2,23 +2,24 @@ package levee.proxy.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
 /** A request to the admin port, read whole. */
 public final class AdminRequest {
-  private final Map<String, String> parameters;
+  private final Map<String, List<String>> parameters;
   private final byte[] body;
 
-  AdminRequest(Map<String, String> parameters, byte[] body) {
+  AdminRequest(Map<String, List<String>> parameters, byte[] body) {
     this.parameters = parameters;
     this.body = body;
   }
 
   /** A parameter of the URL. The body is never read as a form, whatever its content type. */
   public Optional<String> parameter(String name) {
-    return Optional.ofNullable(parameters.get(name));
+    return Optional.ofNullable(parameters.get(name)).map(values -> values.get(values.size() - 1));
   }
 
   /** A parsed parameter. The parser's {@link IllegalArgumentException} becomes a 400. */

@@ -3,11 +3,27 @@ package levee.proxy.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.sun.net.httpserver.HttpExchange;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.handler.timeout.WriteTimeoutHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,15 +46,17 @@ public final class AdminResponse {
   }
 
   private final int status;
-  private final String contentType;
+  private final Map<String, String> headers = new LinkedHashMap<>();
   private final byte[] body;
   private final @Nullable Progress progress;
 
   private AdminResponse(int status, String contentType, byte[] body, @Nullable Progress progress) {
     this.status = status;
-    this.contentType = contentType;
     this.body = body;
     this.progress = progress;
+    headers.put("Content-Type", contentType);
+    headers.put("Cache-Control", "no-store");
+    headers.put("X-Content-Type-Options", "nosniff");
   }
 
   /** Maps, lists and records, whose components are named in snake_case. */
@@ -67,48 +85,76 @@ public final class AdminResponse {
     return new AdminResponse(200, TEXT, new byte[0], progress);
   }
 
-  static AdminResponse error(AdminException failure) {
-    return json(failure.status(), Map.of("error", String.valueOf(failure.getMessage())));
+  static AdminResponse error(int status, String message) {
+    return json(status, Map.of("error", message));
   }
 
-  boolean isStream() {
-    return progress != null;
+  AdminResponse withHeader(String name, String value) {
+    headers.put(name, value);
+    return this;
   }
 
-  void send(HttpExchange exchange) throws IOException {
-    exchange.getResponseHeaders().set("Content-Type", contentType);
-    exchange.getResponseHeaders().set("Cache-Control", "no-store");
-    exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
-    if (exchange.getRequestMethod().equals("HEAD") || (progress == null && body.length == 0)) {
-      exchange.sendResponseHeaders(status, -1);
-    } else if (progress == null) {
-      exchange.sendResponseHeaders(status, body.length);
-      exchange.getResponseBody().write(body);
-    } else {
-      exchange.sendResponseHeaders(status, 0);
-      stream(progress, exchange.getResponseBody());
+  /** Blocks until all is sent, so it is not for the event loop. */
+  void send(HttpRequest request, Channel client) throws IOException {
+    if (progress == null || request.method().equals(HttpMethod.HEAD)) {
+      write(client, whole(request));
+      return;
     }
+    // A reader that pauses a stream pauses its work, so it has no time limit. The connection then
+    // closes, since other answers need one.
+    try {
+      client.pipeline().remove(WriteTimeoutHandler.class);
+    } catch (NoSuchElementException e) {
+      throw new IOException("the client has left", e);
+    }
+    HttpResponse head =
+        new DefaultHttpResponse(request.protocolVersion(), HttpResponseStatus.valueOf(status));
+    headers.forEach(head.headers()::set);
+    HttpUtil.setKeepAlive(head, false);
+    HttpUtil.setTransferEncodingChunked(head, !head.protocolVersion().equals(HttpVersion.HTTP_1_0));
+    write(client, head);
+    stream(progress, client);
+    write(client, LastHttpContent.EMPTY_LAST_CONTENT);
   }
 
-  private static void stream(Progress progress, OutputStream out) throws IOException {
+  /** The answer as one message. The codec leaves out the body for HEAD. */
+  HttpResponse whole(HttpMessage request) {
+    HttpResponse response =
+        new DefaultFullHttpResponse(
+            request.protocolVersion(),
+            HttpResponseStatus.valueOf(status),
+            Unpooled.wrappedBuffer(body));
+    headers.forEach(response.headers()::set);
+    HttpUtil.setContentLength(response, body.length);
+    HttpUtil.setKeepAlive(response, HttpUtil.isKeepAlive(request));
+    return response;
+  }
+
+  private static void stream(Progress progress, Channel client) throws IOException {
     try {
       progress.run(
           line -> {
             try {
-              writeLine(out, line);
+              writeLine(client, line);
             } catch (IOException e) {
               throw new UncheckedIOException(e);
             }
           });
     } catch (UncheckedIOException e) {
-      writeLine(out, STREAM_ERROR + e.getMessage()); // throws again if it was the client leaving
+      writeLine(client, STREAM_ERROR + e.getMessage()); // throws again if the client has left
     } catch (Exception e) {
-      writeLine(out, STREAM_ERROR + AdminServer.asHttpError(e).getMessage());
+      writeLine(client, STREAM_ERROR + AdminException.of(e).getMessage());
     }
   }
 
-  private static void writeLine(OutputStream out, String line) throws IOException {
-    out.write((line + "\n").getBytes(UTF_8));
-    out.flush();
+  private static void writeLine(Channel client, String line) throws IOException {
+    write(client, new DefaultHttpContent(Unpooled.copiedBuffer(line + "\n", UTF_8)));
+  }
+
+  private static void write(Channel client, HttpObject part) throws IOException {
+    ChannelFuture written = client.writeAndFlush(part).awaitUninterruptibly();
+    if (!written.isSuccess()) {
+      throw new IOException("the client has left", written.cause());
+    }
   }
 }

@@ -2,8 +2,6 @@ package levee.proxy.admin;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import java.util.List;
 import levee.model.cost.CostLearner;
 import levee.model.cost.LearnedPeaks;
@@ -36,11 +34,11 @@ public final class CostRoutes {
     LearnedPeaks peaks;
     try {
       peaks =
-          new ObjectMapper()
-              .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-              .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
-              .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-              .readValue(request.text(), LearnedPeaks.class);
+          Json.MAPPER
+              .readerFor(LearnedPeaks.class)
+              .with(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+              .with(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+              .readValue(request.text());
     } catch (JsonProcessingException e) {
       throw notPeaks(e.getOriginalMessage());
     }

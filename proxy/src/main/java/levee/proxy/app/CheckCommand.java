@@ -1,10 +1,10 @@
 package levee.proxy.app;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
+import levee.proxy.admin.Json;
 import levee.proxy.config.ConfigFlags;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -35,7 +35,7 @@ final class CheckCommand implements Callable<Integer> {
     boolean ok = findings.stream().noneMatch(finding -> finding.status() == Finding.Status.FAIL);
     PrintWriter out = command.commandLine().getOut();
     if (json) {
-      out.println(new ObjectMapper().writeValueAsString(new Report(ok, findings)));
+      out.println(Json.MAPPER.writeValueAsString(new Report(ok, findings)));
     } else {
       findings.forEach(
           f -> out.printf("%-4s  %s: %s%n", f.status().label(), f.subject(), f.detail()));

@@ -1,6 +1,5 @@
 package levee.proxy.app;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -11,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import levee.proxy.admin.AdminFlag;
+import levee.proxy.admin.Json;
 import levee.proxy.admin.SurveyProgress;
 import levee.proxy.admin.SurveyRoute;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,6 @@ public final class SurveyCommand implements Callable<Integer> {
 
   @Mixin private AdminFlag admin;
 
-  private final ObjectMapper json = new ObjectMapper();
 
   // From Java 22 to 24 a pipe has a console too, and gets the redrawn line: harmless.
   @SuppressWarnings("SystemConsoleNull")
@@ -104,7 +103,7 @@ public final class SurveyCommand implements Callable<Integer> {
   private void show(String line, PrintWriter err) {
     SurveyProgress progress;
     try {
-      progress = json.readValue(line, SurveyProgress.class);
+      progress = Json.MAPPER.readValue(line, SurveyProgress.class);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +36,7 @@ class AdminServerTest {
 
   @BeforeEach
   void start() throws IOException {
-    server = new AdminServer(ANY_PORT).start();
+    server = new AdminServer(withoutToken(ANY_PORT)).start();
     server.route("GET", "/ready", request -> AdminResponse.text(200, "ready\n"));
     server.route(
         "POST",
@@ -43,12 +44,16 @@ class AdminServerTest {
         request ->
             AdminResponse.json(
                 new Echo(request.text(), request.parameter("from", Integer::valueOf).orElse(0))));
-    client = new AdminClient(server.address());
+    client = new AdminClient(withoutToken(server.address()));
   }
 
   @AfterEach
   void stop() {
     server.close();
+  }
+
+  private static AdminSettings withoutToken(HostPort address) {
+    return new AdminSettings(address, Optional.empty());
   }
 
   private static Socket send(AdminServer to, String request) throws IOException {
@@ -161,7 +166,7 @@ class AdminServerTest {
   @Test
   void hangsUpOnRequestsThatNeverEnd() throws IOException {
     try (AdminServer impatient =
-            new AdminServer(new AdminSettings(ANY_PORT, Optional.empty()), Duration.ofMillis(100))
+            new AdminServer(withoutToken(ANY_PORT), Duration.ofMillis(100))
                 .start();
         Socket head = send(impatient, "GET /ready HTT");
         Socket body = send(impatient, "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nabc")) {
@@ -171,8 +176,81 @@ class AdminServerTest {
   }
 
   @Test
+  void answersPipelinedRequestsInOrderToAClientThatHasStoppedSending() throws IOException {
+    String echo = "POST /echo?from=%d HTTP/1.1\r\nContent-Length: 1\r\n\r\nx";
+    try (Socket socket = send(server, echo.formatted(1) + echo.formatted(2) + echo.formatted(3))) {
+      socket.shutdownOutput();
+
+      assertThat(socket.getInputStream()).asString(UTF_8).containsSubsequence(":1}", ":2}", ":3}");
+    }
+  }
+
+  @Test
+  void takesALongParameterWithSemicolons() throws IOException {
+    server.route(
+        "GET", "/sql", request -> AdminResponse.text(200, request.parameter("sql").orElseThrow()));
+    String sql = "a;".repeat(20_000);
+
+    assertThat(exchange("GET /sql?sql=" + sql)).endsWith("\r\n" + sql);
+  }
+
+  @Test
+  void refusesMalformedRequests() throws IOException {
+    assertThat(exchange("GET /ready?x=%zz")).contains(" 400 ");
+    assertThat(exchange("GET /ready", "Content-Length: x\r\n")).contains(" 400 ");
+  }
+
+  @Test
+  void refusesALargeBodyBeforeItIsSent() throws IOException {
+    String head = "POST /echo HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 9999999\r\n\r\n";
+    try (Socket socket = send(server, head)) {
+      assertThat(socket.getInputStream()).asString(UTF_8).contains(" 413 ", "the body is over");
+    }
+  }
+
+  @Test
+  void endsAStreamWhoseClientHasLeft() throws Exception {
+    CountDownLatch ended = new CountDownLatch(1);
+    AdminResponse.Progress endless =
+        lines -> {
+          try {
+            while (true) {
+              lines.accept("more");
+            }
+          } catch (UncheckedIOException e) {
+            ended.countDown();
+          }
+        };
+    server.route("POST", "/work", request -> AdminResponse.lines(endless));
+    try (Socket socket = send(server, "POST /work HTTP/1.1\r\n\r\n")) {
+      assertThat(socket.getInputStream().read()).isEqualTo('H');
+    }
+
+    ended.await();
+  }
+
+  @Test
+  void closesConnectionsOverTheLimit() throws IOException {
+    List<Socket> open = new ArrayList<>();
+    try {
+      for (int i = 0; i < AdminServer.MAX_CONNECTIONS; i++) {
+        open.add(send(server, "GET /ready HTTP/1.1\r\n\r\n"));
+        assertThat(open.get(i).getInputStream().read()).isEqualTo('H');
+      }
+      try (Socket extra = send(server, "")) {
+        extra.setSoTimeout(5_000);
+        assertThat(extra.getInputStream().read()).isEqualTo(-1);
+      }
+    } finally {
+      for (Socket socket : open) {
+        socket.close();
+      }
+    }
+  }
+
+  @Test
   void namesAPortThatIsTaken() {
-    assertThatThrownBy(() -> new AdminServer(server.address()))
+    assertThatThrownBy(() -> new AdminServer(withoutToken(server.address())))
         .hasMessageContainingAll(server.address().toString(), "--admin");
   }
 

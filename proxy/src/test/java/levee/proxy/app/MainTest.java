@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
+import java.util.Optional;
 import levee.proxy.admin.AdminException;
 import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
+import levee.proxy.admin.AdminSettings;
 import levee.proxy.config.HostPort;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,7 +34,7 @@ class MainTest {
   }
 
   private static AdminServer explaining() throws IOException {
-    return new AdminServer(new HostPort("127.0.0.1", 0))
+    return new AdminServer(new AdminSettings(new HostPort("127.0.0.1", 0), Optional.empty()))
         .route(
             "POST",
             "/api/v1/explain",

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import levee.model.ledger.Headroom;
@@ -16,6 +17,7 @@ import levee.model.ledger.Headroom.Known;
 import levee.model.ledger.Headroom.Unknown;
 import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
+import levee.proxy.admin.AdminSettings;
 import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
 import levee.proxy.headroom.HeadroomPoller;
@@ -66,7 +68,7 @@ class RealPrometheusIT {
     Programs.require("prometheus");
     Supplier<String> page =
         () -> METRICS + vanishing + "old 1 %s\nclock %s\n".formatted(oldSampleMillis, nanos());
-    exporter = new AdminServer(new HostPort("127.0.0.1", 0)).start();
+    exporter = new AdminServer(new AdminSettings(new HostPort("127.0.0.1", 0), Optional.empty())).start();
     exporter.route("GET", "/metrics", request -> AdminResponse.text(200, page.get()));
     prometheus = PrometheusProcess.scrape(Duration.ofMillis(500), exporter.address().resolve());
   }
