@@ -31,7 +31,7 @@ public final class CostLearner {
   /** The share of an underestimate's extra margin that outlasts each later peak. */
   private static final double FADE = 0.8;
 
-  private final Prior prior;
+  private final ShippedFit prior;
   private volatile CostModel model;
   private volatile LearnedPeaks learned = LearnedPeaks.NONE;
 
@@ -87,7 +87,7 @@ public final class CostLearner {
             ? prior.memory()
             : new Regression(
                     join(priorScaledTo(calibrated), own),
-                    Prior.NOISE_BYTES,
+                    ShippedFit.NOISE_BYTES,
                     Polynomial.ZERO.plus(FLOOR, prior.memory()))
                 .fit();
     // The shipped peaks stand for scatter, so they are compared with their own fit: against a fit
@@ -123,7 +123,7 @@ public final class CostLearner {
     for (Peak peak : peaks) {
       double[] values = Polynomial.expand(peak.workload());
       double expected = prior.memory().at(values);
-      if (expected >= Prior.NOISE_BYTES) {
+      if (expected >= ShippedFit.NOISE_BYTES) {
         points.add(new Point(values, Math.min((double) peak.bytes(), CEILING * expected), weight));
       }
     }

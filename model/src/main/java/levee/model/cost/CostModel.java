@@ -13,11 +13,11 @@ public final class CostModel {
 
   private static final double ROUND_TRIP_NANOS = 2e6;
 
-  private final Prior prior;
+  private final ShippedFit prior;
   private final Polynomial memory;
   private final double margin;
 
-  CostModel(Prior prior, Polynomial memory, double margin) {
+  CostModel(ShippedFit prior, Polynomial memory, double margin) {
     this.prior = prior;
     this.memory = memory;
     this.margin = margin;
@@ -29,7 +29,7 @@ public final class CostModel {
   }
 
   static CostModel fit(List<Peak> peaks) {
-    Prior prior = Prior.fit(peaks);
+    ShippedFit prior = ShippedFit.fit(peaks);
     double margin = new Residuals().add(prior.memory(), prior.points()).margin(COVERAGE);
     return new CostModel(prior, prior.memory(), margin);
   }
@@ -53,7 +53,7 @@ public final class CostModel {
     return margin;
   }
 
-  Prior evidence() {
+  ShippedFit evidence() {
     return prior;
   }
 

@@ -26,13 +26,13 @@ public final class Admission {
   private final AdmissionLimits limits;
   private final LongSupplier clock;
   private final List<NodeLedger> nodes;
-  private final Router router;
-  private final Denials denials;
+  private final NodeChooser router;
+  private final DenialExplainer denials;
   private final LaneScheduler small;
   private final LaneScheduler large;
   private final List<Hold> holds = new ArrayList<>();
-  private final Outbox outbox = new Outbox();
-  private final Peers peers;
+  private final PendingAnswers outbox = new PendingAnswers();
+  private final PeerCharges peers;
   private volatile @Nullable SharedLedger shared;
 
   /** The available nodes. In an outage all count, or it would make each query look too large. */
@@ -49,11 +49,11 @@ public final class Admission {
     this.clock = nanoClock;
     this.nodes = IntStream.range(0, nodeCount).mapToObj(i -> new NodeLedger(i, limits)).toList();
     this.candidates = nodes;
-    this.router = new Router(nodes, limits);
-    this.denials = new Denials(limits);
+    this.router = new NodeChooser(nodes, limits);
+    this.denials = new DenialExplainer(limits);
     this.small = dispatcher(Lane.SMALL);
     this.large = dispatcher(Lane.LARGE);
-    this.peers = new Peers(nodes, limits, nanoClock.getAsLong());
+    this.peers = new PeerCharges(nodes, limits, nanoClock.getAsLong());
   }
 
   private LaneScheduler dispatcher(Lane lane) {
@@ -68,7 +68,7 @@ public final class Admission {
   public CompletableFuture<Grant> request(Claim claim) {
     Lane lane = Lane.of(claim.price(), limits.small());
     return lane == Lane.LARGE && shared != null
-        ? Confirmation.request(this, claim)
+        ? FleetClaim.request(this, claim)
         : requestLocally(claim, lane);
   }
 

@@ -16,8 +16,8 @@ final class LaneScheduler {
 
   private final Lane lane;
   private final int capacity;
-  private final Router router;
-  private final Denials denials;
+  private final NodeChooser router;
+  private final DenialExplainer denials;
   private final BiFunction<Claim, NodeLedger, Reservation> reserve;
   private final BiConsumer<Waiter, Grant> answer;
   private final WaitQueue queue = new WaitQueue();
@@ -28,13 +28,13 @@ final class LaneScheduler {
   LaneScheduler(
       Lane lane,
       AdmissionLimits limits,
-      Router router,
+      NodeChooser router,
       BiFunction<Claim, NodeLedger, Reservation> reserve,
       BiConsumer<Waiter, Grant> answer) {
     this.lane = lane;
     this.capacity = limits.queueLength();
     this.router = router;
-    this.denials = new Denials(limits);
+    this.denials = new DenialExplainer(limits);
     this.reserve = reserve;
     this.answer = answer;
   }

@@ -50,7 +50,7 @@ final class NodeMemory {
   private final AdmissionLimits limits;
   private final Set<Charge> charges = new LinkedHashSet<>();
 
-  private final Lingering lingering;
+  private final LingeringMemory lingering;
 
   private Headroom reported = new Headroom.Unknown("no sample yet");
   private Headroom.@Nullable Known lastSample;
@@ -65,7 +65,7 @@ final class NodeMemory {
 
   NodeMemory(AdmissionLimits limits) {
     this.limits = limits;
-    this.lingering = new Lingering(limits.linger());
+    this.lingering = new LingeringMemory(limits.linger());
     onHeadroom(reported);
   }
 

@@ -15,7 +15,7 @@ public final class Reservation {
   /** A large query's entry in each node's memory, in node order. Small ones are only summed. */
   List<NodeMemory.Charge> charges;
 
-  /** In a fleet: the shared ledger's answer, and {@link Peers#changes} when it was asked. */
+  /** In a fleet: the shared ledger's answer, and {@link PeerCharges#changes} when it was asked. */
   @Nullable CompletableFuture<?> recorded;
 
   long peerChanges;

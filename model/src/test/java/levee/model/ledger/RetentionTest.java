@@ -48,8 +48,8 @@ class RetentionTest {
 
   @Test
   void aSmallQueryFreesAsMuchAsOneForEachOfItsQuanta() {
-    var wide = new Sweep();
-    var narrow = new Sweep();
+    var wide = new WorkerHeapTurnover();
+    var narrow = new WorkerHeapTurnover();
     wide.add(4 * MB, new Footprint(1, 3));
     for (int partition = 1; partition <= 3; partition++) {
       narrow.add(4 * MB, new Footprint(partition, 1));

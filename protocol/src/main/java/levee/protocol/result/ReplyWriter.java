@@ -9,6 +9,7 @@ import levee.protocol.ttb.TermWriter;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.TtbRecords;
 
 /**
  * Writes a query's reply row by row, in exactly Riak's bytes. A frame starts with its length, so it
@@ -22,6 +23,7 @@ public final class ReplyWriter implements RowSink {
   private ByteBuf body = Unpooled.buffer();
   private long drainedBytes;
   private int rows;
+  private boolean finished;
 
   public ReplyWriter(Encoding encoding) {
     this.encoding = encoding;
@@ -65,19 +67,20 @@ public final class ReplyWriter implements RowSink {
   public ByteBuf drain() {
     ByteBuf part = body;
     drainedBytes += part.readableBytes();
-    body = Unpooled.buffer(part.capacity());
+    body = finished ? Unpooled.EMPTY_BUFFER : Unpooled.buffer(part.capacity());
     return part;
   }
 
   /** Ends the body, whose last part is then to be drained, and returns what goes before it. */
   public ByteBuf finish() {
+    finished = true;
     ByteBuf head = Unpooled.buffer().writeInt(0);
     if (encoding == Encoding.PROTOBUF) {
       head.writeByte(MessageCode.TS_QUERY_REPLY);
       head.writeBytes(heading.toProtobuf().build().toByteArray());
     } else {
       TermWriter terms = new TermWriter(head.writeByte(MessageCode.TTB)).version();
-      heading.write(terms.tuple(2).atom(Results.QUERY_RECORD).tuple(3));
+      heading.write(terms.tuple(2).atom(TtbRecords.QUERY_REPLY).tuple(3));
       terms.list(rows);
       new TermWriter(body).nil();
     }

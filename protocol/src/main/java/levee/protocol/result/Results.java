@@ -16,12 +16,10 @@ import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MalformedFrameException;
 import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.TtbRecords;
 
 /** Whole reply frames to and from {@link Result}. */
 public final class Results {
-  static final String QUERY_RECORD = "tsqueryresp";
-  private static final String GET_RECORD = "tsgetresp";
-
   private Results() {}
 
   /**
@@ -53,11 +51,11 @@ public final class Results {
   }
 
   private static Result read(TermReader terms) {
-    if (terms.takeAtom(QUERY_RECORD)) {
+    if (terms.takeAtom(TtbRecords.QUERY_REPLY)) {
       return Result.EMPTY;
     }
     if (terms.tuple() != 2
-        || !(terms.takeAtom(QUERY_RECORD) || terms.takeAtom(GET_RECORD))
+        || !(terms.takeAtom(TtbRecords.QUERY_REPLY) || terms.takeAtom(TtbRecords.GET_REPLY))
         || terms.tuple() != 3) {
       throw new TermException("the reply is not a result");
     }
@@ -79,12 +77,12 @@ public final class Results {
 
   /** The reply to a query. */
   public static ByteBuf write(ByteBufAllocator allocator, Encoding encoding, Result result) {
-    return write(allocator, encoding, result, QUERY_RECORD, MessageCode.TS_QUERY_REPLY);
+    return write(allocator, encoding, result, TtbRecords.QUERY_REPLY, MessageCode.TS_QUERY_REPLY);
   }
 
   /** The reply to a get. */
   public static ByteBuf writeGet(ByteBufAllocator allocator, Encoding encoding, Result result) {
-    return write(allocator, encoding, result, GET_RECORD, MessageCode.TS_GET_REPLY);
+    return write(allocator, encoding, result, TtbRecords.GET_REPLY, MessageCode.TS_GET_REPLY);
   }
 
   private static ByteBuf write(

@@ -11,6 +11,7 @@ import levee.protocol.wire.Frames;
 import levee.protocol.wire.MalformedFrameException;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.RiakError;
+import levee.protocol.wire.TtbRecords;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +93,7 @@ public final class RowStream {
     if (arity == 3 && terms.takeAtom(RiakError.TTB_RECORD)) {
       ByteString text = terms.binary();
       error = Riak.ErrorResp.newBuilder().setErrmsg(text).setErrcode((int) terms.integer()).build();
-    } else if (arity == 2 && terms.takeAtom(Results.QUERY_RECORD) && terms.tuple() == 3) {
+    } else if (arity == 2 && terms.takeAtom(TtbRecords.QUERY_REPLY) && terms.tuple() == 3) {
       Heading read = Heading.read(terms);
       rowsLeft = terms.list();
       heading = read;

@@ -33,17 +33,17 @@ public record TableSchema(
    * @throws IllegalArgumentException if they describe no table
    */
   public static TableSchema fromDescribe(String table, List<List<Value>> rows) {
-    return Description.read(table, rows);
+    return DescribeRows.read(table, rows);
   }
 
   /** The columns of Riak's answer to DESCRIBE. */
   public static List<Column> describeColumns() {
-    return Description.COLUMNS;
+    return DescribeRows.COLUMNS;
   }
 
   /** The rows with which Riak answers DESCRIBE for this table. */
   public List<List<Value>> describe() {
-    return Description.write(this);
+    return DescribeRows.write(this);
   }
 
   /** The position of a column in a row, or -1. */

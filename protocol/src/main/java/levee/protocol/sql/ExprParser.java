@@ -8,9 +8,9 @@ final class ExprParser {
   /** What Riak's grammar takes for a value though it is none: BLOB, VARCHAR and patterns. */
   static final Expr NO_VALUE = new Expr.Literal(Value.NULL);
 
-  private final Tokens tokens;
+  private final TokenCursor tokens;
 
-  ExprParser(Tokens tokens) {
+  ExprParser(TokenCursor tokens) {
     this.tokens = tokens;
   }
 

@@ -44,7 +44,7 @@ public final class ScanReader {
       scan = scan.over(cover);
     }
     requireQuanta(scan);
-    RunHazards.refuse(scan);
+    WorkerCrashCheck.refuse(scan);
     return scan;
   }
 

@@ -8,7 +8,7 @@ import java.util.OptionalLong;
 final class SelectParser {
   private SelectParser() {}
 
-  static Statement.Select parse(Tokens tokens) throws SqlException {
+  static Statement.Select parse(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.SELECT);
     List<Expr> columns = list(tokens);
     tokens.expect(Token.FROM);
@@ -34,7 +34,7 @@ final class SelectParser {
     return new Statement.Select(table, columns, where, groupBy, orderBy, limit, offset);
   }
 
-  private static List<Expr> list(Tokens tokens) throws SqlException {
+  private static List<Expr> list(TokenCursor tokens) throws SqlException {
     ExprParser values = new ExprParser(tokens);
     Expr first = entry(tokens, values);
     if (tokens.peek() != Token.COMMA) {
@@ -48,11 +48,11 @@ final class SelectParser {
     return List.copyOf(list);
   }
 
-  private static Expr entry(Tokens tokens, ExprParser values) throws SqlException {
+  private static Expr entry(TokenCursor tokens, ExprParser values) throws SqlException {
     return tokens.accept(Token.STAR) ? Expr.ALL : values.valueOrAll();
   }
 
-  private static List<String> groupBy(Tokens tokens) throws SqlException {
+  private static List<String> groupBy(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.BY);
     List<String> names = new ArrayList<>();
     for (Expr group : list(tokens)) {
@@ -65,7 +65,7 @@ final class SelectParser {
     return List.copyOf(names);
   }
 
-  private static List<SortKey> orderBy(Tokens tokens) throws SqlException {
+  private static List<SortKey> orderBy(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.BY);
     List<SortKey> keys = new ArrayList<>();
     do {
@@ -83,7 +83,7 @@ final class SelectParser {
     return List.copyOf(keys);
   }
 
-  private static long count(Tokens tokens) throws SqlException {
+  private static long count(TokenCursor tokens) throws SqlException {
     return Integers.clamp(Integers.wide(tokens.integer()));
   }
 

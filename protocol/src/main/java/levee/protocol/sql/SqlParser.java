@@ -27,7 +27,7 @@ public final class SqlParser {
   public static Statement parse(ByteString sql, SqlLimits limits) throws SqlException {
     boolean tooLong = sql.size() > limits.maxBytes();
     Lexer lexer = new Lexer((tooLong ? sql.substring(0, limits.maxBytes()) : sql).toByteArray());
-    Tokens tokens = new Tokens(lexer, limits);
+    TokenCursor tokens = new TokenCursor(lexer, limits);
     Token first = Token.END;
     try {
       first = tokens.peek();
@@ -58,13 +58,13 @@ public final class SqlParser {
         SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
   }
 
-  private static Statement unreadInsert(Tokens tokens) throws SqlException {
+  private static Statement unreadInsert(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.INSERT);
     tokens.expect(Token.INTO);
     return new Statement.Insert(table(tokens), List.of(), List.of());
   }
 
-  private static Statement statement(Tokens tokens) throws SqlException {
+  private static Statement statement(TokenCursor tokens) throws SqlException {
     if (tokens.peek() == Token.SELECT) {
       return SelectParser.parse(tokens);
     }
@@ -85,7 +85,7 @@ public final class SqlParser {
     return statement;
   }
 
-  static String table(Tokens tokens) throws SqlException {
+  static String table(TokenCursor tokens) throws SqlException {
     String table = tokens.name();
     if (table.isEmpty()) {
       // Riak skips its check that the table exists, and then crashes for want of it.
@@ -94,7 +94,7 @@ public final class SqlParser {
     return table;
   }
 
-  private static Statement show(Tokens tokens) throws SqlException {
+  private static Statement show(TokenCursor tokens) throws SqlException {
     if (tokens.accept(Token.TABLES)) {
       return new Statement.ShowTables();
     }
@@ -103,14 +103,14 @@ public final class SqlParser {
     return new Statement.ShowCreateTable(table(tokens));
   }
 
-  private static Statement delete(Tokens tokens) throws SqlException {
+  private static Statement delete(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.FROM);
     String table = table(tokens);
     tokens.expect(Token.WHERE);
     return new Statement.Delete(table, WhereParser.parse(tokens));
   }
 
-  private static Statement insert(Tokens tokens) throws SqlException {
+  private static Statement insert(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.INTO);
     String table = table(tokens);
     List<String> columns = new ArrayList<>();
@@ -131,7 +131,7 @@ public final class SqlParser {
     return new Statement.Insert(table, List.copyOf(columns), Collections.unmodifiableList(rows));
   }
 
-  private static List<Expr> row(Tokens tokens) throws SqlException {
+  private static List<Expr> row(TokenCursor tokens) throws SqlException {
     List<Expr> cells = new ArrayList<>();
     do {
       if (tokens.peek() == Token.NAME) {

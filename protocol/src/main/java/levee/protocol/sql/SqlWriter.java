@@ -34,12 +34,6 @@ public final class SqlWriter {
     return new SqlText().raw("SELECT * FROM ").name(table).toBytes();
   }
 
-  /** Counts every row of a series in a range. */
-  public static ByteString count(
-      TableSchema schema, List<Value> series, @Nullable TimeRange range) {
-    return select(List.of(Expr.COUNT_ALL), schema, series, range, List.of()).toBytes();
-  }
-
   /** Fetches every row of a series in a range. */
   public static ByteString rows(TableSchema schema, List<Value> series, @Nullable TimeRange range) {
     return select(List.of(Expr.ALL), schema, series, range, List.of()).toBytes();

@@ -44,7 +44,7 @@ public sealed interface Statement {
     @Override
     public boolean crashesProtobuf() {
       for (int i = 0; i < columns.size(); i++) {
-        if (RunHazards.yieldsWideInteger(columns.get(i))) {
+        if (WorkerCrashCheck.yieldsWideInteger(columns.get(i))) {
           return true;
         }
       }

@@ -21,18 +21,18 @@ final class TableParser {
 
   private record Width(Value interval, String unit) {}
 
-  private final Tokens tokens;
+  private final TokenCursor tokens;
   private final List<Column> columns = new ArrayList<>();
   private final Set<String> nullable = new HashSet<>();
   private List<KeyField> partitionKey = List.of();
   private List<KeyField> localKey = List.of();
 
-  private TableParser(Tokens tokens) {
+  private TableParser(TokenCursor tokens) {
     this.tokens = tokens;
   }
 
   /** Parses what follows CREATE. */
-  static Statement.CreateTable parse(Tokens tokens) throws SqlException {
+  static Statement.CreateTable parse(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.TABLE);
     String table = SqlParser.table(tokens);
     TableParser parser = new TableParser(tokens);

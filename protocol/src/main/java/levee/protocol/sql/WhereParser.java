@@ -5,17 +5,17 @@ import levee.protocol.sql.Condition.Operator;
 
 /** Parses one WHERE clause. */
 final class WhereParser {
-  private final Tokens tokens;
+  private final TokenCursor tokens;
   private final ExprParser values;
   private int negations;
 
-  private WhereParser(Tokens tokens) {
+  private WhereParser(TokenCursor tokens) {
     this.tokens = tokens;
     this.values = new ExprParser(tokens);
   }
 
   /** Parses what follows the keyword, and puts it in Riak's order. */
-  static Condition parse(Tokens tokens) throws SqlException {
+  static Condition parse(TokenCursor tokens) throws SqlException {
     WhereParser parser = new WhereParser(tokens);
     Condition written = parser.orFrom(parser.factor());
     if (parser.negations > 0) {

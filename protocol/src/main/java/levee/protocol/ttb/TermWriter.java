@@ -83,7 +83,7 @@ public final class TermWriter {
   }
 
   /** A finite double: Erlang has no others. */
-  public TermWriter real(double value) {
+  private TermWriter real(double value) {
     TextFloats.write(out.writeByte(Tag.TEXT_FLOAT), value);
     return this;
   }

@@ -14,16 +14,11 @@ import levee.protocol.ttb.TermException;
 /** Coverage plans, which tell a client which node's own address to dial for each part of a read. */
 public final class Coverage {
   private static final int BUCKET_COVERAGE = 70;
-  private static final int BUCKET_COVERAGE_REPLY = 71;
 
   private Coverage() {}
 
   public static boolean isRequest(int code) {
     return code == MessageCode.TS_COVERAGE || code == BUCKET_COVERAGE;
-  }
-
-  public static boolean isReply(int code) {
-    return code == MessageCode.TS_COVERAGE_REPLY || code == BUCKET_COVERAGE_REPLY;
   }
 
   /** Asks for the plan of a SELECT. */

@@ -15,7 +15,7 @@ public final class ReplyScanner {
   /** The frame's length while its header is read, and then what is left of its body. */
   private long bytesLeft;
 
-  private @Nullable BodySkim skim;
+  private @Nullable ReplyBodyScanner bodyScanner;
   private long bytes;
   private boolean complete;
 
@@ -37,8 +37,8 @@ public final class ReplyScanner {
         onHeaderByte(chunk.getUnsignedByte(at++));
       } else {
         int passed = (int) Math.min(bytesLeft, end - at);
-        if (skim != null) {
-          skim.accept(chunk, at, at + passed);
+        if (bodyScanner != null) {
+          bodyScanner.accept(chunk, at, at + passed);
         }
         at += passed;
         bytesLeft -= passed;
@@ -55,7 +55,7 @@ public final class ReplyScanner {
   private void onHeaderByte(int value) {
     if (++headerBytesSeen == Frames.HEADER_BYTES) {
       bytesLeft--;
-      skim = skimFor(value);
+      bodyScanner = scannerFor(value);
       return;
     }
     bytesLeft = bytesLeft << 8 | value;
@@ -64,9 +64,9 @@ public final class ReplyScanner {
     }
   }
 
-  private @Nullable BodySkim skimFor(int code) {
+  private @Nullable ReplyBodyScanner scannerFor(int code) {
     if (code == MessageCode.TTB) {
-      return new TtbSkim();
+      return new TtbBodyScanner();
     }
     if (code != MessageCode.ERROR && kind == ReplyKind.SINGLE) {
       return null;
@@ -75,15 +75,15 @@ public final class ReplyScanner {
         && (kind == ReplyKind.QUERY) != (code == MessageCode.TS_QUERY_REPLY)) {
       throw new MalformedFrameException("unexpected reply code " + code);
     }
-    return new ProtobufSkim(code);
+    return new ProtobufBodyScanner(code);
   }
 
   private void onFrameEnd() {
-    if (skim != null && !skim.whole()) {
+    if (bodyScanner != null && !bodyScanner.whole()) {
       throw new MalformedFrameException("a reply frame ends inside a value");
     }
     headerBytesSeen = 0;
-    complete = skim == null || kind != ReplyKind.STREAM || skim.endsStream();
+    complete = bodyScanner == null || kind != ReplyKind.STREAM || bodyScanner.endsStream();
   }
 
   public boolean complete() {
@@ -97,8 +97,8 @@ public final class ReplyScanner {
 
   /** What the reply held; final once it is {@link #complete}. */
   public ReplySummary summary() {
-    return skim == null
+    return bodyScanner == null
         ? new ReplySummary(null, 0, bytes)
-        : new ReplySummary(skim.error(), skim.rows(), bytes);
+        : new ReplySummary(bodyScanner.error(), bodyScanner.rows(), bytes);
   }
 }

@@ -62,11 +62,5 @@ public sealed interface Request {
    * @param unpricedScan whether it makes Riak walk keys or objects, at a cost Levee cannot predict
    */
   record Other(int code, Encoding encoding, ReplyKind replyKind, boolean unpricedScan)
-      implements Request {
-    /** Whether it reads one row of a table by its key. */
-    public boolean tsGet() {
-      // Besides queries and puts, a get is all that Riak takes in TTB.
-      return code == MessageCode.TS_GET || code == MessageCode.TTB;
-    }
-  }
+      implements Request {}
 }

@@ -79,7 +79,9 @@ public final class Writes {
       ByteString table = head.binary();
       head.skip();
       return new Writes(
-          head.buffer(), table, (keys, visitor) -> new TtbWrite(head, keys, visitor).visitPut());
+          head.buffer(),
+          table,
+          (keys, visitor) -> new TtbWriteReader(head, keys, visitor).visitPut());
     } catch (TermException e) {
       throw new MalformedFrameException(e);
     }
@@ -99,9 +101,11 @@ public final class Writes {
     }
     if (Frames.code(frame) == MessageCode.TS_DELETE) {
       return new Writes(
-          frame, table, (keys, visitor) -> new ProtobufWrite(frame, keys, visitor).visitDelete());
+          frame,
+          table,
+          (keys, visitor) -> new ProtobufWriteReader(frame, keys, visitor).visitDelete());
     }
     return new Writes(
-        frame, table, (keys, visitor) -> new ProtobufWrite(frame, keys, visitor).visitPut());
+        frame, table, (keys, visitor) -> new ProtobufWriteReader(frame, keys, visitor).visitPut());
   }
 }

@@ -32,11 +32,11 @@ class SqlWriterTest {
   }
 
   @Test
-  void aCountIsPlainSql() {
+  void aSeriesAndARangeArePlainSql() {
     assertThat(
-            SqlWriter.count(TABLES.get("gauge"), List.of(Value.text("weir")), RANGE).toStringUtf8())
+            SqlWriter.rows(TABLES.get("gauge"), List.of(Value.text("weir")), RANGE).toStringUtf8())
         .isEqualTo(
-            "SELECT COUNT(*) FROM \"gauge\" WHERE \"station\" = 'weir'"
+            "SELECT * FROM \"gauge\" WHERE \"station\" = 'weir'"
                 + " AND \"time\" >= 10 AND \"time\" <= 20");
   }
 
@@ -119,11 +119,11 @@ class SqlWriterTest {
     List<Value> series = List.of(Value.text("a"));
     assertThatIllegalArgumentException().isThrownBy(() -> SqlWriter.describe("a\nb"));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> SqlWriter.count(TABLES.get("gauge"), List.of(Value.NULL), RANGE));
+        .isThrownBy(() -> SqlWriter.rows(TABLES.get("gauge"), List.of(Value.NULL), RANGE));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> SqlWriter.count(TABLES.get("gauge"), series, null));
+        .isThrownBy(() -> SqlWriter.rows(TABLES.get("gauge"), series, null));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> SqlWriter.count(TABLES.get("visits"), series, RANGE));
+        .isThrownBy(() -> SqlWriter.rows(TABLES.get("visits"), series, RANGE));
   }
 
   @Provide

@@ -58,7 +58,9 @@ class RequestReaderTest {
         assertThat(request.code()).isEqualTo(Frames.code(frame));
         assertThat(request instanceof Request.Put).isEqualTo(note.contains("tsputreq"));
         assertThat(request instanceof Request.Delete).isEqualTo(note.contains("tsdelreq"));
-        assertThat(request instanceof Request.Other other && other.tsGet())
+        assertThat(
+                request instanceof Request.Other
+                    && (request.code() == MessageCode.TS_GET || request.code() == MessageCode.TTB))
             .isEqualTo(note.contains("tsgetreq"));
         assertThat(request instanceof Request.Other other && other.unpricedScan())
             .isEqualTo(note.matches(".*(listkeys|listbuckets|index|mapred|csbucket)req.*"));

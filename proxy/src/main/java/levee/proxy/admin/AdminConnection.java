@@ -79,10 +79,10 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
     } catch (IOException e) {
       LOG.debug("an admin client left before its answer: {}", e.toString());
     } finally {
-      if (channel.isActive()) {
-        channel
-            .eventLoop()
-            .execute(answered ? () -> channel.config().setAutoRead(true) : channel::close);
+      if (channel.isActive() && answered) {
+        channel.eventLoop().execute(() -> channel.config().setAutoRead(true));
+      } else if (channel.isActive()) {
+        var unused = channel.close();
       }
     }
   }

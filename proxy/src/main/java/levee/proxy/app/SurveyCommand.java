@@ -65,7 +65,6 @@ public final class SurveyCommand implements Callable<Integer> {
 
   @Mixin private AdminFlag admin;
 
-
   // From Java 22 to 24 a pipe has a console too, and gets the redrawn line: harmless.
   @SuppressWarnings("SystemConsoleNull")
   private final boolean onTerminal = System.console() != null;

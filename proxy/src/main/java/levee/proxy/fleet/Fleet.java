@@ -108,7 +108,7 @@ public final class Fleet implements AutoCloseable {
     UnsyncedReservations.Page page = journal.page();
     PeerView.Demand demand = admission.demand();
     var member =
-        new Entry.Member(
+        new LedgerEntry.Member(
             MICROSECONDS.convert(settings.lease),
             page.recording(),
             demand.waiting(),

@@ -69,7 +69,7 @@ final class FleetMembership {
     }
     forgetUnlessInDoubt(nowNanos);
     List<PeerView.Query> settled = new ArrayList<>();
-    for (Dated<Entry.Query> query : reply.settled()) {
+    for (Dated<LedgerEntry.Query> query : reply.settled()) {
       running.remove(query.name());
       settled.add(query(query, Math.max(0, reply.nowMicros() - query.micros())));
     }
@@ -84,7 +84,7 @@ final class FleetMembership {
   }
 
   /** An entry from before the outage does not show what its instance took during it. */
-  private boolean hasRegistered(Dated<Entry.Member> member) {
+  private boolean hasRegistered(Dated<LedgerEntry.Member> member) {
     return member.entry().recording()
         && member.micros() - member.entry().leaseMicros() >= joinedMicros;
   }
@@ -96,8 +96,8 @@ final class FleetMembership {
     }
   }
 
-  private PeerView.Query query(Dated<Entry.Query> dated, long ageMicros) {
-    Entry.Query entry = dated.entry();
+  private PeerView.Query query(Dated<LedgerEntry.Query> dated, long ageMicros) {
+    LedgerEntry.Query entry = dated.entry();
     return new PeerView.Query(
         dated.name(),
         nodes.number(entry.node()),
@@ -106,13 +106,13 @@ final class FleetMembership {
         MICROSECONDS.toNanos(ageMicros));
   }
 
-  private PeerView view(List<PeerView.Query> settled, List<Entry.Member> members) {
+  private PeerView view(List<PeerView.Query> settled, List<LedgerEntry.Member> members) {
     return new PeerView(
         new PeerView.Share(instances, state != State.SHARED),
         List.copyOf(running.values()),
         settled,
         new PeerView.Demand(
-            members.stream().anyMatch(Entry.Member::waiting),
-            nodes.sum(members.stream().map(Entry.Member::smallLingeringBytes).toList())));
+            members.stream().anyMatch(LedgerEntry.Member::waiting),
+            nodes.sum(members.stream().map(LedgerEntry.Member::smallLingeringBytes).toList())));
   }
 }

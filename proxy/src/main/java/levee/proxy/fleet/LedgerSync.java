@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param cursor from the last reply, or 0
  */
 record LedgerSync(
-    Entry.@Nullable Member member,
-    Map<String, Entry.Query> reserve,
-    Map<String, Entry.Query> settle,
+    LedgerEntry.@Nullable Member member,
+    Map<String, LedgerEntry.Query> reserve,
+    Map<String, LedgerEntry.Query> settle,
     long cursor) {
 
   /** An entry with its time on Redis's clock: when its lease lapses, or when it was settled. */
-  record Dated<T extends Entry>(String name, long micros, T entry) {}
+  record Dated<T extends LedgerEntry>(String name, long micros, T entry) {}
 
   /**
    * What the other instances have in the ledger.
@@ -30,7 +30,7 @@ record LedgerSync(
       long nowMicros,
       long cursor,
       boolean remembered,
-      List<Dated<Entry.Member>> members,
-      List<Dated<Entry.Query>> running,
-      List<Dated<Entry.Query>> settled) {}
+      List<Dated<LedgerEntry.Member>> members,
+      List<Dated<LedgerEntry.Query>> running,
+      List<Dated<LedgerEntry.Query>> settled) {}
 }

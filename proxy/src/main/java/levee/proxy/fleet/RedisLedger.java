@@ -67,7 +67,7 @@ final class RedisLedger implements AutoCloseable {
 
   /** A failure leaves it unknown whether Redis has acted. Its message is fit for the log. */
   LedgerSync.Reply send(LedgerSync exchange) throws IOException {
-    Entry.Member member = exchange.member();
+    LedgerEntry.Member member = exchange.member();
     var request =
         new Request(
             instance,
@@ -142,7 +142,7 @@ final class RedisLedger implements AutoCloseable {
     return password == null || password.isEmpty() ? text : text.replace(password, "***");
   }
 
-  private Map<String, String> write(Map<String, Entry.Query> queries) throws IOException {
+  private Map<String, String> write(Map<String, LedgerEntry.Query> queries) throws IOException {
     Map<String, String> texts = new HashMap<>();
     for (var query : queries.entrySet()) {
       texts.put(query.getKey(), json.writeValueAsString(query.getValue()));
@@ -155,19 +155,19 @@ final class RedisLedger implements AutoCloseable {
         (Long) reply.get(0),
         (Long) reply.get(1),
         (Long) reply.get(2) == 1,
-        others(reply.get(3), Entry.Member.class),
-        others(reply.get(3), Entry.Query.class),
-        others(reply.get(4), Entry.Query.class));
+        others(reply.get(3), LedgerEntry.Member.class),
+        others(reply.get(3), LedgerEntry.Query.class),
+        others(reply.get(4), LedgerEntry.Query.class));
   }
 
-  private <T extends Entry> List<Dated<T>> others(Object rows, Class<T> kind)
+  private <T extends LedgerEntry> List<Dated<T>> others(Object rows, Class<T> kind)
       throws JsonProcessingException {
     List<Dated<T>> entries = new ArrayList<>();
     for (Object each : (List<?>) rows) {
       List<?> row = (List<?>) each;
       String name = (String) row.get(0);
       boolean token = name.indexOf(TOKEN_MARK) >= 0;
-      if (!name.startsWith(instance) && token == (kind == Entry.Query.class)) {
+      if (!name.startsWith(instance) && token == (kind == LedgerEntry.Query.class)) {
         entries.add(
             new Dated<>(name, (Long) row.get(1), json.readValue((String) row.get(2), kind)));
       }

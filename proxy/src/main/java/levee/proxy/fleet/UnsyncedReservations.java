@@ -27,14 +27,14 @@ final class UnsyncedReservations implements SharedLedger {
    */
   record Page(
       boolean recording,
-      Map<String, Entry.Query> held,
-      Map<String, Entry.Query> settled,
+      Map<String, LedgerEntry.Query> held,
+      Map<String, LedgerEntry.Query> settled,
       List<CompletableFuture<?>> waiters) {}
 
   private final NodeNames nodes;
   private final Supplier<String> newToken;
   private final Map<Reservation, String> tokens = new HashMap<>();
-  private final Map<String, Entry.Query> settled = new LinkedHashMap<>();
+  private final Map<String, LedgerEntry.Query> settled = new LinkedHashMap<>();
   private final List<CompletableFuture<?>> waiters = new ArrayList<>();
   private boolean recording;
   private boolean news;
@@ -65,8 +65,9 @@ final class UnsyncedReservations implements SharedLedger {
     announce();
   }
 
-  private Entry.Query entry(Reservation reservation, Price price) {
-    return new Entry.Query(nodes.name(reservation.node()), price, reservation.footprint().quanta());
+  private LedgerEntry.Query entry(Reservation reservation, Price price) {
+    return new LedgerEntry.Query(
+        nodes.name(reservation.node()), price, reservation.footprint().quanta());
   }
 
   private void announce() {
@@ -85,7 +86,7 @@ final class UnsyncedReservations implements SharedLedger {
 
   synchronized Page page() {
     news = false;
-    Map<String, Entry.Query> held = new HashMap<>();
+    Map<String, LedgerEntry.Query> held = new HashMap<>();
     tokens.forEach(
         (reservation, token) -> held.put(token, entry(reservation, reservation.price())));
     return new Page(recording, held, Map.copyOf(settled), List.copyOf(waiters));

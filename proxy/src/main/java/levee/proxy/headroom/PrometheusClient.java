@@ -12,7 +12,6 @@ import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import javax.net.ssl.SSLException;
@@ -38,18 +37,6 @@ public final class PrometheusClient {
   public List<PrometheusSeries> query(String promql, Instant time)
       throws PrometheusException, InterruptedException {
     return get("query?query=" + encode(promql) + "&time=" + seconds(time.toEpochMilli()));
-  }
-
-  /** Evaluates at each step between two times by Prometheus's clock. */
-  public List<PrometheusSeries> queryRange(String promql, Instant start, Instant end, Duration step)
-      throws PrometheusException, InterruptedException {
-    return get(
-        "query_range?query=%s&start=%s&end=%s&step=%s"
-            .formatted(
-                encode(promql),
-                seconds(start.toEpochMilli()),
-                seconds(end.toEpochMilli()),
-                seconds(step.toMillis())));
   }
 
   private List<PrometheusSeries> get(String call) throws PrometheusException, InterruptedException {

@@ -17,7 +17,7 @@ public final class PrometheusException extends IOException {
    * Levee's own words only, fit for a refusal: no addresses, and none of the words that clients
    * look for in Riak's errors.
    */
-  public String reason() {
+  String reason() {
     return reason;
   }
 

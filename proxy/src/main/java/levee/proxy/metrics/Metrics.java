@@ -38,26 +38,18 @@ public final class Metrics {
     public void increment() {
       child.inc();
     }
-
-    public void add(double amount) {
-      child.inc(amount);
-    }
-
-    public double value() {
-      return child.get();
-    }
   }
 
   /** Observations counted in buckets. */
   public static final class Histogram {
-    private final io.prometheus.client.Histogram.Child child;
+    private final io.prometheus.client.Histogram histogram;
 
-    private Histogram(io.prometheus.client.Histogram.Child child) {
-      this.child = child;
+    private Histogram(io.prometheus.client.Histogram histogram) {
+      this.histogram = histogram;
     }
 
     public void observe(double value) {
-      child.observe(value);
+      histogram.observe(value);
     }
   }
 
@@ -103,17 +95,8 @@ public final class Metrics {
   }
 
   public Histogram histogram(String name, String help, double[] buckets) {
-    return histograms(name, help, buckets).labels();
-  }
-
-  public Family<Histogram> histograms(
-      String name, String help, double[] buckets, String... labelNames) {
-    var histogram =
-        io.prometheus.client.Histogram.build(name, help)
-            .buckets(buckets)
-            .labelNames(labelNames)
-            .register(registry);
-    return new Family<>(values -> new Histogram(histogram.labels(values)));
+    return new Histogram(
+        io.prometheus.client.Histogram.build(name, help).buckets(buckets).register(registry));
   }
 
   /** Bucket bounds from {@code first}, each {@code factor} times the last. */

@@ -166,12 +166,26 @@ class AdminServerTest {
   @Test
   void hangsUpOnRequestsThatNeverEnd() throws IOException {
     try (AdminServer impatient =
-            new AdminServer(withoutToken(ANY_PORT), Duration.ofMillis(100))
-                .start();
+            new AdminServer(withoutToken(ANY_PORT), Duration.ofMillis(100)).start();
         Socket head = send(impatient, "GET /ready HTT");
         Socket body = send(impatient, "POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nabc")) {
       assertThat(head.getInputStream().read()).isEqualTo(-1);
       assertThat(body.getInputStream().read()).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  void hangsUpOnAClientThatDoesNotReadItsAnswer() throws IOException {
+    try (AdminServer impatient =
+            new AdminServer(withoutToken(ANY_PORT), Duration.ofMillis(500))
+                .route("GET", "/big", request -> AdminResponse.text(200, "x".repeat(32 << 20)))
+                .start();
+        Socket socket = send(impatient, "GET /big HTTP/1.1\r\n\r\n")) {
+      assertThat(socket.getInputStream().read()).isEqualTo('H');
+
+      // The server reads nothing while it answers, so this write blocks until it hangs up.
+      assertThatThrownBy(() -> socket.getOutputStream().write(new byte[32 << 20]))
+          .isInstanceOf(IOException.class);
     }
   }
 

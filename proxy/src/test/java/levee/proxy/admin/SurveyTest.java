@@ -28,7 +28,8 @@ class SurveyTest {
   private static final long MARCH = Instant.parse("2017-03-01T00:00:00Z").toEpochMilli();
 
   private final Bench bench = new Bench(Bench.readings(7), 300_000_000);
-  private final AdminServer admin = new AdminServer(new AdminSettings(new HostPort("127.0.0.1", 0), Optional.empty()));
+  private final AdminServer admin =
+      new AdminServer(new AdminSettings(new HostPort("127.0.0.1", 0), Optional.empty()));
   private final StringWriter output = new StringWriter();
 
   SurveyTest() throws IOException {

@@ -18,14 +18,15 @@ class FleetMembershipTest {
   private final NodeNames nodes =
       new NodeNames(List.of(new HostPort("A", 8087), new HostPort("b", 8087)));
   private final FleetMembership standing = new FleetMembership(nodes, 3, Duration.ofSeconds(5), 0);
-  private List<Dated<Entry.Query>> running = List.of();
+  private List<Dated<LedgerEntry.Query>> running = List.of();
 
-  private static Dated<Entry.Member> member(long renewedMs, boolean recording) {
-    var entry = new Entry.Member(LEASE_MICROS, recording, false, Map.of("a:8087", 7L, "c:1", 9L));
+  private static Dated<LedgerEntry.Member> member(long renewedMs, boolean recording) {
+    var entry =
+        new LedgerEntry.Member(LEASE_MICROS, recording, false, Map.of("a:8087", 7L, "c:1", 9L));
     return new Dated<>("peer", renewedMs * 1000 + LEASE_MICROS, entry);
   }
 
-  private PeerView reply(long ms, boolean remembered, List<Dated<Entry.Member>> members) {
+  private PeerView reply(long ms, boolean remembered, List<Dated<LedgerEntry.Member>> members) {
     return standing.onReply(
         new LedgerSync.Reply(ms * 1000, 0, remembered, members, running, List.of()),
         ms * 1_000_000);
@@ -55,7 +56,7 @@ class FleetMembershipTest {
 
   @Test
   void anEmptyRedisIsNotTakenForAnIdleFleetUntilALeaseHasPassed() {
-    var query = new Entry.Query("b:8087", new Price(1, 0, 0, 0), 1);
+    var query = new LedgerEntry.Query("b:8087", new Price(1, 0, 0, 0), 1);
     running = List.of(new Dated<>("peer/1", 0, query));
     becomeOneOfTwo();
     running = List.of();

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -117,15 +116,14 @@ class PrometheusClientTest {
     Instant start = Instant.ofEpochMilli(1_700_000_000_123L);
     Instant end = Instant.ofEpochSecond(1_700_000_001);
 
-    assertThat(client().queryRange("x", start, end, Duration.ofMillis(877)))
+    assertThat(client().query("x[1s]", start.plusSeconds(1)))
         .containsExactly(
             new PrometheusSeries(
                 Map.of("job", "j"),
                 List.of(
                     new PrometheusSeries.Point(start, 1),
                     new PrometheusSeries.Point(end, Double.POSITIVE_INFINITY))));
-    assertThat(prometheus.calls.get(0).uri())
-        .endsWith("query_range?query=x&start=1700000000.123&end=1700000001.000&step=0.877");
+    assertThat(prometheus.calls.get(0).uri()).endsWith("query?query=x%5B1s%5D&time=1700000001.123");
   }
 
   @Test

@@ -12,7 +12,10 @@ class MetricsTest {
 
   @Test
   void showsCountersAndHistogramsWithoutCreationTimes() {
-    metrics.counters("queries_total", "Queries.", "verdict").labels("admit").add(2);
+    Metrics.Counter admitted =
+        metrics.counters("queries_total", "Queries.", "verdict").labels("admit");
+    admitted.increment();
+    admitted.increment();
     metrics.histogram("wait_seconds", "Waits.", Metrics.exponentialBuckets(1, 10, 2)).observe(5);
 
     assertThat(metrics.scrape())

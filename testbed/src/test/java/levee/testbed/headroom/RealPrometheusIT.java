@@ -68,7 +68,8 @@ class RealPrometheusIT {
     Programs.require("prometheus");
     Supplier<String> page =
         () -> METRICS + vanishing + "old 1 %s\nclock %s\n".formatted(oldSampleMillis, nanos());
-    exporter = new AdminServer(new AdminSettings(new HostPort("127.0.0.1", 0), Optional.empty())).start();
+    exporter =
+        new AdminServer(new AdminSettings(new HostPort("127.0.0.1", 0), Optional.empty())).start();
     exporter.route("GET", "/metrics", request -> AdminResponse.text(200, page.get()));
     prometheus = PrometheusProcess.scrape(Duration.ofMillis(500), exporter.address().resolve());
   }

@@ -31,6 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @ExtendWith(Leaks.class)
 class ReplayTest {
+  private static final int BUCKET_COVERAGE_REPLY = 71;
+
   /** Its stream never ends, because Riak cuts it off when the next request arrives. */
   private static final String CUT_STREAM = "raw-request-during-stream";
 
@@ -136,7 +138,8 @@ class ReplayTest {
   }
 
   private static ByteBuf seen(ByteBuf recorded) {
-    return Coverage.isReply(Frames.code(recorded))
+    int code = Frames.code(recorded);
+    return code == MessageCode.TS_COVERAGE_REPLY || code == BUCKET_COVERAGE_REPLY
         ? Coverage.redirect(FrameSocket.HEAP, recorded, "127.0.0.1", rig.levee().address().port())
         : recorded;
   }

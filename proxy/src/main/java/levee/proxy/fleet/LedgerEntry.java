@@ -7,7 +7,7 @@ import levee.model.cost.Price;
  * What Redis holds under a name, as JSON. Instances of different versions read each other's, so a
  * field may be added but never renamed. Nodes are named by address.
  */
-sealed interface Entry {
+sealed interface LedgerEntry {
   /**
    * An instance.
    *
@@ -15,8 +15,8 @@ sealed interface Entry {
    */
   record Member(
       long leaseMicros, boolean recording, boolean waiting, Map<String, Long> smallLingeringBytes)
-      implements Entry {}
+      implements LedgerEntry {}
 
   /** A large query: at its reserved price while it runs, and at what it used once settled. */
-  record Query(String node, Price price, long quanta) implements Entry {}
+  record Query(String node, Price price, long quanta) implements LedgerEntry {}
 }

@@ -4,7 +4,7 @@ import levee.protocol.schema.Value;
 import org.jspecify.annotations.Nullable;
 
 /** The parsers' place in one statement, and what is left of its limits. */
-final class Tokens {
+final class TokenCursor {
   private final Lexer lexer;
   private final SqlLimits limits;
   // Lexed only when asked for, so that an error is met after everything that precedes it.
@@ -13,7 +13,7 @@ final class Tokens {
   private int terms;
   private int operators;
 
-  Tokens(Lexer lexer, SqlLimits limits) {
+  TokenCursor(Lexer lexer, SqlLimits limits) {
     this.lexer = lexer;
     this.limits = limits;
   }

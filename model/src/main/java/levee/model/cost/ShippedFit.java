@@ -10,7 +10,7 @@ import levee.model.cost.Regression.Point;
  *
  * @param points the shipped peaks, weighted so that together they count as {@link #WEIGHT} peaks
  */
-record Prior(Polynomial memory, Polynomial time, List<Point> points) {
+record ShippedFit(Polynomial memory, Polynomial time, List<Point> points) {
   /** Few, since they come from other tables on another machine. */
   static final double WEIGHT = 10;
 
@@ -19,7 +19,7 @@ record Prior(Polynomial memory, Polynomial time, List<Point> points) {
 
   private static final double NOISE_NANOS = 0.3e9;
 
-  static Prior fit(List<Peak> peaks) {
+  static ShippedFit fit(List<Peak> peaks) {
     var memory = new ArrayList<Point>();
     var time = new ArrayList<Point>();
     for (Peak peak : peaks) {
@@ -27,7 +27,7 @@ record Prior(Polynomial memory, Polynomial time, List<Point> points) {
       memory.add(new Point(values, (double) peak.bytes(), WEIGHT / peaks.size()));
       time.add(new Point(values, (double) peak.elapsedNanos(), 1));
     }
-    return new Prior(
+    return new ShippedFit(
         new Regression(memory, NOISE_BYTES, Polynomial.ZERO).fit(),
         new Regression(time, NOISE_NANOS, Polynomial.ZERO).fit(),
         List.copyOf(memory));

@@ -7,10 +7,11 @@ import levee.model.cost.Price;
  *
  * <p>The allocator gives freed memory back within seconds, and the next query reuses nearly all of
  * it meanwhile: a little of the price is charged, and <em>fades</em>. The vnode workers keep their
- * heaps: much of the vnodes' share is charged, and is <em>retained</em> until a {@link Sweep} frees
- * it. Both level off, or a stream of queries would fill the ledger while memory stayed flat.
+ * heaps: much of the vnodes' share is charged, and is <em>retained</em> until a {@link
+ * WorkerHeapTurnover} frees it. Both level off, or a stream of queries would fill the ledger while
+ * memory stayed flat.
  */
-final class Lingering {
+final class LingeringMemory {
   /** What the allocator holds stops growing after this many like queries. */
   private static final int FADING_QUERIES = 4;
 
@@ -19,9 +20,9 @@ final class Lingering {
   private static final double RETAINING_QUANTA = 36;
 
   /** Each kind of query levels off apart, so that none dilutes another. */
-  private record Unseen(Finished fading, Finished retained) {
+  private record Unseen(FinishedQueries fading, FinishedQueries retained) {
     Unseen() {
-      this(new Finished(), new Finished());
+      this(new FinishedQueries(), new FinishedQueries());
     }
   }
 
@@ -32,21 +33,21 @@ final class Lingering {
   private final Unseen counts = new Unseen();
 
   /** Large queries at their whole price, seen or not: what a low sample can be put down to. */
-  private final Finished whole = new Finished();
+  private final FinishedQueries whole = new FinishedQueries();
 
-  private final Sweep sweep = new Sweep();
+  private final WorkerHeapTurnover turnover = new WorkerHeapTurnover();
   private long fadingBytes;
   private long retainedBytes;
   private long smallBytes;
   private long countBytes;
 
-  Lingering(AdmissionLimits.Linger limits) {
+  LingeringMemory(AdmissionLimits.Linger limits) {
     this.limits = limits;
     this.fadeNanos = limits.time().toNanos();
   }
 
   void addSmall(Price used, Footprint footprint, long nowNanos) {
-    sweep.add(used.otherNodeBytes(), footprint);
+    turnover.add(used.otherNodeBytes(), footprint);
     add(
         footprint.count() ? counts : small,
         (double) used.bytes(),
@@ -73,7 +74,7 @@ final class Lingering {
     double retained = limits.retainedFraction() * vnodeBytes;
     double queries =
         RETAINING_QUERIES + RETAINING_QUANTA / (double) Math.max(1, footprint.quanta());
-    to.retained().add(retained, queries * retained, sweep.bytes(), nowNanos);
+    to.retained().add(retained, queries * retained, turnover.bytes(), nowNanos);
   }
 
   /** Works out the charges for the queries that finished after a sample. */
@@ -84,12 +85,12 @@ final class Lingering {
     small.retained().forgetBefore(sampledAtNanos);
     large.retained().forgetBefore(sampledAtNanos);
     long smallRetained = small.retained().levelled(sampledAtNanos, bucket -> 1);
-    retainedBytes = smallRetained + large.retained().levelled(sampledAtNanos, sweep::surviving);
+    retainedBytes = smallRetained + large.retained().levelled(sampledAtNanos, turnover::surviving);
     smallBytes = smallFading + smallRetained;
     counts.retained().forgetBefore(sampledAtNanos);
     countBytes =
         fading(counts, sampledAtNanos, nowNanos)
-            + counts.retained().levelled(sampledAtNanos, sweep::surviving);
+            + counts.retained().levelled(sampledAtNanos, turnover::surviving);
   }
 
   private long fading(Unseen of, long sampledAtNanos, long nowNanos) {

@@ -8,18 +8,18 @@ import java.util.concurrent.CompletableFuture;
  * ledger, and checked again against all that was recorded before it. Of two instances that grant
  * the same room at once, the later thus finds out, and its claim goes back to the queue.
  */
-final class Confirmation {
+final class FleetClaim {
   private final Admission admission;
   private final Claim claim;
   private final CompletableFuture<Grant> answer = new CompletableFuture<>();
 
-  private Confirmation(Admission admission, Claim claim) {
+  private FleetClaim(Admission admission, Claim claim) {
     this.admission = admission;
     this.claim = claim;
   }
 
   static CompletableFuture<Grant> request(Admission admission, Claim claim) {
-    Confirmation confirmation = new Confirmation(admission, claim);
+    FleetClaim confirmation = new FleetClaim(admission, claim);
     confirmation.ask();
     return confirmation.answer;
   }

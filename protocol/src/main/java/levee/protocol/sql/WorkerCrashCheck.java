@@ -16,8 +16,8 @@ import levee.protocol.schema.Value;
  * a vnode's worker or the manager of the query buffers. The client then waits in vain, and often so
  * do others.
  */
-final class RunHazards {
-  private RunHazards() {}
+final class WorkerCrashCheck {
+  private WorkerCrashCheck() {}
 
   static void refuse(Scan scan) throws SqlException {
     Shape shape = scan.shape();

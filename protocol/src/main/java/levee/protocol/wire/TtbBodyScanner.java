@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the head of {@code {rpberrorresp, Text, Code}} or {@code {tsqueryresp, {Names, Types,
  * Rows}}}. A list starts with its length, so the rows themselves are never looked at.
  */
-final class TtbSkim extends BodySkim {
+final class TtbBodyScanner extends ReplyBodyScanner {
   private enum Step {
     VERSION,
     RECORD,
@@ -26,12 +26,12 @@ final class TtbSkim extends BodySkim {
   }
 
   private static final int NO_TAG = -1;
-  private static final String RESULT_RECORD = "tsqueryresp";
 
   /** How Riak starts a result, and its answer to a put. */
-  private static final ByteBuf RESULT_HEAD = head(t -> t.tuple(2).atom(RESULT_RECORD).tuple(3));
+  private static final ByteBuf RESULT_HEAD =
+      head(t -> t.tuple(2).atom(TtbRecords.QUERY_REPLY).tuple(3));
 
-  private static final ByteBuf STORED = head(t -> t.tuple(1).atom("tsputresp"));
+  private static final ByteBuf STORED = head(t -> t.tuple(1).atom(TtbRecords.PUT_REPLY));
 
   private Step step = Step.VERSION;
 
@@ -162,7 +162,7 @@ final class TtbSkim extends BodySkim {
     dropText();
     return switch (name) {
       case RiakError.TTB_RECORD -> Step.ERROR_TEXT;
-      case RESULT_RECORD -> Step.RESULT;
+      case TtbRecords.QUERY_REPLY -> Step.RESULT;
       default -> Step.DONE;
     };
   }

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Picks a few facts out of one reply frame's body as it goes by, in pieces cut anywhere. */
-abstract sealed class BodySkim permits ProtobufSkim, TtbSkim {
+abstract sealed class ReplyBodyScanner permits ProtobufBodyScanner, TtbBodyScanner {
   private static final int MAX_TEXT_BYTES = 16 * 1024;
   private static final byte[] NO_TEXT = {};
 

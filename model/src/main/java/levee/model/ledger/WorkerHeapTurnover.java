@@ -4,7 +4,7 @@ package levee.model.ledger;
  * The small queries that a node has served. A vnode worker keeps a large query's heap until later
  * work makes it collect, so these, and not time, are what frees it.
  */
-final class Sweep {
+final class WorkerHeapTurnover {
   /** Each quantum reaches one worker, and past some 60 rows frees no more by being fuller. */
   private static final double MOST_BYTES_PER_QUANTUM = 400_000;
 
@@ -33,8 +33,8 @@ final class Sweep {
   }
 
   /** The part of what these queries left in the workers that is still there. */
-  double surviving(Finished.Bucket bucket) {
+  double surviving(FinishedQueries.Bucket bucket) {
     double work = Math.max(WORK_BYTES, WORK_PER_RETAINED_BYTE * bucket.largestBytes);
-    return Math.exp((bucket.sweptBytes - bytes) / work);
+    return Math.exp((bucket.turnoverBytes - bytes) / work);
   }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.function.ToDoubleFunction;
 
 /** A node's finished queries, summed by the quarter second in constant space. */
-final class Finished {
+final class FinishedQueries {
   private static final long BUCKET_NANOS = 250_000_000;
   private static final int MAX_BUCKETS = 256;
 
@@ -13,8 +13,8 @@ final class Finished {
     private final long openedNanos;
     long lastNanos;
 
-    /** The reading of the node's {@link Sweep} at that time. */
-    double sweptBytes;
+    /** The reading of the node's {@link WorkerHeapTurnover} at that time. */
+    double turnoverBytes;
 
     double totalBytes;
     double largestBytes;
@@ -36,7 +36,7 @@ final class Finished {
 
   private final ArrayDeque<Bucket> buckets = new ArrayDeque<>();
 
-  void add(double bytes, double levelBytes, double sweptBytes, long nowNanos) {
+  void add(double bytes, double levelBytes, double turnoverBytes, long nowNanos) {
     Bucket bucket = buckets.peekLast();
     if (bucket == null || nowNanos - bucket.openedNanos >= BUCKET_NANOS) {
       bucket = new Bucket(nowNanos);
@@ -50,7 +50,7 @@ final class Finished {
     if (nowNanos - bucket.lastNanos > 0) {
       bucket.lastNanos = nowNanos;
     }
-    bucket.sweptBytes = sweptBytes;
+    bucket.turnoverBytes = turnoverBytes;
     bucket.add(bytes, bytes, bytes * levelBytes);
   }
 

@@ -7,7 +7,7 @@ import levee.protocol.ttb.Tag;
 import levee.protocol.ttb.TermReader;
 
 /** One pass over the rows of a put in TTB. A row has no length, so each of its cells is passed. */
-final class TtbWrite {
+final class TtbWriteReader {
   /** A big integer's tag, length and sign come before its digits. */
   private static final int BIG_HEAD_BYTES = 3;
 
@@ -24,7 +24,7 @@ final class TtbWrite {
   private int keyValueBytes;
 
   /** The reader is at the list of rows, and is not moved. */
-  TtbWrite(TermReader rows, RowKeys keys, Writes.RowVisitor visitor) {
+  TtbWriteReader(TermReader rows, RowKeys keys, Writes.RowVisitor visitor) {
     ByteBuf bytes = rows.buffer();
     this.whole = new TermReader(bytes, rows.position(), bytes.writerIndex());
     this.view = bytes.nioBuffer(0, bytes.writerIndex()).slice().order(ByteOrder.LITTLE_ENDIAN);

@@ -6,7 +6,7 @@ import levee.protocol.pb.Riak;
 import org.jspecify.annotations.Nullable;
 
 /** Hops over the outermost fields of an error, a query's reply or a frame of a stream. */
-final class ProtobufSkim extends BodySkim {
+final class ProtobufBodyScanner extends ReplyBodyScanner {
   private enum Step {
     TAG,
     NUMBER,
@@ -29,7 +29,7 @@ final class ProtobufSkim extends BodySkim {
   private long number;
   private long rows;
 
-  ProtobufSkim(int code) {
+  ProtobufBodyScanner(int code) {
     this.code = code;
     this.numberField =
         switch (code) {

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  * <p>The node that is sent a query is checked for its whole price. A large query's data may be read
  * on any other node, so each of those is checked for that share.
  */
-final class Router {
+final class NodeChooser {
   private final List<NodeLedger> nodes;
   private final long maxStallNanos;
 
-  Router(List<NodeLedger> nodes, AdmissionLimits limits) {
+  NodeChooser(List<NodeLedger> nodes, AdmissionLimits limits) {
     this.nodes = nodes;
     this.maxStallNanos = limits.workers().maxStall().toNanos();
   }

@@ -9,7 +9,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Converts between a schema and Riak's answer to DESCRIBE, which has a row for each column. */
-final class Description {
+final class DescribeRows {
   static final List<Column> COLUMNS =
       List.of(
           new Column("Column", ColumnType.VARCHAR),
@@ -30,7 +30,7 @@ final class Description {
   private static final int UNIT = 6;
   private static final int SORT_ORDER = 7;
 
-  private Description() {}
+  private DescribeRows() {}
 
   static TableSchema read(String table, List<List<Value>> rows) {
     List<Column> columns = new ArrayList<>();

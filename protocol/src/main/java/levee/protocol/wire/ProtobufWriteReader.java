@@ -9,7 +9,7 @@ import levee.protocol.pb.Riak;
 import levee.protocol.schema.Value;
 
 /** One pass over the rows of a put or a delete in protobuf. */
-final class ProtobufWrite {
+final class ProtobufWriteReader {
   /** Set in each byte of a number but its last. */
   private static final int CONTINUES = 0x80;
 
@@ -23,7 +23,7 @@ final class ProtobufWrite {
   private int digitsStart;
   private int digits;
 
-  ProtobufWrite(ByteBuf frame, RowKeys keys, Writes.RowVisitor visitor) {
+  ProtobufWriteReader(ByteBuf frame, RowKeys keys, Writes.RowVisitor visitor) {
     this.frame = frame;
     this.keys = keys;
     this.visitor = visitor;

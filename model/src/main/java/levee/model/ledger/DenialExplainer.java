@@ -4,13 +4,13 @@ import java.time.Duration;
 import java.util.Locale;
 
 /** Puts an obstacle into figures and words for the client. */
-final class Denials {
+final class DenialExplainer {
   private static final Duration SOON = Duration.ofSeconds(1);
   private static final Duration LATER = Duration.ofSeconds(5);
 
   private final AdmissionLimits limits;
 
-  Denials(AdmissionLimits limits) {
+  DenialExplainer(AdmissionLimits limits) {
     this.limits = limits;
   }
 

@@ -12,7 +12,7 @@ import levee.model.ledger.PeerView.Query;
  * Charges other instances' large queries to the nodes just as this instance's own are charged. So
  * each instance judges the whole fleet's work against its own samples, on its own clock.
  */
-final class Peers {
+final class PeerCharges {
   /** Long enough for an instance with a queue to see a free worker, and to take it. */
   private static final long YIELD_NANOS = Duration.ofMillis(70).toNanos();
 
@@ -39,7 +39,7 @@ final class Peers {
   private long changes;
   private PeerView.Share share = PeerView.Share.WHOLE;
 
-  Peers(List<NodeLedger> nodes, AdmissionLimits limits, long nowNanos) {
+  PeerCharges(List<NodeLedger> nodes, AdmissionLimits limits, long nowNanos) {
     this.nodes = nodes;
     this.limits = limits;
     this.yieldedAtNanos = nowNanos - YIELD_EVERY_NANOS;
@@ -92,7 +92,7 @@ final class Peers {
   }
 
   /** Judges an own large reservation again, if more is known than when it was made. */
-  boolean stillFits(Reservation own, Router router, long nowNanos) {
+  boolean stillFits(Reservation own, NodeChooser router, long nowNanos) {
     if (own.peerChanges == changes) {
       return true;
     }

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Answers decided under the admission's lock, to be delivered outside it. One thread delivers at a
  * time, so a callback that releases its reservation at once does not recurse down the whole queue.
  */
-final class Outbox {
+final class PendingAnswers {
   private record Letter(CompletableFuture<Grant> to, Grant grant) {}
 
   private final Queue<Letter> letters = new ConcurrentLinkedQueue<>();
