@@ -85,7 +85,8 @@ final class CalibrationPlan {
     var asker = new SizeRequest(caller(), ceilingBytes, Long.MAX_VALUE);
     Prediction prediction = predictor.predictClosely(kind.scan(), kind.encoding(), asker).get();
     if (prediction.failure() != null) {
-      throw new AdminException(503, "cannot count the rows: " + prediction.failure().text());
+      throw new AdminException(
+          503, "cannot count the rows: " + prediction.failure().refusal().text());
     }
     return prediction;
   }

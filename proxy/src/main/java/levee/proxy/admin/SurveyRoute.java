@@ -22,7 +22,6 @@ import levee.proxy.cluster.RiakException;
 import levee.proxy.config.Values;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.plan.Prediction;
-import levee.proxy.plan.Refusal;
 import levee.proxy.size.Predictor;
 
 /**
@@ -131,9 +130,14 @@ public final class SurveyRoute {
 
   private Prediction count(Scan part, long intervalMs) throws IOException {
     Prediction counted = await(predictor.survey(part, intervalMs, operator), "a count failed");
-    Refusal failure = counted.failure();
+    Prediction.Failure failure = counted.failure();
     if (failure != null) {
-      throw new AdminException(502, "a count failed: " + failure.text());
+      throw new AdminException(
+          502,
+          "a count failed: "
+              + (failure.cause() instanceof RiakException
+                  ? describe(failure.cause())
+                  : failure.refusal().text()));
     }
     if (counted.basis() == Prediction.Basis.PLAUSIBLE) {
       throw new AdminException(422, "a partition may be too large to count safely");

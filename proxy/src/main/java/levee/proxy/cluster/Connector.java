@@ -96,7 +96,7 @@ public final class Connector {
     int node = topology.pick(preferred, avoided);
     if (node != Topology.NONE) {
       result.complete(node);
-    } else if (leftMs <= 0) {
+    } else if (leftMs <= 0 || loop.isShuttingDown()) {
       result.completeExceptionally(NodeException.unsent("no node is available", null));
     } else {
       var unused =

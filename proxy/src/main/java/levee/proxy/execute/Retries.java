@@ -2,6 +2,7 @@ package levee.proxy.execute;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.NodeException;
@@ -75,6 +76,9 @@ final class Retries {
   }
 
   private CompletableFuture<Integer> healthyNode(int avoided) {
+    if (connections.loop().isShuttingDown()) {
+      return failedFuture(new CancellationException());
+    }
     return connections.awaitHome(avoided).exceptionallyCompose(outage -> failedFuture(noNode()));
   }
 

@@ -130,7 +130,7 @@ final class SlicedExecution {
   private CompletableFuture<Long> onPriced(Slice slice) {
     Prediction prediction = slice.prediction();
     if (prediction.failure() != null) {
-      return completedFuture(retry(prediction.failure().text()));
+      return completedFuture(retry(prediction.failure().refusal().text()));
     }
     if (prediction.basis() == Prediction.Basis.COUNTING) {
       return completedFuture(RETRY_NANOS);

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param failure why counting failed, if the basis is {@link Basis#FAILED}
  */
 public record Prediction(
-    long rows, Workload workload, Price price, Basis basis, @Nullable Refusal failure) {
+    long rows, Workload workload, Price price, Basis basis, @Nullable Failure failure) {
+  /** What a client is told of a count that failed, and its cause, which an operator may see. */
+  public record Failure(Refusal refusal, Throwable cause) {}
 
   /** What a prediction rests on. Only the first two may be admitted. */
   public enum Basis {
@@ -27,7 +29,7 @@ public record Prediction(
     FAILED
   }
 
-  public Prediction failed(Refusal cause) {
+  public Prediction failed(Failure cause) {
     return new Prediction(rows, workload, price, Basis.FAILED, cause);
   }
 }

@@ -84,7 +84,8 @@ public record QueryPlanner(
       case COUNTED, PLAUSIBLE -> null;
       case AT_LEAST -> tooLarge(size);
       case COUNTING -> texts().counting(size);
-      case FAILED -> texts().countFailed(size, Objects.requireNonNull(prediction.failure()));
+      case FAILED ->
+          texts().countFailed(size, Objects.requireNonNull(prediction.failure()).refusal());
     };
   }
 

@@ -112,7 +112,10 @@ final class CountJob {
 
   void abandon(Throwable cause) {
     Prediction last = last();
-    end(last.basis() == Basis.COUNTING ? last.failed(refusal(cause)) : last);
+    end(
+        last.basis() == Basis.COUNTING
+            ? last.failed(new Prediction.Failure(refusal(cause), cause))
+            : last);
   }
 
   private static Refusal refusal(Throwable cause) {

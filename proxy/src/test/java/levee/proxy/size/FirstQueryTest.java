@@ -21,7 +21,6 @@ import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.RiakException;
 import levee.proxy.plan.Prediction;
 import levee.proxy.plan.Prediction.Basis;
-import levee.proxy.plan.RefusalReason;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -237,7 +236,7 @@ class FirstQueryTest {
     Prediction prediction = bench.predict(bench.scan(START, START + YEAR));
 
     assertThat(prediction.basis()).isEqualTo(Basis.FAILED);
-    assertThat(prediction.failure().reason()).isEqualTo(RefusalReason.COUNT_FAILED);
+    assertThat(prediction.failure().cause()).isSameAs(lost);
   }
 
   private static RiakException riak(int code) {

@@ -1,6 +1,9 @@
 package levee.testbed.packets;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static levee.testbed.packets.Packets.query;
+import static levee.testbed.packets.Rig.await;
+import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

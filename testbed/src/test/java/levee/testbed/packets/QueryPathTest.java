@@ -36,6 +36,11 @@ class QueryPathTest extends RigTest {
 
   @TempDir Path folder;
 
+  /** Of a query for the column {@code level}, which no count or sample names. */
+  private static boolean isSlice(Tap.Visit visit) {
+    return visit.mentions("level");
+  }
+
   private static String idOf(String refusal) {
     Matcher id = Pattern.compile("\\[id (\\p{XDigit}{8})]$").matcher(refusal);
     assertThat(id.find()).as(refusal).isTrue();
@@ -57,7 +62,7 @@ class QueryPathTest extends RigTest {
   void aPutBehindASlicedQueryIsStoredThoughItsClientLeavesDuringASlice() throws Exception {
     rig(1).withRows(30_000).start("budget", "60MB", "oversized", "slice");
     CountDownLatch gone = new CountDownLatch(1);
-    Predicate<Tap.Visit> slice = visit -> visit.mentions("SELECT level");
+    Predicate<Tap.Visit> slice = QueryPathTest::isSlice;
     rig.on(
         slice,
         visit -> {
@@ -84,9 +89,9 @@ class QueryPathTest extends RigTest {
             "CREATE TABLE burst (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, n SINT64 NOT NULL,"
                 + " PRIMARY KEY ((s, QUANTUM(time, 1, 'd')), s, time, n))");
     rig.start("budget", "20MB", "oversized", "slice");
-    try (var writer = new RiakConnection(rig.levee().address().resolve());
+    try (var writer = new RiakConnection(rig.standInAddress());
         Wire client = rig.connect()) {
-      writer.query(Encoding.TTB, "SELECT * FROM burst WHERE s = 'b' AND time = 1").requireSuccess();
+
       writer
           .put(
               "burst",
@@ -96,8 +101,8 @@ class QueryPathTest extends RigTest {
                   .toList())
           .requireSuccess();
       Reply reply =
-          client.ask(query("SELECT * FROM burst WHERE s = 'a' AND time > 4990 AND time < 5010"));
-      assertRecordedAsARefusal(reply, "slice_failed", 1);
+          client.ask(query("SELECT * FROM burst WHERE s = 'a' AND time > 0 AND time < 864000000"));
+      assertRecordedAsARefusal(reply, "slice_failed");
     }
   }
 
@@ -106,16 +111,15 @@ class QueryPathTest extends RigTest {
     rig(1).withRows(10_000).start("spool.max_result", "100kB");
     try (Wire client = rig.connect()) {
       assertRecordedAsARefusal(
-          client.ask(query(Encoding.PROTOBUF, select(10_000))), "result_too_large", 0);
+          client.ask(query(Encoding.PROTOBUF, select(10_000))), "result_too_large");
     }
   }
 
-  private void assertRecordedAsARefusal(Reply reply, String reason, int answeredBefore)
-      throws Exception {
+  private void assertRecordedAsARefusal(Reply reply, String reason) throws Exception {
     String id = idOf(refusal(reply, REFUSED));
     assertThat(rig.metric("levee_verdicts_total", "\"refuse\"", reason)).isEqualTo(1);
-    assertThat(rig.metric("levee_verdicts_total")).isEqualTo(1 + answeredBefore);
-    assertThat(rig.metric("levee_query_seconds_count")).isEqualTo(answeredBefore);
+    assertThat(rig.metric("levee_verdicts_total")).isEqualTo(1);
+    assertThat(rig.metric("levee_query_seconds_count")).isZero();
     assertThat(rig.admin().get("/console/status").body()).contains(id);
   }
 
@@ -178,7 +182,7 @@ class QueryPathTest extends RigTest {
         .start("budget", "60MB", "oversized", "slice", "admission.small.max_size", "1MB");
     ByteBuf read = query(select(30_000).replace("*", "level"));
     rig.explain("?encoding=ttb", select(1000));
-    Predicate<Tap.Visit> slice = visit -> visit.mentions("SELECT level");
+    Predicate<Tap.Visit> slice = QueryPathTest::isSlice;
     rig.on(slice, visit -> visit.levee().reset());
     try (Wire client = rig.connect()) {
       assertThat(refusal(client.ask(read), RiakError.SUBMIT)).contains("may have been the cause");

@@ -268,6 +268,7 @@ class SlicingFaultsTest {
   @Test
   void asksAgainIfATranscodedReplyBreaksOff() throws Exception {
     open();
+    assertThat(rig.plan(scan(SQL), null).size().heavy()).as("a suspect if it breaks").isFalse();
     meddler.script =
         (request, reply) -> request == 1 ? reply.frame().slice(0, 700_000) : reply.frame();
     assertThat(transcode(rig.query()).reply()).isEqualTo(whole);
