@@ -1,5 +1,6 @@
-# Every setting of Levee, at its default. Use it with: levee serve --config levee.yaml
-# A key with no default is commented out, with an example. Delete the lines that you do not
+# Every setting of Levee, at its default. The build puts this file in the jar, as the only source
+# of defaults, so edit a copy and use that with: levee serve --config levee.yaml
+# A key with no fixed default is commented out, with an example. Delete the lines that you do not
 # change, so that you get the defaults of later versions. docs/configuration.md has the syntax.
 
 # ---- Required: the nodes, and either prometheus.url or budget ----
@@ -26,7 +27,7 @@ prometheus:
   #  riak1: 10.0.0.1:9100
   poll_interval: 1s
   timeout: 3s
-  # An older sample leaves headroom unknown.
+  # An older sample leaves headroom unknown. This outlasts one missed 60 s scrape.
   max_age: 150s
   #ca_file: /etc/levee/prometheus-ca.pem
   #username: levee
@@ -141,8 +142,9 @@ admission:
     # The highest price of a small query.
     max_size: 32MB
     max_time: 500ms
-    # What small queries may hold on a node together, and the headroom that they must leave.
-    allowance: 64MB
+    # What small queries may hold on a node together. Default: 64MB, or max_size if that is more.
+    #allowance: 64MB
+    # The headroom that they must leave.
     floor: 32MB
   linger:
     # The part of a finished query's price that stays charged, and how long it takes to fade.
@@ -209,9 +211,9 @@ limits:
   # How long a client may take to finish a request, and may leave a reply unread.
   frame_time: 1m
   unread_time: 2m
-  # One statement.
+  # One statement. Nesting can be at most 400, and terms at most 3000.
   sql_size: 1MiB
   sql_nesting: 256
   sql_terms: 2000
-  # The widest range of a query.
+  # The widest range of a query. This is the highest max_quanta_span that Riak can be given.
   quanta: 10_000

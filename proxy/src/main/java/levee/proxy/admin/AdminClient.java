@@ -40,7 +40,7 @@ public final class AdminClient {
     this(new AdminSettings(address, Optional.empty()));
   }
 
-  AdminClient(AdminSettings server) {
+  public AdminClient(AdminSettings server) {
     this.address = server.address();
     this.token = server.token();
   }

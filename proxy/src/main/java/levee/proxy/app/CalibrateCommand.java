@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import levee.proxy.admin.AdminFlag;
 import levee.proxy.admin.CalibrationRoute;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;

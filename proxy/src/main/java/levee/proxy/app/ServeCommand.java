@@ -35,16 +35,22 @@ final class ServeCommand implements Callable<Integer> {
     HangupSignal.onSignal(hangups::release);
 
     Supplier<Config> source = () -> flags.load(System.getenv());
-    Config config = source.get();
-    ServerSettings settings = ServerSettings.from(config);
-    Levee levee = Levee.start(settings);
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(levee), "levee-stop"));
-    Reloader reloader = new Reloader(config, source, levee::reload, levee.metrics());
-    CompletableFuture.delayedExecutor(SECONDS_TO_BE_READY, TimeUnit.SECONDS)
-        .execute(() -> adviseIfUnready(levee, settings));
-    while (true) {
-      hangups.acquire();
-      reloader.reload();
+    ServerSettings settings = ServerSettings.from(source.get());
+    try (Levee levee = Levee.start(settings)) {
+      Thread onSignal = new Thread(() -> stop(levee), "levee-stop");
+      Runtime.getRuntime().addShutdownHook(onSignal);
+      try {
+        Reloader reloader = new Reloader(settings, source, levee::reload, levee.metrics());
+        CompletableFuture.delayedExecutor(SECONDS_TO_BE_READY, TimeUnit.SECONDS)
+            .execute(() -> adviseIfUnready(levee, settings));
+        while (true) {
+          hangups.acquire();
+          reloader.reload();
+        }
+      } finally {
+        // Only a failure leaves the loop, and the hook would replace its exit code with 0.
+        Runtime.getRuntime().removeShutdownHook(onSignal);
+      }
     }
   }
 

@@ -1,90 +1,116 @@
 package levee.proxy.app;
 
+import static levee.proxy.config.InvalidSetting.require;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import levee.model.ledger.Priority;
 import levee.proxy.admin.AdminSettings;
 import levee.proxy.cluster.SecuritySettings;
 import levee.proxy.cluster.UpstreamSettings;
+import levee.proxy.config.Bytes;
 import levee.proxy.config.Config;
 import levee.proxy.config.ConfigException;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.InvalidSetting;
 import levee.proxy.config.Network;
-import levee.proxy.config.Section;
+import levee.proxy.config.Range;
+import levee.proxy.config.Secret;
+import levee.proxy.config.Share;
 import levee.proxy.door.pb.ClientLimits;
 import levee.proxy.door.pb.UnpricedCaps;
 import levee.proxy.execute.SliceSettings;
 import levee.proxy.execute.SpoolSettings;
 import levee.proxy.fleet.FleetSettings;
 import levee.proxy.headroom.HeadroomSettings;
+import levee.proxy.headroom.PrometheusKeys;
+import levee.proxy.plan.Policy;
 import levee.proxy.plan.QuerySettings;
+import levee.proxy.plan.Rule;
 import levee.proxy.size.RowSettings;
 
-/**
- * Every setting of the server.
- *
- * @param advertise the address put in coverage plans; by default the one that the client reached
- * @param balancers ({@code proxy_protocol_from}) who must send a PROXY protocol header
- * @param threads event loops; 0 means one for each core
- * @param stopWait how long requests under way may take to finish after a signal to stop
- */
+/** Every setting of the server, in the shape of {@code config/levee.yaml}, which explains each. */
 public record ServerSettings(
     List<HostPort> nodes,
+    @Bytes Optional<Long> budget,
+    PrometheusKeys prometheus,
     HostPort listen,
     Optional<HostPort> advertise,
-    List<Network> balancers,
-    Optional<Path> stateDir,
-    int threads,
-    Duration stopWait,
+    @JsonProperty("proxy_protocol_from") List<Network> balancers,
     AdminSettings admin,
-    HeadroomSettings headroom,
-    QuerySettings guard,
+    Optional<Path> stateDir,
+    @Range(max = "1024") int threads,
+    Duration stopWait,
+    QuerySettings.Mode mode,
+    @Share double threshold,
+    Policy.Oversized oversized,
+    boolean transcode,
+    Duration maxWait,
+    List<Rule> rules,
+    UnpricedCaps scans,
+    FleetSettings.Keys ledger,
+    @JsonProperty("security") SecuritySettings.Keys securityKeys,
+    Duration quarantine,
     AdmissionSettings admission,
     RowSettings rows,
+    SliceSettings slicing,
     SpoolSettings spool,
     UpstreamSettings upstream,
-    ClientLimits limits,
-    UnpricedCaps scans,
-    SliceSettings slicing,
-    Optional<FleetSettings> fleet,
-    Optional<SecuritySettings> security) {
-  private static final int RIAK_PORT = 8087;
+    ClientLimits limits) {
 
-  /** Reads every key, and rejects any other. */
-  public static ServerSettings from(Config config) {
-    Section root = config.root();
-    ServerSettings settings =
-        new ServerSettings(
-            root.addresses("nodes", RIAK_PORT),
-            root.address("listen", new HostPort("", RIAK_PORT)),
-            root.optional("advertise", ServerSettings::advertised),
-            root.list("proxy_protocol_from", Network::parse),
-            root.optionalPath("state_dir"),
-            root.integer("threads", 0, 0, 1024),
-            root.duration("stop_wait", Duration.ofSeconds(20)),
-            AdminSettings.from(root.section("admin")),
-            HeadroomSettings.from(root),
-            QuerySettings.from(root),
-            AdmissionSettings.from(root.section("admission")),
-            RowSettings.from(root.section("rows")),
-            SpoolSettings.from(root.section("spool")),
-            UpstreamSettings.from(root.section("upstream")),
-            ClientLimits.from(root.section("limits")),
-            UnpricedCaps.from(root.section("scans")),
-            SliceSettings.from(root.section("slicing")),
-            FleetSettings.from(root.section("ledger")),
-            SecuritySettings.from(root.section("security")));
-    config.rejectUnknownKeys();
-    return settings;
+  public ServerSettings {
+    nodes = List.copyOf(nodes);
+    balancers = List.copyOf(balancers);
+    rules = List.copyOf(rules);
+    Set<HostPort> seen = new HashSet<>();
+    nodes.forEach(node -> require("nodes", seen.add(node), node + " is listed twice"));
+    require(
+        "budget",
+        budget.isEmpty() || prometheus.url().isEmpty(),
+        "a budget stands in for Prometheus; set only one of the two");
+    // Not in AdminSettings, since a client leaves it to the server to ask for a token.
+    require(
+        "admin.address",
+        admin.address().isLoopback() || admin.token().isPresent(),
+        "an address other than localhost needs a token; set LEVEE_ADMIN_TOKEN or admin.token_file");
+    admin.token().ifPresent(ServerSettings::requireUsable);
   }
 
-  private static HostPort advertised(String text) {
-    HostPort address = HostPort.parse(text, RIAK_PORT);
-    if (address.host().isEmpty()) {
-      throw new IllegalArgumentException("write the HOST:PORT at which clients reach Levee");
+  public static ServerSettings from(Config config) {
+    return config.bind(ServerSettings.class);
+  }
+
+  private static void requireUsable(Secret adminToken) {
+    try {
+      var unused = adminToken.readToken();
+    } catch (IOException e) {
+      throw new InvalidSetting("admin.token", String.valueOf(e.getMessage()));
     }
-    return address;
+  }
+
+  public HeadroomSettings headroom() {
+    return new HeadroomSettings(budget, prometheus.settings());
+  }
+
+  public QuerySettings guard() {
+    Policy base = new Policy(threshold, Policy.NO_CAP, Priority.NORMAL, oversized, transcode);
+    return new QuerySettings(mode, maxWait, quarantine, limits.quanta(), limits.sql(), base, rules);
+  }
+
+  /** Empty for a Levee that runs alone. */
+  public Optional<FleetSettings> fleet() {
+    return ledger.settings();
+  }
+
+  /** Empty if the cluster is not secured. */
+  public Optional<SecuritySettings> security() {
+    return securityKeys.settings();
   }
 
   /** Checks for what has no default. */
@@ -92,6 +118,6 @@ public record ServerSettings(
     if (nodes.isEmpty()) {
       throw new ConfigException("no node is named; give --node HOST:PORT for each Riak TS node");
     }
-    headroom.requireSource();
+    headroom().requireSource();
   }
 }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import levee.proxy.admin.AdminFlag;
 import levee.proxy.admin.SurveyProgress;
 import levee.proxy.admin.SurveyRoute;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,7 @@
 package levee.proxy.cluster;
 
+import static levee.proxy.config.InvalidSetting.require;
+
 import com.google.protobuf.ByteString;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -7,9 +9,9 @@ import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.Stream;
 import levee.protocol.wire.Logins;
 import levee.proxy.config.Secret;
-import levee.proxy.config.Section;
 
 /**
  * The {@code security} section, for a cluster with Riak's security on.
@@ -28,27 +30,35 @@ public record SecuritySettings(
     Secret password,
     boolean allowTrust) {
 
-  /** Empty if the cluster is not secured. */
-  public static Optional<SecuritySettings> from(Section section) {
-    Optional<Path> cert = section.optionalPath("cert_file");
-    Optional<Path> key = section.optionalPath("key_file");
-    Optional<Path> ca = section.optionalPath("node_ca_file");
-    Optional<String> user = section.optionalText("user");
-    Optional<Secret> password = section.secret("password");
-    boolean allowTrust = section.onOff("allow_trust", false);
-    if (cert.isEmpty() && key.isEmpty() && ca.isEmpty() && user.isEmpty() && password.isEmpty()) {
-      return Optional.empty();
+  /** The section as written: either empty, or complete. */
+  public record Keys(
+      Optional<Path> certFile,
+      Optional<Path> keyFile,
+      Optional<Path> nodeCaFile,
+      Optional<String> user,
+      Optional<Secret> password,
+      boolean allowTrust) {
+    public Keys {
+      if (Stream.of(certFile, keyFile, nodeCaFile, user, password).anyMatch(Optional::isPresent)) {
+        String needed = "is needed for a secured cluster";
+        require("cert_file", certFile.isPresent(), needed);
+        require("key_file", keyFile.isPresent(), needed);
+        require("user", user.isPresent(), needed);
+        require("password", password.isPresent(), "this or password_file " + needed);
+      }
     }
-    String needed = "is needed for a secured cluster";
-    return Optional.of(
-        new SecuritySettings(
-            cert.orElseThrow(() -> section.invalid("cert_file", needed)),
-            key.orElseThrow(() -> section.invalid("key_file", needed)),
-            ca,
-            user.orElseThrow(() -> section.invalid("user", needed)),
-            password.orElseThrow(
-                () -> section.invalid("password", "this or password_file " + needed)),
-            allowTrust));
+
+    public Optional<SecuritySettings> settings() {
+      return certFile.map(
+          cert ->
+              new SecuritySettings(
+                  cert,
+                  keyFile.orElseThrow(),
+                  nodeCaFile,
+                  user.orElseThrow(),
+                  password.orElseThrow(),
+                  allowTrust));
+    }
   }
 
   /** Towards clients: the JDK's present protocols and ciphers. */

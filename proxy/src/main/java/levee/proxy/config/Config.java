@@ -2,32 +2,24 @@ package levee.proxy.config;
 
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * All settings: flags over the environment over the file. There is no schema apart from the code
- * that reads it, so read every key, whether needed or not, then call {@link #rejectUnknownKeys}.
- * For one thread, at start-up.
- */
+/** The layers of settings: flags over the environment over the file over the defaults. */
 public final class Config {
   static final String VARIABLE_PREFIX = "LEVEE_";
 
   /** A flag that was given, such as {@code --node}, and the key that it sets. */
   public record Flag(String name, String key, List<String> values) {}
 
-  /** A key that has been read, with its default and the value given for it, if any. */
-  public record Key(String path, @Nullable Object defaultValue, @Nullable Object givenValue) {}
-
+  private final Map<String, Setting> defaults = YamlFile.readDefaults();
   private final Map<String, Setting> file;
   private final Map<String, String> environment;
   private final Map<String, Setting> flags = new LinkedHashMap<>();
-  private final Map<String, Key> read = new LinkedHashMap<>();
 
   private Config(Map<String, Setting> file, Map<String, String> environment, List<Flag> flags) {
     this.file = file;
@@ -47,50 +39,51 @@ public final class Config {
     return new Config(settings, Map.of(), List.of());
   }
 
-  public Section root() {
-    return new Section(this, "");
-  }
-
-  /** Every key read so far, in that order. */
-  public List<Key> keys() {
-    return List.copyOf(read.values());
-  }
-
-  /** Throws for the first key or variable that nothing has read. */
-  public void rejectUnknownKeys() {
-    UnknownKeys unknown = new UnknownKeys(read.keySet());
+  /** Binds every setting, and rejects a key or a variable that the record has no place for. */
+  public <T extends Record> T bind(Class<T> type) {
+    KeyTree tree = new KeyTree(this, type);
+    UnknownKeys unknown = new UnknownKeys(tree.keys());
     unknown.rejectInFile(file);
     unknown.rejectInEnvironment(environment.keySet());
+    return Binder.bind(tree.root(), type, this);
   }
 
-  /** The topmost layer's setting. A blank variable or key counts as not given. */
-  Optional<Setting> find(String path) {
+  /** Binds the settings that the record has a place for, and ignores the others. */
+  public <T extends Record> T bindPart(Class<T> type) {
+    return Binder.bind(new KeyTree(this, type).root(), type, this);
+  }
+
+  /** The topmost layer's setting, defaults aside. A blank variable or key counts as not given. */
+  Optional<Setting> given(String path) {
     String variable = variable(path);
     String text = environment.getOrDefault(variable, "");
     Setting lower = text.isBlank() ? file.get(path) : new Setting(variable, List.of(text));
     return Optional.ofNullable(flags.getOrDefault(path, lower)).filter(s -> !s.texts().isEmpty());
   }
 
+  List<String> defaultTexts(String path) {
+    return Optional.ofNullable(defaults.get(path)).map(Setting::texts).orElse(List.of());
+  }
+
   /** What follows {@code prefix} in each of the file's paths that start with it. */
-  Set<String> pathsAfter(String prefix) {
-    Set<String> rests = new LinkedHashSet<>();
-    for (String path : file.keySet()) {
-      if (path.startsWith(prefix)) {
-        rests.add(path.substring(prefix.length()));
-      }
-    }
-    return rests;
+  Stream<String> pathsAfter(String prefix) {
+    return file.keySet().stream()
+        .filter(path -> path.startsWith(prefix))
+        .map(path -> path.substring(prefix.length()));
   }
 
-  /** Where a key or a section was written. */
-  Optional<String> origin(String path) {
-    return find(path)
-        .or(() -> pathsAfter(path + ".").stream().findFirst().map(k -> file.get(path + "." + k)))
+  /** An error about a key, placed where the key, or else its section, was written. */
+  ConfigException invalid(String path, String problem) {
+    String section = path.substring(0, Math.max(0, path.lastIndexOf('.')));
+    String origin = origin(path).or(() -> origin(section)).map(place -> place + ": ").orElse("");
+    boolean originNamesKey = origin.startsWith("--") || origin.startsWith(VARIABLE_PREFIX);
+    return new ConfigException(origin + (originNamesKey ? "" : path + ": ") + problem);
+  }
+
+  private Optional<String> origin(String path) {
+    return given(path)
+        .or(() -> pathsAfter(path + ".").findFirst().map(key -> file.get(path + "." + key)))
         .map(Setting::origin);
-  }
-
-  void noteRead(String path, @Nullable Object defaultValue, @Nullable Object givenValue) {
-    read.put(path, new Key(path, defaultValue, givenValue));
   }
 
   static String variable(String path) {

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A password or a token. Its {@code toString} never shows it. */
 public final class Secret {
+  private static final int MAX_FILE_BYTES = 1_000_000;
+
   private final String text;
   private final @Nullable Path file;
 
@@ -26,7 +28,13 @@ public final class Secret {
 
   /** A file is read at each call, since mounted secrets are rotated in place; so it may block. */
   public String read() throws IOException {
-    return file == null ? text : Files.readString(file).replace("\uFEFF", "").strip();
+    if (file == null) {
+      return text;
+    }
+    if (Files.size(file) > MAX_FILE_BYTES) {
+      throw new IOException(file + " is too large to be a password or a token");
+    }
+    return Files.readString(file).replace("\uFEFF", "").strip();
   }
 
   /** As {@link #read}, for a bearer token: what no HTTP header can carry is an error. */

@@ -14,6 +14,7 @@ final class Spelling {
     String letters = letters(typed);
     int slips = letters.length() < 6 ? 1 : 2;
     return names.stream()
+        .filter(name -> Math.abs(letters(name).length() - letters.length()) <= slips)
         .min(Comparator.comparingInt(name -> distance(letters, letters(name))))
         .filter(name -> distance(letters, letters(name)) <= slips);
   }

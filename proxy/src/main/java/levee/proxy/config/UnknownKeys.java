@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds what was written but never read, and says what was probably meant. */
+/** Finds what was written but is no setting, and says what was probably meant. */
 final class UnknownKeys {
   private static final Logger LOG = LoggerFactory.getLogger(UnknownKeys.class);
 
@@ -27,11 +27,14 @@ final class UnknownKeys {
   void rejectInFile(Map<String, Setting> file) {
     file.forEach(
         (path, setting) -> {
-          boolean blankSection = setting.texts().isEmpty() && firstKeyUnder(path).isPresent();
-          if (!known.contains(path) && !blankSection) {
+          if (!known.contains(path) && !isBlankSection(path, setting)) {
             throw new ConfigException(setting.origin() + ": unknown key " + path + fix(path));
           }
         });
+  }
+
+  private boolean isBlankSection(String path, Setting setting) {
+    return setting.texts().isEmpty() && firstKeyUnder(path).isPresent();
   }
 
   /** Others may use the prefix too, so only a near miss is an error. */

@@ -2,6 +2,8 @@ package levee.proxy.config;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +20,9 @@ public final class Values {
   private static final Pattern SIZE =
       Pattern.compile("(" + NUMBER + ") ?(?:([kmgt])(i)?)?(?:b|bytes?)?");
   private static final Pattern DURATION_PART = Pattern.compile("(" + NUMBER + ") ?([a-zµμ]+) ?");
+
+  /** Arithmetic on a number takes time that grows with the square of its length. */
+  private static final int MAX_NUMBER_LENGTH = 100;
 
   private Values() {}
 
@@ -90,6 +95,32 @@ public final class Values {
     return decimal(digits).movePointLeft(digits.equals(tidy) ? 0 : 2).doubleValue();
   }
 
+  static double share(String text) {
+    double value = number(text);
+    if (value <= 0 || value > 1) {
+      throw new IllegalArgumentException("it must be above 0 and at most 1, such as 0.9 or 90%");
+    }
+    return value;
+  }
+
+  static Path path(String text) {
+    if (text.isEmpty()) {
+      throw new IllegalArgumentException("write a path");
+    }
+    // A shell expands ~ in a flag, but nothing does in a file.
+    return text.startsWith("~/")
+        ? Path.of(System.getProperty("user.home"), text.substring(2))
+        : Path.of(text);
+  }
+
+  public static Path readableFile(String text) {
+    Path file = path(text);
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw new IllegalArgumentException("cannot read the file " + file);
+    }
+    return file;
+  }
+
   static boolean onOff(String text) {
     return switch (tidy(text)) {
       case "on", "true", "yes", "y", "1", "enabled" -> true;
@@ -98,10 +129,10 @@ public final class Values {
     };
   }
 
-  /** The constant of that name, in any case, with {@code -} for {@code _}. */
-  public static <E extends Enum<E>> E choice(String text, Class<E> type) {
+  /** The enum's constant of that name, in any case, with {@code -} for {@code _}. */
+  static <E> E choice(String text, Class<E> type) {
     List<E> constants = Arrays.asList(type.getEnumConstants());
-    List<String> names = constants.stream().map(constant -> tidy(constant.name())).toList();
+    List<String> names = constants.stream().map(c -> tidy(((Enum<?>) c).name())).toList();
     int index = names.indexOf(tidy(text).replace('-', '_'));
     if (index < 0) {
       throw new IllegalArgumentException("write one of " + String.join(", ", names));
@@ -114,6 +145,9 @@ public final class Values {
   }
 
   private static String tidyNumber(String text) {
+    if (text.length() > MAX_NUMBER_LENGTH) {
+      throw new IllegalArgumentException("it is too long");
+    }
     if (text.matches(".*\\d,\\d.*")) {
       throw new IllegalArgumentException(
           "a comma is ambiguous; write 1.5 for a fraction and 1500 for thousands");

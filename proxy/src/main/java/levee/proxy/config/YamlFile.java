@@ -1,22 +1,29 @@
 package levee.proxy.config;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
+import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -30,33 +37,89 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  *
  * <p>Scalars stay text, so that YAML's own guesses (a table named {@code no}, an octal {@code 010})
  * never apply: the reader of a key decides its type.
+ *
+ * <p>This uses SnakeYAML directly. Jackson's parser on top of it does not resolve aliases, and its
+ * replaying variant lets a merged key override the mapping's own and rejects a list of merges.
  */
 final class YamlFile {
-  /** Also ends the walk of an alias that contains itself. */
+  static final String DEFAULTS = "config/levee.yaml";
+
+  // These bound the memory and the stack that any file can take from a running server.
+  private static final int MAX_BYTES = 1_000_000;
+  private static final int MAX_VALUES = 50_000;
+  private static final int MAX_DEPTH = 20;
   private static final int MAX_PATH_LENGTH = 500;
 
-  private final Path file;
+  private final String file;
   private final Map<String, Setting> settings = new LinkedHashMap<>();
   private final Map<String, Node> keys = new HashMap<>();
+  private long expandedChars;
+  private long expandedValues;
 
-  private YamlFile(Path file) {
+  private YamlFile(String file) {
     this.file = file;
   }
 
   static Map<String, Setting> read(Path file) {
-    YamlFile yaml = new YamlFile(file);
-    try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
+    return new YamlFile(file.toString()).flatten(() -> Files.newInputStream(file));
+  }
+
+  /** The copy of {@link #DEFAULTS} that the build puts in the jar. */
+  static Map<String, Setting> readDefaults() {
+    return new YamlFile("the packaged " + DEFAULTS)
+        .flatten(() -> YamlFile.class.getResourceAsStream("levee.yaml"));
+  }
+
+  private Map<String, Setting> flatten(Callable<InputStream> source) {
+    try (InputStream input = source.call()) {
+      byte[] bytes = input.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
+        throw new IOException("it is larger than 1MB");
+      }
       LoaderOptions options = new LoaderOptions();
       options.setMergeOnCompose(true);
-      new Yaml(options).composeAll(text).forEach(yaml::addDocument);
+      Yaml yaml = new Yaml(options);
+      checkStructure(yaml.parse(new UnicodeReader(new ByteArrayInputStream(bytes))));
+      yaml.composeAll(new UnicodeReader(new ByteArrayInputStream(bytes)))
+          .forEach(this::addDocument);
+      return settings;
+    } catch (ConfigException e) {
+      throw e;
     } catch (MarkedYAMLException e) {
-      throw yaml.syntaxError(e);
-    } catch (YAMLException e) {
-      throw yaml.unreadable(Objects.requireNonNullElse(e.getCause(), e));
-    } catch (IOException e) {
-      throw yaml.unreadable(e);
+      throw syntaxError(e);
+    } catch (Exception e) {
+      // The parser also throws plain runtime exceptions, as for an escape that is out of range.
+      throw unreadable(Objects.requireNonNullElse(e.getCause(), e));
     }
-    return yaml.settings;
+  }
+
+  /** Runs before the parser builds a tree, which it does by recursion and without a bound. */
+  private void checkStructure(Iterable<Event> events) {
+    Deque<String> openAnchors = new ArrayDeque<>();
+    int count = 0;
+    for (Event event : events) {
+      if (event instanceof CollectionStartEvent start) {
+        openAnchors.push(Objects.requireNonNullElse(start.getAnchor(), ""));
+      } else if (event instanceof CollectionEndEvent) {
+        openAnchors.pop();
+      }
+      if (openAnchors.size() > MAX_DEPTH
+          || (event instanceof AliasEvent alias && openAnchors.contains(alias.getAnchor()))) {
+        throw new ConfigException(origin(event.getStartMark()) + ": nested too deeply");
+      }
+      if (++count > MAX_VALUES) {
+        throw new ConfigException(origin(event.getStartMark()) + ": the file has too many values");
+      }
+    }
+  }
+
+  /** An alias costs a few bytes in the file, but a whole value each time that it is used. */
+  private void charge(Node node, String text) {
+    expandedChars += text.length();
+    expandedValues += 1 + text.chars().filter(c -> c == ',').count();
+    if (expandedChars > 2 * MAX_BYTES || expandedValues > MAX_VALUES) {
+      throw error(node, "the file has too many values, counting each use of an alias");
+    }
   }
 
   private void addDocument(Node root) {
@@ -79,6 +142,7 @@ final class YamlFile {
       if (path.contains("\u00a0")) {
         throw error(key, "a no-break space, as web pages have; use plain spaces");
       }
+      charge(key, path);
       Node first = keys.putIfAbsent(path, key);
       if (first != null) {
         throw error(
@@ -121,6 +185,7 @@ final class YamlFile {
 
   private String text(String path, Node item) {
     if (item instanceof ScalarNode scalar) {
+      charge(item, scalar.getValue());
       return scalar.getValue();
     }
     throw error(item, "the items of " + path + " must all be values, or all be 'key: value' lines");

@@ -1,7 +1,8 @@
 /**
- * Settings as an operator gives them: a YAML file, the environment over it, and flags over both.
- * Knows the syntax of values, not their meaning: each package reads its own keys from a {@link
- * levee.proxy.config.Section}. Depends on nothing else in Levee.
+ * Settings as an operator gives them: {@code config/levee.yaml} for the defaults, then a YAML file,
+ * the environment and flags. Knows the syntax of values, not their meaning: each package declares
+ * its keys as a record, whose components are the keys in camel case. Depends on nothing else in
+ * Levee.
  */
 @NullMarked
 package levee.proxy.config;

@@ -1,15 +1,40 @@
 package levee.proxy.fleet;
 
+import static levee.proxy.config.InvalidSetting.require;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import levee.proxy.config.Range;
 import levee.proxy.config.Secret;
-import levee.proxy.config.Section;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code ledger} section. */
+/** The settings of a Levee that shares a ledger. */
 public final class FleetSettings {
-  private static final Duration LONGEST_LEASE = Duration.ofMinutes(10);
+  /** The {@code ledger} section. */
+  public record Keys(
+      Optional<LedgerUrl> url,
+      Optional<Secret> password,
+      String name,
+      @Range(min = "1", max = "1000") int instances,
+      @Range(min = "1ms", max = "10m") Duration lease,
+      @Range(min = "1ms") Duration timeout) {
+    public Keys {
+      require("name", name.matches("[\\w.-]{1,64}"), "use up to 64 of A-Z a-z 0-9 . _ -");
+      require(
+          "lease",
+          lease.dividedBy(3).compareTo(timeout) >= 0,
+          "must be at least three times the timeout, or one slow reply would let it lapse");
+      require(
+          "url",
+          password.isEmpty() || url.map(LedgerUrl::password).isEmpty(),
+          "has a password in it, and another is set too; keep one");
+    }
+
+    public Optional<FleetSettings> settings() {
+      return url.map(given -> new FleetSettings(given, this));
+    }
+  }
 
   final LedgerUrl url;
 
@@ -21,45 +46,18 @@ public final class FleetSettings {
 
   final Duration lease;
   final Duration timeout;
-  private final @Nullable Secret password;
+  private final Optional<Secret> password;
 
-  private FleetSettings(
-      LedgerUrl url,
-      @Nullable Secret password,
-      String name,
-      int instances,
-      Duration lease,
-      Duration timeout) {
+  private FleetSettings(LedgerUrl url, Keys keys) {
     this.url = url;
-    this.password = password;
-    this.name = name;
-    this.instances = instances;
-    this.lease = lease;
-    this.timeout = timeout;
-  }
-
-  /** Empty for a Levee that runs alone. */
-  public static Optional<FleetSettings> from(Section section) {
-    Optional<LedgerUrl> given = section.optional("url", LedgerUrl::parse);
-    Secret password = section.secret("password").orElse(null);
-    String name = section.text("name", "default");
-    int instances = section.integer("instances", 3, 1, 1000);
-    Duration lease = section.positiveDuration("lease", Duration.ofSeconds(5));
-    Duration timeout = section.positiveDuration("timeout", Duration.ofMillis(250));
-    section.require("name", name.matches("[\\w.-]{1,64}"), "use up to 64 of A-Z a-z 0-9 . _ -");
-    section.require("lease", lease.compareTo(LONGEST_LEASE) <= 0, "must be at most 10m");
-    section.require(
-        "lease",
-        lease.dividedBy(3).compareTo(timeout) >= 0,
-        "must be at least three times the timeout, or one slow reply would let it lapse");
-    section.require(
-        "url",
-        password == null || given.map(LedgerUrl::password).isEmpty(),
-        "has a password in it, and another is set too; keep one");
-    return given.map(url -> new FleetSettings(url, password, name, instances, lease, timeout));
+    this.password = keys.password;
+    this.name = keys.name;
+    this.instances = keys.instances;
+    this.lease = keys.lease;
+    this.timeout = keys.timeout;
   }
 
   @Nullable String password() throws IOException {
-    return password == null ? url.password() : password.read();
+    return password.isEmpty() ? url.password() : password.get().read();
   }
 }

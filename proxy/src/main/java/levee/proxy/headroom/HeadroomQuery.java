@@ -2,7 +2,6 @@ package levee.proxy.headroom;
 
 import java.util.Optional;
 import java.util.regex.Pattern;
-import levee.proxy.config.Section;
 
 /**
  * The PromQL for headroom.
@@ -13,9 +12,11 @@ import levee.proxy.config.Section;
  */
 public record HeadroomQuery(String bytes, String selector) {
   private static final String MATCHER = "\\s*\\w+\\s*(=|!=|=~|!~)\\s*(\"[^\"]*\"|'[^']*')\\s*";
-  private static final Pattern MATCHERS = Pattern.compile(MATCHER + "(," + MATCHER + ")*,?");
+
+  // The repeats are possessive, since a greedy group takes a stack frame for each repeat.
+  private static final Pattern MATCHERS = Pattern.compile(MATCHER + "(," + MATCHER + ")*+,?");
   private static final Pattern SELECTOR =
-      Pattern.compile("[a-zA-Z_:][\\w:]*|[\\w:]*\\s*\\{(\"[^\"]*\"|[^\"{}])*}");
+      Pattern.compile("[a-zA-Z_:][\\w:]*|[\\w:]*\\s*\\{(\"[^\"]*\"|[^\"{}])*+}");
 
   /** Queries for the usual exporters. {@code {}} marks where the operator's matchers go. */
   enum Preset {
@@ -43,52 +44,28 @@ public record HeadroomQuery(String bytes, String selector) {
       this.selector = selector;
     }
 
-    HeadroomQuery with(Optional<String> matchers) {
-      String filter = matchers.map(text -> "{" + text + "}").orElse("");
+    HeadroomQuery with(Optional<Matchers> matchers) {
+      String filter = matchers.map(given -> "{" + given.text() + "}").orElse("");
       return new HeadroomQuery(bytes.replace("{}", filter), selector.replace("{}", filter));
     }
   }
 
-  static HeadroomQuery from(Section prometheus, boolean ownLabel) {
-    Preset preset = prometheus.choice("preset", Preset.NODE_EXPORTER);
-    Optional<String> matchers = prometheus.optional("matchers", HeadroomQuery::parseMatchers);
-    Optional<String> bytes = prometheus.optionalText("query");
-    Optional<String> selector = prometheus.optional("selector", HeadroomQuery::parseSelector);
-    if (bytes.isEmpty()) {
-      prometheus.require("selector", selector.isEmpty(), "goes with query, which is not set");
-      prometheus.require(
-          "preset",
-          preset != Preset.CADVISOR || matchers.isPresent() || ownLabel,
-          "cAdvisor reports every container; pick Riak's with matchers: container=\"riak\"");
-      return preset.with(matchers);
+  /** PromQL label matchers, without their braces. */
+  record Matchers(String text) {
+    static Matchers parse(String text) {
+      String bare = text.replaceAll("^\\{|}$", "");
+      if (!MATCHERS.matcher(bare).matches()) {
+        throw new IllegalArgumentException("write PromQL label matchers, such as job=\"node\"");
+      }
+      return new Matchers(bare);
     }
-    prometheus.require(
-        "query",
-        preset == Preset.NODE_EXPORTER && matchers.isEmpty(),
-        "replaces preset and matchers; remove those");
-    prometheus.require(
-        "query",
-        selector.isPresent() || SELECTOR.matcher(bytes.get()).matches(),
-        "an expression has no age of its own; set selector to one of the metrics in it");
-    return new HeadroomQuery(bytes.get(), selector.orElse(bytes.get()));
+  }
+
+  static boolean isSelector(String promql) {
+    return SELECTOR.matcher(promql).matches();
   }
 
   String sampleTimes() {
     return "timestamp(" + selector + ")";
-  }
-
-  private static String parseMatchers(String text) {
-    String matchers = text.replaceAll("^\\{|}$", "");
-    if (!MATCHERS.matcher(matchers).matches()) {
-      throw new IllegalArgumentException("write PromQL label matchers, such as job=\"node\"");
-    }
-    return matchers;
-  }
-
-  private static String parseSelector(String text) {
-    if (!SELECTOR.matcher(text).matches()) {
-      throw new IllegalArgumentException("write a metric's name, with or without {matchers}");
-    }
-    return text;
   }
 }

@@ -2,7 +2,6 @@ package levee.proxy.headroom;
 
 import java.util.Optional;
 import levee.proxy.config.ConfigException;
-import levee.proxy.config.Section;
 
 /**
  * Where headroom comes from.
@@ -12,17 +11,6 @@ import levee.proxy.config.Section;
  */
 public record HeadroomSettings(
     Optional<Long> budgetBytes, Optional<PrometheusSettings> prometheus) {
-
-  /** Reads {@code budget} and {@code prometheus.*} from the top of the configuration. */
-  public static HeadroomSettings from(Section root) {
-    Optional<Long> budget = root.optionalSize("budget");
-    Optional<PrometheusSettings> prometheus = PrometheusSettings.from(root.section("prometheus"));
-    root.require(
-        "budget",
-        budget.isEmpty() || prometheus.isEmpty(),
-        "a budget stands in for Prometheus; set only one of the two");
-    return new HeadroomSettings(budget, prometheus);
-  }
 
   /** Separate from reading, so that a misspelt key is reported first. */
   public void requireSource() {

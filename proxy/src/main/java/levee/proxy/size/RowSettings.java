@@ -1,57 +1,44 @@
 package levee.proxy.size;
 
-import java.util.HashMap;
+import static levee.proxy.config.InvalidSetting.require;
+
+import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import levee.model.density.DensityLimits;
-import levee.proxy.config.Section;
+import levee.proxy.config.Bytes;
+import levee.proxy.config.Range;
 
 /**
- * The {@code rows} section.
+ * The {@code rows} section. {@link DensityLimits} says what most keys do.
  *
- * @param limits {@code memory}: the heap that the index may take, by default 256 MB or a quarter of
- *     the heap if that is less. {@code plausible_per_second}: the most rows a second that a series
- *     is taken to hold where it has not been counted. {@code plausible_per_second_by_table}: the
- *     same for single tables. {@code max_age}: how long a count of past rows is relied on
- * @param scanRowsPerSecond {@code scan_rows_per_second}: the fastest that a node can pass over rows
- *     that a filter rejects, which bounds the partitions of tables with no quantum
+ * @param scanRowsPerSecond the fastest that a node can pass over rows that a filter rejects, which
+ *     bounds the partitions of tables with no quantum
  */
-public record RowSettings(DensityLimits limits, double scanRowsPerSecond) {
-  private static final String BY_TABLE = "plausible_per_second_by_table";
+public record RowSettings(
+    @Bytes @Range(min = "1MB") Optional<Long> memory,
+    double plausiblePerSecond,
+    Map<String, Double> plausiblePerSecondByTable,
+    @Range(min = "1ms") Duration maxAge,
+    double scanRowsPerSecond) {
+  private static final long USUAL_MEMORY_BYTES = 256_000_000;
 
-  public static RowSettings from(Section rows) {
-    DensityLimits defaults = DensityLimits.defaults();
-    long memoryBytes =
-        rows.size("memory", Math.min(defaults.memoryBytes(), Runtime.getRuntime().maxMemory() / 4));
-    rows.require("memory", memoryBytes >= 1_000_000, "must be at least 1MB");
-    Map<String, Double> byTable = new HashMap<>();
-    rows.mapping(BY_TABLE)
-        .forEach(
-            (table, text) -> {
-              try {
-                byTable.put(table, rate(text));
-              } catch (IllegalArgumentException e) {
-                throw rows.invalid(BY_TABLE, "for " + table + " " + e.getMessage());
-              }
-            });
-    return new RowSettings(
-        new DensityLimits(
-            memoryBytes,
-            rows.value("plausible_per_second", defaults.rowsPerSecond(), RowSettings::rate),
-            byTable,
-            rows.positiveDuration("max_age", defaults.maxAge())),
-        rows.value("scan_rows_per_second", 2_500_000.0, RowSettings::rate));
+  public RowSettings {
+    memory =
+        Optional.of(
+            memory.orElse(Math.min(USUAL_MEMORY_BYTES, Runtime.getRuntime().maxMemory() / 4)));
+    requireRate("plausible_per_second", plausiblePerSecond);
+    plausiblePerSecondByTable.forEach(
+        (table, rate) -> requireRate("plausible_per_second_by_table." + table, rate));
+    requireRate("scan_rows_per_second", scanRowsPerSecond);
   }
 
-  private static double rate(String text) {
-    String problem = "must be a number of rows above 0, such as 0.2 or 1000";
-    try {
-      double rate = Double.parseDouble(text.replace("_", ""));
-      if (rate > 0 && Double.isFinite(rate)) {
-        return rate;
-      }
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(problem, e);
-    }
-    throw new IllegalArgumentException(problem);
+  public DensityLimits limits() {
+    return new DensityLimits(
+        memory.orElseThrow(), plausiblePerSecond, plausiblePerSecondByTable, maxAge);
+  }
+
+  private static void requireRate(String key, double rate) {
+    require(key, rate > 0, "must be a number of rows above 0, such as 0.2 or 1000");
   }
 }

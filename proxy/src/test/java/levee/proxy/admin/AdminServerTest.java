@@ -15,9 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
 import levee.proxy.config.Secret;
+import levee.proxy.config.TestSettings;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -189,8 +189,8 @@ class AdminServerTest {
   void aTokenGuardsAllButOpenRoutesAndMayBeRotated(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("token"), "one\n");
     server.close();
-    var section = Config.of(Map.of("address", "127.0.0.1:0", "token_file", file.toString())).root();
-    server = new AdminServer(AdminSettings.from(section)).start();
+    var section = Map.of("address", "127.0.0.1:0", "token_file", file.toString());
+    server = new AdminServer(TestSettings.with("admin", section).admin()).start();
     server.openRoute("/ready", request -> AdminResponse.text(200, "ready"));
     server.route("POST", "/data", request -> AdminResponse.json(7));
     client = new AdminClient(new AdminSettings(server.address(), Optional.of(Secret.of("one"))));
@@ -208,17 +208,20 @@ class AdminServerTest {
 
   @Test
   void anAddressOffLoopbackNeedsAUsableToken() {
-    var none = Config.of(Map.of("address", "0.0.0.0")).root();
-    var blank = Config.of(Map.of("address", "0.0.0.0", "token", "")).root();
+    var none = Map.of("address", "0.0.0.0");
+    var blank = Map.of("address", "0.0.0.0", "token", "");
 
-    assertThatThrownBy(() -> AdminSettings.from(none)).hasMessageContaining("needs a token");
-    assertThatThrownBy(() -> AdminSettings.from(blank)).hasMessageContaining("token is empty");
+    assertThatThrownBy(() -> TestSettings.with("admin", none))
+        .hasMessageContaining("needs a token");
+    assertThatThrownBy(() -> TestSettings.with("admin", blank))
+        .hasMessageContaining("token is empty");
   }
 
   @Test
   void aBarePortStaysOnLoopback() {
-    var section = Config.of(Map.of("address", ":9000")).root();
+    var section = Map.of("address", ":9000");
 
-    assertThat(AdminSettings.from(section).address()).isEqualTo(new HostPort("127.0.0.1", 9000));
+    assertThat(TestSettings.with("admin", section).admin().address())
+        .isEqualTo(new HostPort("127.0.0.1", 9000));
   }
 }

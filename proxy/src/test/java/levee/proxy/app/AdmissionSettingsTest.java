@@ -7,18 +7,15 @@ import java.time.Duration;
 import java.util.Map;
 import levee.model.ledger.AdmissionLimits;
 import levee.model.ledger.UnknownHeadroom;
-import levee.proxy.config.Config;
 import levee.proxy.config.ConfigException;
+import levee.proxy.config.TestSettings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AdmissionSettingsTest {
   private static AdmissionLimits read(Map<String, String> keys) {
-    Config config = Config.of(keys);
-    AdmissionLimits limits = AdmissionSettings.from(config.root()).limits();
-    config.rejectUnknownKeys();
-    return limits;
+    return TestSettings.with("admission", keys).admission().limits();
   }
 
   @Test

@@ -35,6 +35,7 @@ class LauncherTest {
     root = folder.resolve("my checkout");
     script(root.resolve("bin/levee"), Files.readString(Path.of("../bin/levee")));
     Files.createFile(root.resolve("pom.xml"));
+    Files.createFile(Files.createDirectory(root.resolve("config")).resolve("levee.yaml"));
     for (String module : List.of("protocol", "model", "proxy", "testbed")) {
       Files.createDirectories(root.resolve(module + "/src/main"));
       Files.createDirectories(root.resolve(module + "/target"));
@@ -80,6 +81,16 @@ class LauncherTest {
     assertThat(levee().errors()).isEmpty();
 
     Files.setLastModifiedTime(jar, FileTime.from(Instant.EPOCH));
+    assertThat(levee().errors()).contains("MAVEN");
+  }
+
+  @Test
+  void buildsAgainWhenTheDefaultsChange() throws Exception {
+    levee();
+    Instant built = Files.getLastModifiedTime(root.resolve("proxy/target/levee.jar")).toInstant();
+    Files.setLastModifiedTime(
+        root.resolve("config/levee.yaml"), FileTime.from(built.plusSeconds(1)));
+
     assertThat(levee().errors()).contains("MAVEN");
   }
 

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import levee.proxy.config.Config;
 import levee.proxy.metrics.Metrics;
 import org.junit.jupiter.api.BeforeEach;
@@ -26,8 +27,7 @@ class ReloaderTest {
 
   @BeforeEach
   void start() {
-    Config started = Config.of(file);
-    var unused = ServerSettings.from(started);
+    ServerSettings started = ServerSettings.from(Config.of(file));
     reloader = new Reloader(started, () -> Config.of(file), applied::add, metrics);
   }
 
@@ -49,6 +49,27 @@ class ReloaderTest {
     assertThat(applied.get(0).guard().observing()).isTrue();
     assertThat(reloader.reload())
         .isEqualTo("reloaded: nothing to apply; a restart is needed for admin.token");
+  }
+
+  @Test
+  void aValueThatTheSqlParserWouldRejectAppliesNothing() {
+    file.put("limits.sql_nesting", "500");
+
+    assertThat(reloader.reload()).endsWith("limits.sql_nesting: must be from 1 to 400");
+    assertThat(applied).isEmpty();
+  }
+
+  @Test
+  void anUnforeseenFailureIsSurvivedAndQuotesNothing() {
+    ServerSettings started = ServerSettings.from(Config.of(file));
+    Supplier<Config> failing =
+        () -> {
+          throw new StackOverflowError("secret");
+        };
+
+    assertThat(new Reloader(started, failing, applied::add, new Metrics()).reload())
+        .startsWith("not reloaded")
+        .doesNotContain("secret");
   }
 
   @Test

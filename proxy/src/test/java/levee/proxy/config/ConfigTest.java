@@ -12,6 +12,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import levee.proxy.app.ServerSettings;
+import levee.proxy.plan.QuerySettings.Mode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,10 +23,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
 class ConfigTest {
-  private enum Mode {
-    ENFORCE,
-    OBSERVE
-  }
+  private record Prometheus(
+      Optional<String> url, @Range(min = "1ms") Duration maxAge, Map<String, String> instances) {}
+
+  private record TableRule(Optional<String> table) {}
+
+  private record Keys(
+      List<HostPort> nodes,
+      @Share double threshold,
+      Mode mode,
+      boolean transcode,
+      Prometheus prometheus,
+      List<TableRule> rules) {}
 
   private record Settings(
       List<HostPort> nodes,
@@ -37,7 +48,7 @@ class ConfigTest {
 
   private static final Settings DEFAULTS =
       new Settings(
-          List.of(), 0.9, Mode.ENFORCE, true, "", Duration.ofMinutes(2), Map.of(), List.of());
+          List.of(), 0.9, Mode.ENFORCE, true, "", Duration.ofSeconds(150), Map.of(), List.of());
 
   private static final String FULL =
       """
@@ -61,20 +72,16 @@ class ConfigTest {
   @TempDir Path folder;
 
   private static Settings read(Config config) {
-    Section root = config.root();
-    Section prometheus = root.section("prometheus");
-    Settings settings =
-        new Settings(
-            root.addresses("nodes", 8087),
-            root.fraction("threshold", 0.9),
-            root.choice("mode", Mode.ENFORCE),
-            root.onOff("transcode", true),
-            prometheus.text("url", ""),
-            prometheus.positiveDuration("max_age", Duration.ofMinutes(2)),
-            prometheus.mapping("instances"),
-            root.sections("rules").stream().map(rule -> rule.text("table", "")).toList());
-    config.rejectUnknownKeys();
-    return settings;
+    Keys keys = config.bind(Keys.class);
+    return new Settings(
+        keys.nodes(),
+        keys.threshold(),
+        keys.mode(),
+        keys.transcode(),
+        keys.prometheus().url().orElse(""),
+        keys.prometheus().maxAge(),
+        keys.prometheus().instances(),
+        keys.rules().stream().map(rule -> rule.table().orElse("")).toList());
   }
 
   private Settings load(byte[] file, Map<String, String> environment, String... flags)
@@ -166,7 +173,6 @@ class ConfigTest {
           threshold: 90                      | :1: threshold: cannot use '90': it must be above 0 and at most 1
           prometheus:;  max_age: 30          | :2: prometheus.max_age: cannot use '30': add a unit
           prometheus:;  max_age: 0           | :2: prometheus.max_age: must be at least 1ms
-          nodes: [a, a:8087]                 | :1: nodes: a:8087 is listed twice
           nodes: 8087                        | :1: nodes: cannot use '8087': write HOST:PORT
           nodes:;- [::1]:8087                | :2: an IPv6 address needs quotes
           prometheus:;\turl: x               | :2: YAML does not allow a tab here
@@ -216,14 +222,54 @@ class ConfigTest {
   }
 
   @Test
-  void listsTheKeysReadWithTheirDefaults() {
-    Config config = Config.of(Map.of("threshold", "0.5"));
+  void aMappingsOwnKeyOverridesAMergedOneAndAValueMayBeAnAlias() throws IOException {
+    String yaml = "rules:\n- &a {table: &t a}\n- {table: b, <<: *a}\n- <<: [*a, *a]\n- table: *t\n";
 
-    read(config);
+    assertThat(load(yaml).tables()).containsExactly("a", "b", "a", "a");
+  }
 
-    assertThat(config.keys())
-        .contains(
-            new Config.Key("threshold", 0.9, 0.5),
-            new Config.Key("prometheus.max_age", Duration.ofMinutes(2), null));
+  @Test
+  void aMappingMayBeAListOfPairs() throws IOException {
+    assertThat(
+            load(new byte[0], Map.of("LEVEE_PROMETHEUS_INSTANCES", "a.b=c:1, d = e")).instances())
+        .isEqualTo(Map.of("a.b", "c:1", "d", "e"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          nodes: [a, a:8087]                        | :1: nodes: a:8087 is listed twice
+          limits:;  sql_nesting: 500                | :2: limits.sql_nesting: must be from 1 to 400
+          limits.sql_terms: 3001                    | :1: limits.sql_terms: must be from 1 to 3000
+          limits.frame_size: 5GB                    | :1: limits.frame_size: must be from 1 byte to 1GiB
+          scans.fold: 1e10                          | :1: scans.fold: must be at most 2147483647
+          scans.fold: -1                            | :1: scans.fold: must be at least 0
+          max_wait: 100000d                         | :1: max_wait: must be at most 36500d
+          rows.memory: 1kB                          | :1: rows.memory: must be at least 1MB
+          rows.plausible_per_second_by_table.t: 0   | :1: rows.plausible_per_second_by_table.t: must be a number of rows above 0
+          rules:;- table: a;- client: [10.0.0.1, x] | :3: rules[1].client: cannot use 'x'
+          rules:;- threshold: 2                     | :2: rules[0].threshold: cannot use '2'
+          mode: observe;security.user: a            | :2: security.cert_file: is needed
+          admin: {token: a, token_file: b}          | :1: admin.token: set this or token_file, not both
+          spool:;  max_result: 1GB;  quota: 1MB     | :3: spool.quota: must be at least max_result
+          """)
+  void namesTheLineOfAValueThatTheServerCannotUse(String lines, String message) throws IOException {
+    Path file = Files.writeString(folder.resolve("levee.yaml"), lines.replace(';', '\n'));
+
+    assertThatThrownBy(() -> ServerSettings.from(Config.load(file, Map.of(), List.of())))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageStartingWith(file + message);
+  }
+
+  @Test
+  void aKeyThatIsNotGivenHasItsDefaultAndAnAddressItsDefaultPort() {
+    ServerSettings settings =
+        ServerSettings.from(Config.of(Map.of("threshold", "0.5", "admin.address", "localhost")));
+
+    assertThat(settings.guard().threshold()).isEqualTo(0.5);
+    assertThat(settings.prometheus().maxAge()).hasSeconds(150);
+    assertThat(settings.admin().address()).isEqualTo(new HostPort("localhost", 8088));
   }
 }

@@ -8,8 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,22 +26,32 @@ class SampleConfigTest {
 
   @TempDir Path folder;
 
-  private static List<Config.Key> keysRead(Config config) {
-    var unused = ServerSettings.from(config);
-    return config.keys();
-  }
-
   private static Config load(Path file) {
     return Config.load(file, Map.of(), List.of());
   }
 
   @Test
   void theSampleSetsEachDefaultAndNothingElse() {
-    assertThat(keysRead(load(SAMPLE)))
-        .filteredOn(key -> !key.path().equals("rows.memory")) // its default depends on the heap
-        .filteredOn(key -> !Objects.equals(key.givenValue(), key.defaultValue()))
+    assertThat(changedFromDefaults(load(SAMPLE)))
         .as("keys whose value in config/levee.yaml is not the default")
         .isEmpty();
+  }
+
+  private static List<String> changedFromDefaults(Config config) {
+    return ChangedKeys.between(
+        ServerSettings.from(Config.of(Map.of())), ServerSettings.from(config));
+  }
+
+  @Test
+  void theHelpQuotesTheDefaults() {
+    ServerSettings defaults = ServerSettings.from(Config.of(Map.of()));
+
+    assertThat(new CommandLine(new ConfigFlags()).getUsageMessage().replaceAll("\\s+", ""))
+        .contains(
+            "Default:port" + defaults.listen().port(),
+            "Default:" + defaults.admin().address(),
+            "Default:" + defaults.threshold(),
+            "Default:" + defaults.mode().name().toLowerCase(Locale.ROOT));
   }
 
   @Test
@@ -52,8 +63,8 @@ class SampleConfigTest {
         YamlFile.read(file).keySet().stream()
             .map(key -> key.replaceAll("\\[\\d+]", "[0]"))
             .toList();
-    List<String> read =
-        keysRead(Config.of(Map.of("rules[0].table", "t"))).stream().map(Config.Key::path).toList();
+    Set<String> read =
+        new KeyTree(Config.of(Map.of("rules[0].table", "t")), ServerSettings.class).keys();
 
     assertThat(read)
         .filteredOn(key -> shown.stream().noneMatch(path -> isUnder(path, key)))
@@ -80,9 +91,7 @@ class SampleConfigTest {
             + " --mode observe --transcode off --oversized slice";
     ConfigFlags flags = CommandLine.populateCommand(new ConfigFlags(), arguments.split(" "));
 
-    assertThat(keysRead(flags.load(Map.of())))
-        .filteredOn(key -> key.givenValue() != null)
-        .extracting(Config.Key::path)
+    assertThat(changedFromDefaults(flags.load(Map.of())))
         .containsExactlyInAnyOrder(
             "nodes",
             "prometheus.url",
@@ -114,7 +123,9 @@ class SampleConfigTest {
           example.replaceAll(
               "(?<=(password|token)_file: )\\S+", Matcher.quoteReplacement(secret.toString()));
       Path file = Files.writeString(folder.resolve("example.yaml"), local);
-      assertThatCode(() -> keysRead(load(file))).as("%s", example).doesNotThrowAnyException();
+      assertThatCode(() -> ServerSettings.from(load(file)))
+          .as("%s", example)
+          .doesNotThrowAnyException();
     }
   }
 }

@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import levee.proxy.config.Config;
 import levee.proxy.config.ConfigException;
+import levee.proxy.config.TestSettings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FleetSettingsTest {
   private static Optional<FleetSettings> read(Map<String, String> keys) {
-    return FleetSettings.from(Config.of(keys).root());
+    return TestSettings.with("ledger", keys).fleet();
   }
 
   @Test

@@ -16,7 +16,7 @@ import java.util.NavigableMap;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import levee.proxy.config.Config;
+import levee.proxy.config.TestSettings;
 
 /** Answers any query from one metric's scrapes, or {@code timestamp()} of it, as of a time. */
 final class FakePrometheus implements AutoCloseable {
@@ -61,10 +61,7 @@ final class FakePrometheus implements AutoCloseable {
     for (int i = 0; i < keysAndValues.length; i += 2) {
       values.put(keysAndValues[i], keysAndValues[i + 1]);
     }
-    Config config = Config.of(values);
-    PrometheusSettings settings = PrometheusSettings.from(config.root()).orElseThrow();
-    config.rejectUnknownKeys();
-    return settings;
+    return TestSettings.with("prometheus", values).headroom().prometheus().orElseThrow();
   }
 
   void scrape(String instance, long secondsAgo, String value) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.HashMap;
 import java.util.Map;
+import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
 import levee.proxy.config.ConfigException;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,7 @@ class HeadroomSettingsTest {
       String[] sides = pair.split("=", 2);
       values.put("prometheus." + sides[0], sides[1]);
     }
-    return HeadroomSettings.from(Config.of(values).root()).prometheus().orElseThrow();
+    return ServerSettings.from(Config.of(values)).headroom().prometheus().orElseThrow();
   }
 
   @Test
@@ -76,11 +77,11 @@ class HeadroomSettingsTest {
 
   @Test
   void needsExactlyOneSource() {
-    var neither = Config.of(Map.of()).root();
-    var both = Config.of(Map.of("budget", "1GB", "prometheus.url", "prom")).root();
+    var neither = Config.of(Map.of());
+    var both = Config.of(Map.of("budget", "1GB", "prometheus.url", "prom"));
 
-    assertThatThrownBy(() -> HeadroomSettings.from(neither).requireSource())
+    assertThatThrownBy(() -> ServerSettings.from(neither).headroom().requireSource())
         .hasMessageContainingAll("--prometheus", "--budget");
-    assertThatThrownBy(() -> HeadroomSettings.from(both)).hasMessageContaining("only one");
+    assertThatThrownBy(() -> ServerSettings.from(both)).hasMessageContaining("only one");
   }
 }

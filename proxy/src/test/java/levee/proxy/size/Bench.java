@@ -30,7 +30,7 @@ import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
 import levee.proxy.cluster.DeniedException;
-import levee.proxy.config.Config;
+import levee.proxy.config.TestSettings;
 import levee.proxy.plan.Prediction;
 
 /** A predictor and real admission before a {@link FakeNode}, in simulated time. */
@@ -67,7 +67,7 @@ public final class Bench {
     admission.onHeadroom(0, new Headroom.Fixed(headroomBytes));
     predictor =
         new Predictor(
-            RowSettings.from(Config.of(settings).root()),
+            TestSettings.with("rows", settings).rows(),
             () -> MODEL,
             admission,
             this::run,

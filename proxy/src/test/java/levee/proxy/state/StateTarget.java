@@ -15,8 +15,8 @@ import levee.model.density.Saved;
 import levee.model.density.Series;
 import levee.model.density.TableDensity;
 import levee.model.density.Window;
+import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
-import levee.proxy.size.RowSettings;
 
 /**
  * Takes a state file's body, as if its checksum were right. What loads must save and load again.
@@ -24,7 +24,8 @@ import levee.proxy.size.RowSettings;
 public final class StateTarget {
   private static final long NOW_MS = 1_800_000_000_000L;
   private static final StateFormat FORMAT = new StateFormat();
-  private static final DensityLimits LIMITS = RowSettings.from(Config.of(Map.of()).root()).limits();
+  private static final DensityLimits LIMITS =
+      ServerSettings.from(Config.of(Map.of())).rows().limits();
 
   private StateTarget() {}
 

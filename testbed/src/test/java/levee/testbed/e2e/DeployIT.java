@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import levee.protocol.wire.Encoding;
+import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
-import levee.proxy.headroom.HeadroomSettings;
 import levee.proxy.headroom.PrometheusClient;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
@@ -101,7 +101,7 @@ class DeployIT {
   }
 
   private static PrometheusClient client(String url) {
-    var settings = HeadroomSettings.from(Config.of(Map.of("prometheus.url", url)).root());
+    var settings = ServerSettings.from(Config.of(Map.of("prometheus.url", url))).headroom();
     return new PrometheusClient(settings.prometheus().orElseThrow().endpoint());
   }
 }

@@ -53,6 +53,68 @@ class OperatorIT {
   }
 
   @Test
+  void noSettingsFileEndsARunningServer(Deployment deployment) throws Exception {
+    Map<String, String> errorByFile =
+        Map.of(
+            "limits.sql_nesting: 500",
+            "levee.yaml:2: limits.sql_nesting: must be from 1 to 400",
+            "max_wait: 106751d",
+            "levee.yaml:2: max_wait: must be at most 36500d",
+            "nodes: " + "[".repeat(100_000),
+            "levee.yaml:2: nested too deeply",
+            "\nadmin: &a {<<: *a}",
+            "levee.yaml:3: nested too deeply",
+            "x: [&a '" + "a,".repeat(20_000) + "'" + ", *a".repeat(40_000) + "]",
+            "too many values",
+            "# padding\n".repeat(1_000_000),
+            "larger than 1MB");
+    Path file = Files.writeString(folder.resolve("levee.yaml"), "budget: 1GB\n");
+    Map<String, String> smallHeap = Map.of("LEVEE_JAVA_OPTS", "-Xmx64m");
+    try (LeveeProcess levee = deployment.launch(smallHeap, "--config", file.toString())) {
+      levee.awaitReady();
+      try (var client = new RiakConnection(levee.address())) {
+        for (Map.Entry<String, String> bad : errorByFile.entrySet()) {
+          Files.writeString(file, "budget: 1GB\n" + bad.getKey());
+          hangUp(levee, bad.getValue());
+          assertThat(client.query(Encoding.TTB, deployment.select("*", 2)).refused()).isFalse();
+        }
+
+        Files.writeString(file, "budget: 1GB\nrules:\n" + "- max_rows: 1\n".repeat(12_000));
+        hangUp(levee, "reloaded: applied rules");
+        assertThat(client.query(Encoding.TTB, deployment.select("*", 2)).refused()).isTrue();
+      }
+      assertThat(levee.output()).doesNotContain("internal error");
+    }
+  }
+
+  @Test
+  void theLongestDurationsAndLargestSizesStillServe(Deployment deployment) throws Exception {
+    String durations =
+        """
+        max_wait quarantine admission.max_stall admission.max_hold admission.small.max_time
+        admission.linger.time rows.max_age slicing.deadline spool.send_timeout limits.frame_time
+        limits.unread_time upstream.connect_timeout upstream.ping_interval upstream.ping_timeout
+        upstream.reply_timeout upstream.outage_wait upstream.ease_in
+        """;
+    String sizes =
+        """
+        budget admission.small.max_size rows.memory slicing.slice_size slicing.merge_memory
+        spool.quota limits.buffered_size limits.quanta
+        """;
+    String yaml =
+        durations.replaceAll("\\s+", ": 36500d\n")
+            + sizes.replaceAll("\\s+", ": " + Long.MAX_VALUE + "\n");
+    Path file = Files.writeString(folder.resolve("levee.yaml"), yaml);
+    try (LeveeProcess levee = deployment.launch(Map.of(), "--config", file.toString())) {
+      levee.awaitReady();
+      try (var client = new RiakConnection(levee.address())) {
+        assertThat(client.query(Encoding.PROTOBUF, deployment.select("*", 2)).refused()).isFalse();
+      }
+      assertThat(levee.output()).doesNotContain("Exception");
+    }
+  }
+
+  @Test
   void checkPassesAWorkingSetUp(Deployment deployment) throws Exception {
     String node = Addresses.format(deployment.node);
 

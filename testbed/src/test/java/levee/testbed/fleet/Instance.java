@@ -20,6 +20,7 @@ import levee.model.ledger.Headroom;
 import levee.model.ledger.LedgerSnapshot;
 import levee.model.ledger.Priority;
 import levee.model.ledger.Reservation;
+import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
 import levee.proxy.fleet.Fleet;
@@ -57,7 +58,9 @@ final class Instance implements AutoCloseable {
   }
 
   static FleetSettings settings(Map<String, String> keys) {
-    return FleetSettings.from(Config.of(keys).root()).orElseThrow();
+    Map<String, String> paths = new HashMap<>();
+    keys.forEach((key, value) -> paths.put("ledger." + key, value));
+    return ServerSettings.from(Config.of(paths)).fleet().orElseThrow();
   }
 
   static ConditionFactory await() {

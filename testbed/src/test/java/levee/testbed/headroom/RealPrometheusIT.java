@@ -16,10 +16,10 @@ import levee.model.ledger.Headroom.Known;
 import levee.model.ledger.Headroom.Unknown;
 import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
+import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
 import levee.proxy.headroom.HeadroomPoller;
-import levee.proxy.headroom.HeadroomSettings;
 import levee.proxy.headroom.PrometheusSeries;
 import levee.testbed.process.Programs;
 import levee.testbed.process.PrometheusProcess;
@@ -94,7 +94,7 @@ class RealPrometheusIT {
       values.put("prometheus." + sides[0], sides[1]);
     }
     return new HeadroomPoller(
-            HeadroomSettings.from(Config.of(values).root()),
+            ServerSettings.from(Config.of(values)).headroom(),
             List.of(new HostPort("localhost", 8087)),
             this::nanos,
             (node, headroom) -> heard.add(headroom))

@@ -38,6 +38,7 @@ import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
+import levee.proxy.app.ServerSettings;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.GatedQueries;
 import levee.proxy.cluster.NodeConnections;
@@ -47,16 +48,12 @@ import levee.proxy.cluster.Transport;
 import levee.proxy.cluster.UpstreamSettings;
 import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
-import levee.proxy.config.Section;
-import levee.proxy.execute.SliceSettings;
 import levee.proxy.execute.Slicer;
 import levee.proxy.execute.Spool;
-import levee.proxy.execute.SpoolSettings;
 import levee.proxy.execute.SpooledReply;
 import levee.proxy.execute.Transcoding;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.size.Predictor;
-import levee.proxy.size.RowSettings;
 import levee.testbed.client.FrameSocket;
 import levee.testbed.client.Reply;
 
@@ -77,35 +74,28 @@ final class Rig implements AutoCloseable {
   /** Counts go to {@code node}, and slices to {@code slicesTo}. */
   Rig(InetSocketAddress node, InetSocketAddress slicesTo, Map<String, String> settings)
       throws IOException {
-    Section root = Config.of(settings).root();
+    ServerSettings root = ServerSettings.from(Config.of(settings));
     admission = new Admission(1, AdmissionLimits.defaults(), this::nanos);
     admission.onHeadroom(0, new Headroom.Fixed(8_000_000_000L));
     Future<?> unused = background.scheduleAtFixedRate(admission::tick, 0, 20, MILLISECONDS);
     Sender sender = new Sender(connector(node, root), transport.loops().next());
     Predictor predictor =
         new Predictor(
-            RowSettings.from(root.section("rows")),
+            root.rows(),
             () -> MODEL,
             admission,
             new GatedQueries(admission, sender)::run,
             background,
             this::nanos,
             InstantSource.system());
-    spool = Spool.open(SpoolSettings.from(root.section("spool")));
-    slicer =
-        new Slicer(
-            SliceSettings.from(root.section("slicing")),
-            spool,
-            admission,
-            predictor,
-            this::nanos,
-            metrics);
+    spool = Spool.open(root.spool());
+    slicer = new Slicer(root.slicing(), spool, admission, predictor, this::nanos, metrics);
     link = new NodeConnections(connector(slicesTo, root), transport.loops().next());
   }
 
-  private Connector connector(InetSocketAddress node, Section root) {
+  private Connector connector(InetSocketAddress node, ServerSettings root) {
     Topology topology = new Topology(1, Duration.ZERO, this::nanos, new Random(1));
-    UpstreamSettings settings = UpstreamSettings.from(root.section("upstream"));
+    UpstreamSettings settings = root.upstream();
     Connector connector =
         new Connector(transport, List.of(HostPort.of(node)), topology, settings, null);
     connector.resolve(0);

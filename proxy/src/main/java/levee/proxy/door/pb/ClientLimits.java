@@ -1,46 +1,37 @@
 package levee.proxy.door.pb;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.netty.util.internal.PlatformDependent;
 import java.time.Duration;
-import levee.proxy.config.Section;
+import levee.protocol.sql.SqlLimits;
+import levee.proxy.config.Bytes;
+import levee.proxy.config.Range;
 
 /**
- * The {@code limits} section, as far as it is about connections and frames.
+ * The {@code limits} section: what clients may ask of Levee itself.
  *
- * @param connections clients connected at once
- * @param frameBytes the size of one request
- * @param inflatedBytes the size that a compressed query may inflate to
  * @param pipelined requests of one client that are read ahead; further ones wait in its socket
  * @param bufferedBytes the memory of all requests that did not arrive in one piece
- * @param frameTime how long a client may take to finish a request that it has begun
- * @param unreadTime how long a client may leave a reply unread
  */
 public record ClientLimits(
-    int connections,
-    int frameBytes,
-    int inflatedBytes,
-    int pipelined,
-    long bufferedBytes,
-    Duration frameTime,
-    Duration unreadTime) {
-  private static final long MAX_BYTES = 1L << 30;
+    @Range(min = "1") int connections,
+    @JsonProperty("frame_size") @Bytes @Range(min = "1 byte", max = "1GiB") int frameBytes,
+    @JsonProperty("inflated_size") @Bytes @Range(min = "1 byte", max = "1GiB") int inflatedBytes,
+    @Range(min = "1", max = "65536") int pipelined,
+    @JsonProperty("buffered_size") @Bytes long bufferedBytes,
+    @Range(min = "1ms") Duration frameTime,
+    @Range(min = "1ms") Duration unreadTime,
+    @Bytes @Range(min = "1 byte", max = "1GiB") int sqlSize,
+    @Range(min = "1", max = "" + SqlLimits.MOST_NESTING) int sqlNesting,
+    @Range(min = "1", max = "" + SqlLimits.MOST_TERMS) int sqlTerms,
+    long quanta) {
 
-  public static ClientLimits from(Section section) {
-    return new ClientLimits(
-        section.integer("connections", 20_000, 1, Integer.MAX_VALUE),
-        size(section, "frame_size", 64_000_000),
-        size(section, "inflated_size", 4_000_000),
-        section.integer("pipelined", 128, 1, 65_536),
-        // Replies need direct memory too, and a small heap means little of it.
-        Math.min(
-            section.size("buffered_size", 256_000_000), PlatformDependent.maxDirectMemory() / 3),
-        section.positiveDuration("frame_time", Duration.ofSeconds(60)),
-        section.positiveDuration("unread_time", Duration.ofMinutes(2)));
+  public ClientLimits {
+    // Replies need direct memory too, and a small heap means little of it.
+    bufferedBytes = Math.min(bufferedBytes, PlatformDependent.maxDirectMemory() / 3);
   }
 
-  private static int size(Section section, String key, long defaultBytes) {
-    long bytes = section.size(key, defaultBytes);
-    section.require(key, bytes > 0 && bytes <= MAX_BYTES, "must be from 1 byte to 1GiB");
-    return (int) bytes;
+  public SqlLimits sql() {
+    return new SqlLimits(sqlSize, sqlNesting, sqlTerms);
   }
 }

@@ -1,24 +1,14 @@
 package levee.proxy.door.pb;
 
-import java.util.EnumMap;
-import java.util.Map;
-import levee.proxy.config.Section;
-
 /** The {@code scans} section: how many unpriced scans of each kind may run at once. 0 denies. */
-public final class UnpricedCaps {
-  private final Map<UnpricedKind, Integer> caps = new EnumMap<>(UnpricedKind.class);
-
-  private UnpricedCaps() {}
-
-  public static UnpricedCaps from(Section section) {
-    UnpricedCaps settings = new UnpricedCaps();
-    for (UnpricedKind kind : UnpricedKind.values()) {
-      settings.caps.put(kind, section.integer(kind.key(), kind.defaultCap()));
-    }
-    return settings;
-  }
-
+public record UnpricedCaps(int listKeys, int listBuckets, int mapReduce, int index, int fold) {
   int of(UnpricedKind kind) {
-    return caps.getOrDefault(kind, kind.defaultCap());
+    return switch (kind) {
+      case LIST_KEYS -> listKeys;
+      case LIST_BUCKETS -> listBuckets;
+      case MAP_REDUCE -> mapReduce;
+      case INDEX -> index;
+      case FOLD -> fold;
+    };
   }
 }

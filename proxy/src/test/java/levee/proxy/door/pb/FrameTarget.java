@@ -11,7 +11,8 @@ import java.util.List;
 /** Takes a client's bytes. However they are cut, the frames are the same and nothing is kept. */
 public final class FrameTarget {
   private static final ClientLimits LIMITS =
-      new ClientLimits(1, 20_000, 1, 1, 1_000_000, Duration.ofMinutes(1), Duration.ofMinutes(1));
+      new ClientLimits(
+          1, 20_000, 1, 1, 1_000_000, Duration.ofMinutes(1), Duration.ofMinutes(1), 1, 1, 1, 1);
 
   private FrameTarget() {}
 

@@ -1,13 +1,17 @@
-package levee.proxy.admin;
+package levee.proxy.app;
 
 import java.util.ArrayList;
 import java.util.List;
+import levee.proxy.admin.AdminClient;
+import levee.proxy.admin.AdminSettings;
 import levee.proxy.config.Config;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags of commands that talk to a running Levee, as a picocli mixin. */
-public final class AdminFlag {
+final class AdminFlag {
+  private record ClientSettings(AdminSettings admin) {}
+
   @Option(
       names = "--admin",
       paramLabel = "HOST:PORT",
@@ -20,7 +24,7 @@ public final class AdminFlag {
       description = "The admin token, if Levee has one. Default: the value of LEVEE_ADMIN_TOKEN.")
   private @Nullable String tokenFile;
 
-  public AdminClient client() {
+  AdminClient client() {
     List<Config.Flag> flags = new ArrayList<>();
     if (address != null) {
       // People paste the console's address here.
@@ -32,6 +36,6 @@ public final class AdminFlag {
       flags.add(new Config.Flag("--token-file", "admin.token", List.of())); // hides the variable
     }
     Config config = Config.load(null, System.getenv(), flags);
-    return new AdminClient(AdminSettings.forClient(config.root().section("admin")));
+    return new AdminClient(config.bindPart(ClientSettings.class).admin());
   }
 }
