@@ -20,12 +20,14 @@ public final class InvalidSetting extends IllegalArgumentException {
     }
   }
 
-  /** Quotes the text, but not the parts of a URL that may hold a password. */
   static String cannotUse(String text, @Nullable String advice) {
-    String shown =
+    return "cannot use '" + shown(text) + "': " + advice;
+  }
+
+  /** The start of the text, without the parts of a URL that may hold a password. */
+  static String shown(String text) {
+    String safe =
         text.replaceAll("(?s)^(\\w+://)?.*@", "$1***@").replaceAll("(?s)\\?\\w+=.*", "?...");
-    return "cannot use '%s': %s"
-        .formatted(
-            shown.length() > MAX_SHOWN ? shown.substring(0, MAX_SHOWN) + "..." : shown, advice);
+    return safe.length() > MAX_SHOWN ? safe.substring(0, MAX_SHOWN) + "..." : safe;
   }
 }

@@ -116,7 +116,7 @@ public final class Values {
   public static Path readableFile(String text) {
     Path file = path(text);
     if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-      throw new IllegalArgumentException("cannot read the file " + file);
+      throw new IllegalArgumentException("cannot read the file " + InvalidSetting.shown(text));
     }
     return file;
   }

@@ -58,8 +58,8 @@ class OperatorIT {
         Map.of(
             "limits.sql_nesting: 500",
             "levee.yaml:2: limits.sql_nesting: must be from 1 to 400",
-            "max_wait: 106751d",
-            "levee.yaml:2: max_wait: must be at most 36500d",
+            "stop_wait: 106751d",
+            "levee.yaml:2: stop_wait: must be at most 36500d",
             "nodes: " + "[".repeat(100_000),
             "levee.yaml:2: nested too deeply",
             "\nadmin: &a {<<: *a}",
@@ -105,8 +105,7 @@ class OperatorIT {
         durations.replaceAll("\\s+", ": 36500d\n")
             + sizes.replaceAll("\\s+", ": " + Long.MAX_VALUE + "\n");
     Path file = Files.writeString(folder.resolve("levee.yaml"), yaml);
-    try (LeveeProcess levee = deployment.launch(Map.of(), "--config", file.toString())) {
-      levee.awaitReady();
+    try (LeveeProcess levee = LeveeProcess.serve(deployment.node, "--config", file.toString())) {
       try (var client = new RiakConnection(levee.address())) {
         assertThat(client.query(Encoding.PROTOBUF, deployment.select("*", 2)).refused()).isFalse();
       }
