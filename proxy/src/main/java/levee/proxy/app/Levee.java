@@ -97,7 +97,7 @@ public final class Levee implements AutoCloseable {
     this.lifecycle = lifecycle;
     this.clock = clock;
     this.wall = wall;
-    this.live = new RelaySettings(settings.guard(), settings.scans());
+    this.live = new RelaySettings(settings.queries(), settings.scans());
     List<HostPort> nodes = settings.nodes();
     SecuritySettings security = settings.security().orElse(null);
 
@@ -130,7 +130,7 @@ public final class Levee implements AutoCloseable {
     PeakWatcher peaks = new PeakWatcher(nodes.size(), learner, clock, lifecycle.chores("refit"));
     HeadroomPoller poller = startPolling(feed, peaks);
     long heavyBytes = settings.admission().limits().small().maxBytes();
-    Quarantine quarantine = new Quarantine(heavyBytes, settings.guard().quarantine(), clock);
+    Quarantine quarantine = new Quarantine(heavyBytes, settings.queries().quarantine(), clock);
     Dispatcher dispatcher = new Dispatcher(admission, quarantine, peaks, clock);
     CountQueries counts = CountQueries.through(dispatcher, account);
     Predictor predictor =
@@ -147,7 +147,7 @@ public final class Levee implements AutoCloseable {
             clock);
     QueryRunner queries =
         new QueryRunner(
-            () -> live.guard(),
+            () -> live.queries(),
             new QueryRunner.Parts(catalog, predictor, executor, forwarder, log),
             clock);
 
@@ -172,7 +172,7 @@ public final class Levee implements AutoCloseable {
     var console =
         new Console(
             new Console.Sources(
-                connector, admission, verdicts, rows, learner, () -> live.guard().observing()),
+                connector, admission, verdicts, rows, learner, () -> live.queries().observing()),
             clock,
             wall);
     lifecycle.repeat("console", Console.SAMPLE_PERIOD, console::sample);
@@ -232,7 +232,7 @@ public final class Levee implements AutoCloseable {
 
   /** Applies the settings that can change without a restart: those of the guard and of scans. */
   public void reload(ServerSettings changed) {
-    live = new RelaySettings(changed.guard(), changed.scans());
+    live = new RelaySettings(changed.queries(), changed.scans());
   }
 
   /** Where clients connect. */

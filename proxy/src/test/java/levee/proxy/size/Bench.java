@@ -30,7 +30,7 @@ import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
-import levee.proxy.config.Config;
+import levee.proxy.config.TestSettings;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PricedQuery;
 import levee.proxy.plan.Prediction;
@@ -69,7 +69,7 @@ public final class Bench {
     admission.onHeadroom(0, new Headroom.Fixed(headroomBytes));
     predictor =
         new Predictor(
-            RowSettings.from(Config.of(settings).root()),
+            TestSettings.with("rows", settings).rows(),
             () -> MODEL,
             admission,
             this::run,

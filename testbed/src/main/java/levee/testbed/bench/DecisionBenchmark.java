@@ -121,7 +121,7 @@ public class DecisionBenchmark {
             (Statement.Select) SqlParser.parse(query.sql()), schema, ZoneOffset.UTC, null);
     Execution execution =
         lone.executor.prepare(
-            new QueryRequest(query, frames::duplicate), scan, caller, lone.settings.guard());
+            new QueryRequest(query, frames::duplicate), scan, caller, lone.settings.queries());
     if (!(execution.preview(false).getNow(null) instanceof Plan.Whole whole)) {
       throw new IllegalStateException("a small query was not admitted at once");
     }

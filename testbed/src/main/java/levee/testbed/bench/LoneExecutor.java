@@ -59,7 +59,9 @@ public final class LoneExecutor implements AutoCloseable {
     var learner = new CostLearner(CostModel.prior());
     var quarantine =
         new Quarantine(
-            settings.admission().limits().small().maxBytes(), settings.guard().quarantine(), clock);
+            settings.admission().limits().small().maxBytes(),
+            settings.queries().quarantine(),
+            clock);
     var dispatcher =
         new Dispatcher(admission, quarantine, new PeakWatcher(1, learner, clock, thread), clock);
     var account = new ServiceAccount(connector(node), transport.loops().next());

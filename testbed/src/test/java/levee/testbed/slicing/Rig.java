@@ -195,7 +195,7 @@ final class Rig implements AutoCloseable {
             new Request.Query(encoding, sql, cover), PricedQuery.frameOf(encoding, sql));
     var caller = new Caller(InetAddress.getLoopbackAddress(), null, connections, 0, left);
     return lone.executor.prepare(
-        request, scan, caller.until(nanos() + SECONDS.toNanos(30)), lone.settings.guard());
+        request, scan, caller.until(nanos() + SECONDS.toNanos(30)), lone.settings.queries());
   }
 
   long metric(String name) {

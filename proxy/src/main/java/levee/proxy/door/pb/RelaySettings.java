@@ -3,4 +3,4 @@ package levee.proxy.door.pb;
 import levee.proxy.plan.QuerySettings;
 
 /** The settings that can change while the server runs. */
-public record RelaySettings(QuerySettings guard, UnpricedCaps scans) {}
+public record RelaySettings(QuerySettings queries, UnpricedCaps scans) {}

@@ -147,7 +147,7 @@ public final class RequestRouter {
     }
     if (request instanceof Request.Malformed malformed) {
       Refusal refusal = Refusal.of(RefusalReason.HARMFUL, malformed.error());
-      if (!settings.get().guard().observing()) {
+      if (!settings.get().queries().observing()) {
         return failedFuture(new RefusedException(refusal));
       }
       client.noteWouldRefuse(refusal);

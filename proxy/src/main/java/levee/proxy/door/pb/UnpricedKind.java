@@ -5,18 +5,11 @@ import levee.protocol.wire.MessageCode;
 
 /** The requests that walk keys or objects, at a cost that Levee cannot predict. */
 enum UnpricedKind {
-  LIST_KEYS(4),
-  LIST_BUCKETS(4),
-  MAP_REDUCE(8),
-  /** Index queries are an application's everyday reads, and most are narrow. */
-  INDEX(256),
-  FOLD(8);
-
-  private final int defaultCap;
-
-  UnpricedKind(int defaultCap) {
-    this.defaultCap = defaultCap;
-  }
+  LIST_KEYS,
+  LIST_BUCKETS,
+  MAP_REDUCE,
+  INDEX,
+  FOLD;
 
   static UnpricedKind of(int code) {
     return switch (code) {
@@ -27,10 +20,6 @@ enum UnpricedKind {
       case MessageCode.BUCKET_FOLD -> FOLD;
       default -> throw new IllegalArgumentException("code " + code + " is not a scan");
     };
-  }
-
-  int defaultCap() {
-    return defaultCap;
   }
 
   /** Its key in the {@code scans} section. */

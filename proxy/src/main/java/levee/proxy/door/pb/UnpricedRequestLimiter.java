@@ -29,7 +29,7 @@ final class UnpricedRequestLimiter {
   /** Runs a request once it has a place, which it holds until its reply ends. */
   CompletableFuture<?> run(Client client, Supplier<CompletableFuture<?>> request) {
     CompletableFuture<Boolean> turn =
-        settings.get().guard().observing() ? enterAnyway(client) : enter();
+        settings.get().queries().observing() ? enterAnyway(client) : enter();
     var unused = client.leaving().thenRun(() -> turn.complete(false));
     return turn.thenComposeAsync(
         entered -> {
@@ -57,7 +57,7 @@ final class UnpricedRequestLimiter {
     waiting.removeIf(CompletableFuture::isDone);
     waiting.add(turn);
     return turn.completeOnTimeout(
-        false, settings.get().guard().maxWait().toNanos(), TimeUnit.NANOSECONDS);
+        false, settings.get().queries().maxWait().toNanos(), TimeUnit.NANOSECONDS);
   }
 
   private synchronized CompletableFuture<Boolean> enterAnyway(Client client) {
