@@ -97,7 +97,7 @@ final class Plots {
 
   private List<Point> byTraining(String guard, ToDoubleFunction<Score> share) {
     return findings.rows().stream()
-        .filter(row -> row.queries().equals(guard))
+        .filter(row -> row.guard().equals(guard))
         .map(row -> new Point(row.trainingQueries(), 100 * share.applyAsDouble(row.score())))
         .filter(point -> !Double.isNaN(point.y()))
         .toList();

@@ -34,7 +34,7 @@ final class Report {
       text.append(
           format(
               "| %s | %,d | %d | %d | %d | %d | %s | %s | %d | %s |\n",
-              row.queries(),
+              row.guard(),
               row.trainingQueries(),
               score.dangerousRefused(),
               score.dangerousAdmitted(),

@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One client: who it is, the way to it, and its connections to the nodes. */
 final class Client implements ResultSink {
-  private static final Runnable NOBODY = () -> {};
-
   private final Channel channel;
   private final LateFlush lateFlush;
   private final NodeConnections connections;
@@ -30,7 +28,7 @@ final class Client implements ResultSink {
   private AuthState auth;
   private boolean left;
   private @Nullable CompletableFuture<Boolean> leaving;
-  private Runnable listener = NOBODY;
+  private Runnable listener = () -> {};
 
   Client(Channel channel, NodeConnections connections, AuthState auth, VerdictLog log) {
     this.channel = channel;
@@ -98,7 +96,7 @@ final class Client implements ResultSink {
   }
 
   void onRequestEnded() {
-    listener = NOBODY;
+    listener = () -> {};
     leaving = null;
     lateFlush.request();
   }
