@@ -66,7 +66,7 @@ public final class LeveeProcess implements AutoCloseable {
       words.add(launcher.get().toString());
     } else {
       words.addAll(List.of(Child.java(), "-XX:+UseSerialGC", "-cp"));
-      words.addAll(List.of(System.getProperty("java.class.path"), "levee.proxy.cli.Main"));
+      words.addAll(List.of(System.getProperty("java.class.path"), "levee.proxy.app.Main"));
     }
     words.addAll(List.of(arguments));
     return new ProcessBuilder(words);
