@@ -63,6 +63,10 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
             new AdminConnection(router, handlerThreads));
   }
 
+  static boolean awaitsRequest(Channel channel) {
+    return channel.config().isAutoRead();
+  }
+
   @Override
   protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
     Channel channel = context.channel();
@@ -89,8 +93,7 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    boolean awaitingRequest = context.channel().config().isAutoRead();
-    if (event instanceof IdleStateEvent && awaitingRequest) {
+    if (event instanceof IdleStateEvent && awaitsRequest(context.channel())) {
       var unused = context.close();
     }
   }

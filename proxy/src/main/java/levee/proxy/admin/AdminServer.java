@@ -9,14 +9,14 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.group.ChannelGroup;
-import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import levee.proxy.config.HostPort;
@@ -43,7 +43,10 @@ public final class AdminServer implements AutoCloseable {
           1, new DefaultThreadFactory("admin-io"), NioIoHandler.newFactory());
   private final ExecutorService handlerThreads =
       Executors.newCachedThreadPool(new DefaultThreadFactory("admin", true));
-  private final ChannelGroup connections = new DefaultChannelGroup(loop.next());
+
+  /** The oldest first. Used on the one loop only. */
+  private final Set<Channel> connections = new LinkedHashSet<>();
+
   private final AdminRouter router;
   private final Channel listener;
 
@@ -90,8 +93,17 @@ public final class AdminServer implements AutoCloseable {
   }
 
   private void accept(Channel client, Duration transferTime) {
+    if (connections.size() >= MAX_CONNECTIONS) {
+      // Connections that are merely kept alive must not lock out a probe or a scrape.
+      var unused =
+          connections.stream()
+              .filter(AdminConnection::awaitsRequest)
+              .findFirst()
+              .map(Channel::close);
+    }
     if (connections.size() < MAX_CONNECTIONS) {
       connections.add(client);
+      client.closeFuture().addListener(closed -> connections.remove(client));
       AdminConnection.serve(client, router, handlerThreads, transferTime);
     } else {
       var unused = client.close();

@@ -244,16 +244,19 @@ class AdminServerTest {
   }
 
   @Test
-  void closesConnectionsOverTheLimit() throws IOException {
+  void atTheLimitAnIdleConnectionMakesRoomForANewOne() throws IOException {
     List<Socket> open = new ArrayList<>();
     try {
       for (int i = 0; i < AdminServer.MAX_CONNECTIONS; i++) {
         open.add(send(server, "GET /ready HTTP/1.1\r\n\r\n"));
         assertThat(open.get(i).getInputStream().read()).isEqualTo('H');
       }
-      try (Socket extra = send(server, "")) {
-        extra.setSoTimeout(5_000);
-        assertThat(extra.getInputStream().read()).isEqualTo(-1);
+      try (Socket extra = send(server, "GET /ready HTTP/1.1\r\n\r\n")) {
+        assertThat(extra.getInputStream().read()).isEqualTo('H');
+        open.get(0).setSoTimeout(5_000);
+        assertThat(open.get(0).getInputStream().readAllBytes())
+            .as("the rest, and the end")
+            .isNotEmpty();
       }
     } finally {
       for (Socket socket : open) {
