@@ -69,7 +69,7 @@ threshold: 0.9
 oversized: refuse
 # Ask Riak in term-to-binary for protobuf clients, which takes it far less memory.
 transcode: on
-# Counting and queueing together. Some clients resend after 4 s.
+# Look-ups, probes and queueing together. Some clients resend after 4 s.
 max_wait: 2s
 
 # A rule applies if its tables and its clients both match; leave either out to match all.
@@ -157,13 +157,15 @@ admission:
 rows:
   # Their heap. Default: 256MB, or a quarter of the heap if that is less.
   #memory: 256MB
-  # The most rows a second that a series is taken to hold where it has not been counted.
+  # Whether every write passes through this one Levee. A count then bounds a query without a probe.
+  trust_counts: off
+  # The starting estimate for a series that has not been counted. It never enters a bound.
   plausible_per_second: 1
   #plausible_per_second_by_table:
   #  vibration: 1000
-  # How long a count of past rows is relied on.
+  # How long a count is relied on.
   max_age: 1d
-  # The fastest that a node passes over rows that a filter rejects.
+  # The fastest that a node is taken to pass over rows, until Levee finds that it is faster.
   scan_rows_per_second: 2_500_000
 
 slicing:

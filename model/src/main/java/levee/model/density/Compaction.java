@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps a timeline short. Neighbours of one density are joined at once; past the limit, so are
- * those that differ least. Resolution is left where the density changes.
+ * Keeps a timeline short. Neighbours with next to no rows are joined at once; past the limit, so
+ * are those whose densities differ least. Resolution is left where the density changes.
  */
 final class Compaction {
   static final int MAX_SPANS = 512;
@@ -14,24 +14,25 @@ final class Compaction {
 
   private Compaction() {}
 
-  static List<Span> of(List<Span> spans, long nowMs) {
-    List<Span> kept = joinAlike(spans, nowMs);
+  /** Counts that expired before {@code forgottenMs} become gaps. */
+  static List<Span> of(List<Span> spans, long nowMs, long forgottenMs) {
+    List<Span> kept = joinAlike(spans, nowMs, forgottenMs);
     while (kept.size() > MAX_SPANS) {
       if (!joinCheapest(kept, nowMs)) {
         dropOldest(kept);
-        kept = joinAlike(kept, nowMs);
+        kept = joinAlike(kept, nowMs, forgottenMs);
       }
     }
     return kept;
   }
 
-  private static List<Span> joinAlike(List<Span> spans, long nowMs) {
+  private static List<Span> joinAlike(List<Span> spans, long nowMs, long forgottenMs) {
     List<Span> kept = new ArrayList<>(spans.size());
     for (Span next : spans) {
-      Span span = next.isKnown(nowMs) ? next : Span.gap(next.fromMs(), next.endMs());
+      Span span = next.expiresAtMs() > forgottenMs ? next : Span.gap(next.fromMs(), next.endMs());
       int last = kept.size() - 1;
       if (last >= 0 && canJoin(kept.get(last), span, nowMs) && alike(kept.get(last), span)) {
-        kept.set(last, join(kept.get(last), span, Span.EVEN));
+        kept.set(last, join(kept.get(last), span));
       } else {
         kept.add(span);
       }
@@ -42,23 +43,16 @@ final class Compaction {
   private static boolean canJoin(Span a, Span b, long nowMs) {
     return a.isGap() == b.isGap()
         && a.isFresh(nowMs) == b.isFresh(nowMs)
-        && a.ahead() == b.ahead()
+        && a.tracked() == b.tracked()
         && !a.isChanged()
         && !b.isChanged();
   }
 
-  /** A long span takes in no tiny ones: each would pass, and together they would skew it. */
   private static boolean alike(Span a, Span b) {
     if (a.rows() == 0 || b.rows() == 0) {
       return a.rows() == b.rows();
     }
-    if (a.rows() + b.rows() <= FEW_ROWS) {
-      return misplacedRows(a, b) <= 1;
-    }
-    return a.isEven()
-        && b.isEven()
-        && Math.min(a.rows(), b.rows()) >= FEW_ROWS / 2
-        && misplacedRows(a, b) <= 2;
+    return a.rows() + b.rows() <= FEW_ROWS && misplacedRows(a, b) <= 1;
   }
 
   private static boolean joinCheapest(List<Span> spans, long nowMs) {
@@ -67,22 +61,17 @@ final class Compaction {
     for (int i = 0; i + 1 < spans.size(); i++) {
       Span a = spans.get(i);
       Span b = spans.get(i + 1);
-      // The second term is the larger count that a query which ends inside the pair will need.
+      // The second term is the looser bound that a query which ends inside the pair will have.
       double cost = misplacedRows(a, b) + (double) (a.rows() + b.rows()) / 64;
       if (cost < lowest && canJoin(a, b, nowMs)) {
         best = i;
         lowest = cost;
       }
     }
-    if (best < 0) {
-      return false;
+    if (best >= 0) {
+      spans.set(best, join(spans.get(best), spans.remove(best + 1)));
     }
-    Span a = spans.get(best);
-    Span b = spans.remove(best + 1);
-    boolean agree = misplacedRows(a, b) <= 2 + 0.01 * (double) Math.min(a.rows(), b.rows());
-    int checks = agree ? Math.min(Span.EVEN, Math.min(a.checks(), b.checks()) + 1) : 0;
-    spans.set(best, join(a, b, checks));
-    return true;
+    return best >= 0;
   }
 
   private static void dropOldest(List<Span> spans) {
@@ -102,8 +91,7 @@ final class Compaction {
     return Math.abs((double) a.rows() - portion * (double) (a.rows() + b.rows()));
   }
 
-  private static Span join(Span a, Span b, int checks) {
-    return a.resized(a.fromMs(), b.endMs(), a.rows() + b.rows(), checks)
-        .expiring(Math.min(a.expiresAtMs(), b.expiresAtMs()));
+  private static Span join(Span a, Span b) {
+    return a.resized(a.fromMs(), b.endMs(), a.rows() + b.rows()).expiringBy(b.expiresAtMs());
   }
 }

@@ -2,6 +2,7 @@ package levee.model.density;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -12,17 +13,18 @@ import levee.protocol.schema.TimeRange;
 
 /** All series of all tables, within a memory cap. An evicted series is unknown again. */
 public final class DensityIndex {
-  private final DensityLimits limits;
+  private final Duration maxAge;
   private final ConcurrentMap<String, TableDensity> tables = new ConcurrentHashMap<>();
   private final Cache<SeriesId, Series> cache;
   private final LongAdder revisions = new LongAdder();
   private final Consumer<Series> weigh = this::weigh;
 
-  public DensityIndex(DensityLimits limits) {
-    this.limits = limits;
+  /** The series take at most this much heap together, and a count is fresh for this long. */
+  public DensityIndex(long memoryBytes, Duration maxAge) {
+    this.maxAge = maxAge;
     cache =
         Caffeine.newBuilder()
-            .maximumWeight(limits.memoryBytes())
+            .maximumWeight(memoryBytes)
             .<SeriesId, Series>weigher((id, series) -> series.heapBytes())
             .executor(Runnable::run)
             .build();
@@ -45,7 +47,7 @@ public final class DensityIndex {
             cache.asMap().keySet().removeIf(id -> id.table.equals(known));
           }
           long widthMs = Math.min(quantumMs, TimeRange.ALL.endMs());
-          return new TableDensity(name, definition, widthMs, limits);
+          return new TableDensity(name, definition, widthMs, maxAge);
         });
   }
 
@@ -75,9 +77,9 @@ public final class DensityIndex {
   }
 
   /** A series' counts, oldest first; empty if it is not in the index. */
-  public List<Span> spans(TableDensity table, byte[] key, long nowMs) {
+  public List<Span> spans(TableDensity table, byte[] key) {
     Series series = cache.policy().getIfPresentQuietly(new SeriesId(table, key));
-    return series == null ? List.of() : series.timeline(nowMs).spans();
+    return series == null ? List.of() : series.timeline().spans();
   }
 
   public long seriesCount() {
@@ -99,10 +101,10 @@ public final class DensityIndex {
   }
 
   /** The series that have counts, made one at a time as the stream is read. */
-  public Stream<Saved.Counts> savedSeries(long nowMs) {
+  public Stream<Saved.Counts> savedSeries() {
     return cache.asMap().values().stream()
-        .filter(series -> series.timeline(nowMs).size() > 1)
-        .map(series -> series.saved(nowMs));
+        .filter(series -> series.timeline().size() > 1)
+        .map(Series::saved);
   }
 
   public void restore(Saved.Table saved) {
@@ -115,14 +117,9 @@ public final class DensityIndex {
     if (table == null) {
       throw new IllegalArgumentException("a series belongs to no table");
     }
-    CountContext outlook = table.outlook(nowMs);
-    long latestMs = nowMs + outlook.maxAgeMs() + 999;
-    List<Span> spans =
-        saved.spans().stream()
-            .map(span -> span.expiring(Math.min(span.expiresAtMs(), latestMs)))
-            .toList();
-    add(new SeriesId(table, saved.key()), Timeline.of(spans, outlook.quantumMs()))
-        .restoreRowBytes(saved.rowBytes());
+    long latestMs = nowMs + table.maxAgeMs() + 999;
+    List<Span> spans = saved.spans().stream().map(span -> span.expiringBy(latestMs)).toList();
+    add(new SeriesId(table, saved.key()), new Timeline(spans)).onRowBytes(saved.rowBytes());
   }
 
   /** Forgets everything. Only for an index that is not in use yet. */

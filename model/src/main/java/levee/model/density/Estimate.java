@@ -1,30 +1,24 @@
 package levee.model.density;
 
 /**
- * The rows of one series in one window.
+ * The rows of one series in one range, as far as counts show them.
  *
- * @param rows the best estimate
- * @param atLeast what counts show to be there
- * @param likely {@code atLeast}, with each gap between two counts filled at the lower of their
- *     densities, and the recent edge at the last one: sound only once counts are spread over the
- *     window
- * @param atMost with the highest plausible density where nothing is known, and all of a span's rows
- *     where the window takes part of one that is not known to be even
- * @param perQuantum the rows of the fullest quantum, reckoned as {@code atMost} is
- * @param likelyPerQuantum the same, reckoned as {@code rows} is
- * @param unknownMs how much of the window needs a count; the recent edge is extrapolated instead
+ * @param recorded by the counts that touch the range, stale ones too, prorated at its ends
+ * @param rows the same, and gaps at the density of the nearest count, if that is near enough
+ * @param perQuantum the part of {@code rows} that is in the fullest quantum
+ * @param atLeast what fresh counts show to be there
+ * @param atMost all the rows of each count that touches the range, and every write since. It says
+ *     nothing unless the range is {@code counted}
+ * @param blindMs how much of the range is in gaps that no count is near
+ * @param counted whether fresh counts cover all of the range
+ * @param tracked whether each of those is {@linkplain Span#tracked tracked} too
  */
 public record Estimate(
+    long recorded,
     long rows,
-    long atLeast,
-    long likely,
-    long atMost,
     long perQuantum,
-    long likelyPerQuantum,
-    long unknownMs) {
-
-  /** By how much {@code atMost} may overstate a window that needs no count. */
-  public long doubt() {
-    return atMost - likely;
-  }
-}
+    long atLeast,
+    long atMost,
+    long blindMs,
+    boolean counted,
+    boolean tracked) {}

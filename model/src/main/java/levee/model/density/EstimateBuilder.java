@@ -1,167 +1,114 @@
 package levee.model.density;
 
 import levee.protocol.schema.TimeRange;
+import org.jspecify.annotations.Nullable;
 
-/** Adds up the spans that a window touches, prorating those at its ends. */
+/** Adds up the spans that a range touches, prorating those at its ends. */
 final class EstimateBuilder {
-  /** How far from its share of the rows a part of an even span may be. */
-  private static final double EVEN_ERROR = 0.01;
-
-  private static final double EVEN_ERROR_ROWS = 2;
-
-  /** Since it was last counted, a live series may have sped up this much. */
-  private static final double SURGE = 4;
-
-  /** And one that was idle may have woken to this part of the highest plausible density. */
-  private static final double WAKING = 1.0 / 32;
-
-  /** Writers' clocks may run this far ahead of Levee's. */
-  private static final long SKEW_MS = 5000;
+  /** A count says something of this many times its own width, so a short burst says little. */
+  private static final double REACH = 1000;
 
   private static final double MAX_ROWS = 1e15;
 
   private final Timeline timeline;
-  private final TimeRange window;
-  private final CountContext outlook;
-  private final boolean trustStale;
-  private double rows;
+  private final TimeRange range;
+  private final long quantumMs;
+  private final long nowMs;
+  private double recorded;
+  private double extrapolated;
   private double atLeast;
-  private double interpolated;
-
   private double atMost;
+  private double netWrites;
+  private long blindMs;
+  private boolean counted = true;
+  private boolean tracked = true;
+  private long lastQuantum = -1;
+  private double inLastQuantum;
   private double perQuantum;
-  private double guessedPerQuantum;
-  private double estimatedPerQuantum;
-  private long unknownMs;
 
-  EstimateBuilder(Timeline timeline, TimeRange window, CountContext outlook, boolean trustStale) {
+  EstimateBuilder(Timeline timeline, TimeRange range, long quantumMs, long nowMs) {
     this.timeline = timeline;
-    this.window = window;
-    this.outlook = outlook;
-    this.trustStale = trustStale;
+    this.range = range;
+    this.quantumMs = quantumMs;
+    this.nowMs = nowMs;
   }
 
-  Estimate total() {
-    int first = timeline.indexOf(window.fromMs());
-    int last = timeline.indexOf(window.endMs() - 1);
-    add(first);
-    if (last > first) {
-      addWhole(first + 1, last);
-      add(last);
-    }
-    long most = whole(Math.ceil(atMost));
-    long least = whole(atLeast);
-    return new Estimate(
-        Math.max(least, whole(rows + 0.5)),
-        least,
-        whole(atLeast + interpolated),
-        most,
-        Math.min(most, whole(Math.ceil(perQuantum + guessedPerQuantum))),
-        whole(Math.max(perQuantum, estimatedPerQuantum)),
-        unknownMs);
-  }
-
-  /** Halves the run until its parts are fresh, so a few doubtful spans do not make it linear. */
-  private void addWhole(int first, int end) {
-    if (first == end) {
-      return;
-    }
-    long summary = timeline.summary(first, end);
-    if (Timeline.exactUntilMs(summary) > outlook.nowMs()) {
-      double sum = (double) timeline.rows(first, end);
-      rows += sum;
-      atLeast += sum;
-      atMost += sum;
-      perQuantum = Math.max(perQuantum, (double) Timeline.fullestOf(summary));
-    } else if (end - first == 1) {
-      add(first);
-    } else {
-      addWhole(first, (first + end) >>> 1);
-      addWhole((first + end) >>> 1, end);
-    }
-  }
-
-  private void add(int index) {
-    Span span = timeline.span(index);
-    long overlapMs = window.overlapMs(span.fromMs(), span.endMs());
-    if (!span.isKnown(outlook.nowMs())) {
-      addGap(index, span, overlapMs);
-    } else if (trustStale || span.isFresh(outlook.nowMs())) {
-      addCounted(index, span, overlapMs);
-    } else {
-      double hint = span.prorated(overlapMs);
-      interpolated += span.isEven() || overlapMs == span.widthMs() ? hint : 0;
-      unknownMs += overlapMs;
-      guess(hint, Math.max(span.rowsPerMs(), outlook.plausibleRowsPerMs()), overlapMs);
-    }
-  }
-
-  private void addCounted(int index, Span span, long overlapMs) {
-    double share = span.prorated(overlapMs);
-    double low = share;
-    double high = share;
-    if (overlapMs < span.widthMs()) {
-      double error = EVEN_ERROR * share + EVEN_ERROR_ROWS;
-      double plausible = outlook.plausibleRowsPerMs() * (double) overlapMs + 1;
-      low = span.isEven() ? share - error : 0;
-      high = span.isEven() ? share + error : Math.max(2 * share, plausible);
-      high = Math.min(high, (double) span.rows());
-    }
-    rows += Math.max(0, share + (span.written() - span.deleted()) * portion(span, overlapMs));
-    atLeast += Math.max(0, low - span.deleted());
-    atMost += high + span.written();
-    double fullest = (double) Timeline.fullestOf(timeline.summary(index, index + 1));
-    perQuantum = Math.max(perQuantum, fullest + span.written());
-  }
-
-  private static double portion(Span span, long overlapMs) {
-    return (double) overlapMs / (double) span.widthMs();
-  }
-
-  private void addGap(int index, Span span, long overlapMs) {
-    long nowMs = outlook.nowMs();
-    double plausible = outlook.plausibleRowsPerMs();
-    double before = timeline.rowsPerMs(index - 1, nowMs);
-    double after = timeline.rowsPerMs(index + 1, nowMs);
-    long pastMs = window.overlapMs(span.fromMs(), Math.min(span.endMs(), nowMs + SKEW_MS));
-    long aheadMs =
-        window.overlapMs(Math.max(span.fromMs(), nowMs + CountContext.EDGE_MS), span.endMs());
-    if (span.fromMs() >= nowMs - CountContext.EDGE_MS && !Double.isNaN(before)) {
-      double highest = Math.min(plausible, Math.max(SURGE * before, WAKING * plausible));
-      guess(before * (double) pastMs, highest, pastMs);
-      interpolated += Math.min(before, highest) * (double) pastMs;
-    } else {
-      guess(between(before, after, plausible) * (double) pastMs, plausible, pastMs);
-      unknownMs += pastMs;
-      if (overlapMs == span.widthMs() && !Double.isNaN(before + after)) {
-        interpolated += Math.min(plausible, Math.min(before, after)) * (double) pastMs;
+  Estimate build() {
+    int last = timeline.indexOf(range.toMs());
+    for (int index = timeline.indexOf(range.fromMs()); index <= last; index++) {
+      Span span = timeline.span(index);
+      counted &= span.isFresh(nowMs);
+      tracked &= span.tracked();
+      if (span.isGap()) {
+        addGap(index, span);
+      } else {
+        addCount(span);
       }
     }
-    if (aheadMs > 0) {
-      guess(0, plausible, aheadMs);
-      unknownMs += aheadMs;
-    }
+    long least = whole(atLeast);
+    long known = Math.max(least, whole(recorded + netWrites + 0.5));
+    return new Estimate(
+        known,
+        known + whole(extrapolated),
+        whole(perQuantum + Math.max(0, netWrites) + 0.5),
+        least,
+        whole(atMost),
+        blindMs,
+        counted,
+        counted && tracked);
   }
 
-  private static double between(double before, double after, double otherwise) {
-    if (Double.isNaN(before)) {
-      return Double.isNaN(after) ? otherwise : after;
+  private void addCount(Span span) {
+    long overlapMs = range.overlapMs(span.fromMs(), span.endMs());
+    recorded += spread(span.fromMs(), span.endMs(), span.prorated(1));
+    atMost += (double) (span.rows() + span.written());
+    if (overlapMs == span.widthMs() && span.isFresh(nowMs)) {
+      atLeast += (double) Math.max(0, span.rows() - span.deleted());
     }
-    return Double.isNaN(after) ? before : (before + after) / 2;
+    // A write is noted in every span that it may have reached, so these do not add up.
+    double net =
+        (double) (span.written() - span.deleted()) * (double) overlapMs / (double) span.widthMs();
+    netWrites = Math.abs(net) > Math.abs(netWrites) ? net : netWrites;
   }
 
-  private void guess(double estimate, double highestRowsPerMs, long widthMs) {
-    double highest = highestRowsPerMs * (double) widthMs + 1;
-    rows += Math.min(estimate, highest);
-    atMost += highest;
-    double quanta = Math.max(1, (double) widthMs / (double) outlook.quantumMs());
-    estimatedPerQuantum = Math.max(estimatedPerQuantum, Math.min(estimate, highest) / quanta);
-    double fullQuantum = highestRowsPerMs * (double) outlook.quantumMs() + 1;
-    guessedPerQuantum =
-        Math.max(guessedPerQuantum, Math.min(guessedPerQuantum + highest, fullQuantum));
+  private void addGap(int index, Span gap) {
+    Span before = index > 0 ? timeline.span(index - 1) : null;
+    Span after = index + 1 < timeline.size() ? timeline.span(index + 1) : null;
+    long shareMs = before != null && after != null ? gap.widthMs() / 2 : gap.widthMs();
+    long blindFromMs = gap.fromMs() + reachMs(before, shareMs);
+    long blindEndMs = gap.endMs() - reachMs(after, shareMs);
+    extrapolated += spread(gap.fromMs(), blindFromMs, before == null ? 0 : before.rowsPerMs());
+    extrapolated += spread(blindEndMs, gap.endMs(), after == null ? 0 : after.rowsPerMs());
+    blindMs += range.overlapMs(blindFromMs, blindEndMs);
+  }
+
+  private static long reachMs(@Nullable Span neighbour, long mostMs) {
+    return neighbour == null
+        ? 0
+        : (long) Math.min((double) mostMs, REACH * (double) neighbour.widthMs());
+  }
+
+  /** Returns the rows of the part of a stretch that is in the range. Stretches come in order. */
+  private double spread(long fromMs, long endMs, double rowsPerMs) {
+    TimeRange part = range.within(fromMs, endMs);
+    if (part == null) {
+      return 0;
+    }
+    long first = part.fromMs() / quantumMs;
+    long last = part.toMs() / quantumMs;
+    long inFirstMs = Math.min(part.widthMs(), quantumMs - part.fromMs() % quantumMs);
+    inLastQuantum = (first == lastQuantum ? inLastQuantum : 0) + rowsPerMs * (double) inFirstMs;
+    perQuantum = Math.max(perQuantum, inLastQuantum);
+    if (last > first) {
+      inLastQuantum = rowsPerMs * (double) (part.toMs() % quantumMs + 1);
+      perQuantum =
+          Math.max(perQuantum, last > first + 1 ? rowsPerMs * (double) quantumMs : inLastQuantum);
+    }
+    lastQuantum = last;
+    return rowsPerMs * (double) part.widthMs();
   }
 
   private static long whole(double rows) {
-    return (long) Math.min(rows, MAX_ROWS);
+    return (long) Math.max(0, Math.min(rows, MAX_ROWS));
   }
 }

@@ -18,9 +18,6 @@ final class PendingWrites {
   private int written;
   private int deleted;
 
-  /** Rows that cannot be overwrites of others here, since they lay outside all before them. */
-  private int distinct;
-
   private PendingWrites(TimeRange window, @Nullable PendingWrites older) {
     this.older = older;
     fromMs = window.fromMs();
@@ -46,8 +43,7 @@ final class PendingWrites {
         nearest == null
             || (clusters < MAX_CLUSTERS && nearest.distanceMs(window) > table.quantumMs());
     PendingWrites cluster = nearest == null || apart ? new PendingWrites(window, head) : nearest;
-    cluster.add(window, written, deleted, apart || cluster.distanceMs(window) >= 0);
-    table.onRows(cluster.distinct, cluster.endMs - cluster.fromMs);
+    cluster.add(window, written, deleted);
     return head == null || apart ? cluster : head;
   }
 
@@ -56,12 +52,11 @@ final class PendingWrites {
     return Math.max(window.fromMs() - endMs, fromMs - window.endMs());
   }
 
-  private void add(TimeRange window, int moreWritten, int moreDeleted, boolean outside) {
+  private void add(TimeRange window, int moreWritten, int moreDeleted) {
     fromMs = Math.min(fromMs, window.fromMs());
     endMs = Math.max(endMs, window.endMs());
     written = sum(written, moreWritten);
     deleted = sum(deleted, moreDeleted);
-    distinct = outside ? sum(distinct, moreWritten) : distinct;
   }
 
   private static int sum(int a, int b) {
@@ -72,18 +67,13 @@ final class PendingWrites {
     return HEAP_BYTES + (older == null ? 0 : older.heapBytes());
   }
 
-  Timeline applyTo(Timeline timeline, CountContext outlook) {
-    TimelineEditor revision = null;
-    for (PendingWrites next = this; next != null; next = next.older) {
-      PendingWrites cluster = next;
-      Span first = timeline.span(timeline.indexOf(cluster.fromMs));
-      if (!first.isGap() || first.endMs() < cluster.endMs) {
-        revision = revision == null ? new TimelineEditor(timeline, outlook) : revision;
-        revision.change(
-            TimeRange.until(cluster.fromMs, cluster.endMs),
-            span -> span.changed(cluster.written, cluster.deleted));
-      }
-    }
-    return revision == null ? timeline : revision.done();
+  Timeline applyTo(Timeline timeline) {
+    Span first = timeline.span(timeline.indexOf(fromMs));
+    Timeline changed =
+        first.isGap() && first.endMs() >= endMs
+            ? timeline
+            : timeline.changing(
+                TimeRange.until(fromMs, endMs), span -> span.changed(written, deleted));
+    return older == null ? changed : older.applyTo(changed);
   }
 }

@@ -10,23 +10,17 @@ public final class Saved {
 
   private Saved() {}
 
-  /** What holds for a whole table. A width of NaN is unknown. */
+  /** What holds for a whole table. */
   public record Table(
-      String name,
-      String definition,
-      long quantumMs,
-      double peakRowsPerMs,
-      double rowBytes,
-      boolean evidence,
-      Map<String, Double> groupsPerRow) {
+      String name, String definition, long quantumMs, Map<String, Double> groupsPerRow) {
     public Table {
       groupsPerRow = Map.copyOf(groupsPerRow);
-      require(quantumMs > 0 && isFigure(peakRowsPerMs) && isWidth(rowBytes), "a table's figures");
+      require(quantumMs > 0, "a table's figures");
       require(groupsPerRow.values().stream().allMatch(g -> g >= 0 && g <= 1), "a table's groups");
     }
   }
 
-  /** One series, whose spans cover all time in order. */
+  /** One series, whose spans cover all time in order. A width of NaN is unknown. */
   @SuppressWarnings("ArrayRecordComponent") // Only carried between the index and a file.
   public record Counts(String table, byte[] key, float rowBytes, List<Span> spans) {
     public static final int MAX_SPANS = Compaction.MAX_SPANS;
@@ -43,11 +37,7 @@ public final class Saved {
   }
 
   private static boolean isWidth(double bytes) {
-    return Double.isNaN(bytes) || isFigure(bytes);
-  }
-
-  private static boolean isFigure(double figure) {
-    return figure >= 0 && figure <= MAX_FIGURE;
+    return Double.isNaN(bytes) || (bytes >= 0 && bytes <= MAX_FIGURE);
   }
 
   private static void require(boolean sound, String what) {

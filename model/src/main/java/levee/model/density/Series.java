@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class Series {
   private static final int MAX_FILTERS = 8;
 
+  /** A stale count is a hint for this many times as long as it was fresh, and is then forgotten. */
+  private static final int HINT_LIVES = 7;
+
   /** This object, its id, the key's header, and the cache's entry, node, table slot and sketch. */
   private static final int FIXED_BYTES = 48 + 24 + 24 + 160;
 
@@ -20,7 +23,8 @@ public final class Series {
   private final @Nullable Series whole;
   private final Consumer<Series> onResized;
   private volatile Timeline timeline;
-  private volatile @Nullable PendingWrites changes;
+  private volatile @Nullable PendingWrites writes;
+  private volatile int missedWrites;
   private volatile float rowBytes = Float.NaN;
   private volatile List<Filtered> filters = List.of();
 
@@ -31,23 +35,34 @@ public final class Series {
     this.timeline = timeline;
     this.onResized = onResized;
     this.whole = whole;
+    this.missedWrites = id.table.missedWrites();
   }
 
   public TableDensity table() {
     return id.table;
   }
 
-  public CountContext outlook(long nowMs) {
-    return id.table.outlook(nowMs);
+  /** The range must be {@linkplain TimeRange#clamped clamped}, here and below. */
+  public Estimate estimate(TimeRange range, long nowMs) {
+    Estimate estimate = new EstimateBuilder(timeline(), range, id.table.quantumMs(), nowMs).build();
+    return estimate.counted() || !forgetOld(range, nowMs) ? estimate : estimate(range, nowMs);
   }
 
-  /** Its counts, with all writes so far. */
-  public Timeline timeline(long nowMs) {
-    Series root = root();
-    if (root.changes != null) {
-      root.applyChanges(nowMs);
-    }
-    return timeline;
+  /** The parts of the range that fresh counts cover. */
+  public List<TimeRange> counted(TimeRange range, long nowMs) {
+    return timeline().runs(range, span -> span.isFresh(nowMs));
+  }
+
+  /** The parts of the range that must be counted for its rows to be known exactly. */
+  public List<TimeRange> inexact(TimeRange range, long nowMs) {
+    return timeline()
+        .runs(
+            range,
+            span ->
+                !span.isFresh(nowMs)
+                    || span.isChanged()
+                    || (span.rows() > 0
+                        && range.overlapMs(span.fromMs(), span.endMs()) < span.widthMs()));
   }
 
   /** The rows that pass a filter, counted apart. Only the latest few filters are kept. */
@@ -74,52 +89,54 @@ public final class Series {
   }
 
   /** Takes an exact count. Writes noted while it ran stay pending, as it may have missed them. */
-  public void onCount(TimeRange window, Count count, long nowMs) {
-    id.table.onRows(count.rows(), count.lastMs() - count.firstMs() + 1);
+  public void onCount(TimeRange range, long rows, long nowMs) {
+    long expiresAtMs = (nowMs + id.table.maxAgeMs() + 999) / 1000 * 1000;
+    record(new Span(range.fromMs(), range.endMs(), rows, expiresAtMs, true, 0, 0), nowMs);
+  }
+
+  /** Takes a rough figure, which will only ever serve as an estimate. */
+  public void onHint(TimeRange range, long rows, long nowMs) {
+    record(new Span(range.fromMs(), range.endMs(), rows, nowMs / 1000 * 1000, false, 0, 0), nowMs);
+  }
+
+  private void record(Span count, long nowMs) {
     synchronized (root()) {
-      timeline = timeline.withCount(window, count, outlook(nowMs));
+      timeline =
+          new Timeline(Compaction.of(timeline.spansWith(count, nowMs), nowMs, forgottenMs(nowMs)));
     }
     onResized.accept(root());
   }
 
-  /** Takes the size of a reply that held every row of the window. */
-  public void onReply(TimeRange window, long rows, long nowMs) {
-    id.table.onRows(rows, window.widthMs());
-    Timeline before = timeline(nowMs);
-    Timeline after = before.withReply(window, rows, outlook(nowMs));
-    if (!after.equals(before)) {
-      synchronized (root()) {
-        timeline =
-            timeline.equals(before) ? after : timeline.withReply(window, rows, outlook(nowMs));
-      }
-      onResized.accept(root());
-    }
+  private long forgottenMs(long nowMs) {
+    return Math.max(0, nowMs - HINT_LIVES * id.table.maxAgeMs());
   }
 
-  /** Takes the size of a reply that held some of the window's rows: it can only show too few. */
-  public void onPartialReply(TimeRange window, long rows, long nowMs) {
-    Estimate estimate = timeline(nowMs).estimateTrustingStale(window, outlook(nowMs));
-    if (rows > estimate.atMost() && ReplyCounts.surprises(estimate, rows)) {
-      // A surprising reply is never kept as a count.
-      onReply(window, rows, nowMs);
+  private boolean forgetOld(TimeRange range, long nowMs) {
+    long forgottenMs = forgottenMs(nowMs);
+    if (timeline
+        .runs(range, span -> !span.isGap() && span.expiresAtMs() <= forgottenMs)
+        .isEmpty()) {
+      return false;
     }
-  }
-
-  /** Makes the counts that touch a window stale, so that they are made again. */
-  public void expire(TimeRange window, long nowMs) {
     synchronized (root()) {
-      timeline = new TimelineEditor(timeline, outlook(nowMs)).expire(window).done();
-      filters = List.of();
+      timeline = new Timeline(Compaction.of(timeline.spans(), nowMs, forgottenMs));
     }
+    return true;
   }
 
-  /** Takes rows put or deleted somewhere in the window. They widen its bounds until a recount. */
-  public void onChange(TimeRange window, int written, int deleted) {
+  /** Makes the counts that touch a range stale, so that they are made again. */
+  public synchronized void expire(TimeRange range, long nowMs) {
+    timeline = timeline.changing(range, span -> span.expiringBy(nowMs));
+    filters = List.of();
+  }
+
+  /** Takes rows put or deleted somewhere in the range. They widen its bounds until a recount. */
+  public void onChange(TimeRange range, int written, int deleted) {
     boolean grew;
     synchronized (this) {
-      PendingWrites before = changes;
-      PendingWrites after = PendingWrites.note(before, window, written, deleted, id.table);
-      changes = after;
+      PendingWrites before = writes;
+      PendingWrites after = PendingWrites.note(before, range, written, deleted, id.table);
+      writes = after;
       // A first change to counted rows is reported too, so that it gets saved.
       grew = before == null ? timeline.size() > 1 : !after.equals(before);
     }
@@ -128,42 +145,38 @@ public final class Series {
     }
   }
 
-  private synchronized void applyChanges(long nowMs) {
-    PendingWrites pending = changes;
-    if (pending != null) {
-      CountContext outlook = outlook(nowMs);
-      timeline = pending.applyTo(timeline, outlook);
-      for (Filtered filtered : filters) {
-        filtered.series().timeline = pending.applyTo(filtered.series().timeline, outlook);
-      }
-      changes = null;
+  /** Its counts, with all writes so far. */
+  Timeline timeline() {
+    Series root = root();
+    if (root.writes != null || root.missedWrites != id.table.missedWrites()) {
+      root.catchUp();
     }
+    return timeline;
   }
 
-  /** The mean width of its rows, else the table's, else NaN. */
+  private synchronized void catchUp() {
+    PendingWrites pending = writes;
+    int missed = id.table.missedWrites();
+    List<Series> all = new ArrayList<>(List.of(this));
+    filters.forEach(filtered -> all.add(filtered.series()));
+    for (Series each : all) {
+      Timeline written = pending == null ? each.timeline : pending.applyTo(each.timeline);
+      each.timeline =
+          missed == missedWrites ? written : written.changing(TimeRange.ALL, Span::untracked);
+    }
+    writes = null;
+    missedWrites = missed;
+  }
+
+  /** The mean width of its rows; NaN if none was seen. */
   public double rowBytes() {
-    float own = root().rowBytes;
-    return Float.isNaN(own) ? id.table.rowBytes() : own;
+    return root().rowBytes;
   }
 
-  public boolean hasOwnRowBytes() {
-    return !Float.isNaN(root().rowBytes);
-  }
-
-  /** Takes the mean of some rows. */
+  /** Takes the mean of some rows. Wider rows are believed at once, and narrower ones slowly. */
   public void onRowBytes(double bytes) {
-    root().rowBytes = (float) blend(root().rowBytes, bytes);
-    id.table.onRowBytes(bytes);
-  }
-
-  /** Wider rows are believed fast and narrower ones slowly. */
-  static double blend(double known, double seen) {
-    return Double.isNaN(known) ? seen : known + (seen - known) * (seen > known ? 0.5 : 0.2);
-  }
-
-  /** The unfiltered series, if this is a filtered one. */
-  @Nullable Series whole() {
-    return whole;
+    float known = root().rowBytes;
+    root().rowBytes = (float) (bytes < known ? known + (bytes - known) / 4 : bytes);
   }
 
   private Series root() {
@@ -174,21 +187,13 @@ public final class Series {
     return id;
   }
 
-  long quantumMs() {
-    return id.table.quantumMs();
+  Saved.Counts saved() {
+    return new Saved.Counts(id.table.name(), id.key.clone(), rowBytes, timeline().spans());
   }
 
-  Saved.Counts saved(long nowMs) {
-    return new Saved.Counts(id.table.name(), id.key.clone(), rowBytes, timeline(nowMs).spans());
-  }
-
-  void restoreRowBytes(float bytes) {
-    rowBytes = bytes;
-  }
-
-  /** Room for one cluster of changes is always counted, so a first write need not weigh again. */
+  /** Room for one cluster of writes is always counted, so a first write need not weigh again. */
   int heapBytes() {
-    PendingWrites pending = changes;
+    PendingWrites pending = writes;
     int bytes = FIXED_BYTES + id.key.length + timeline.heapBytes();
     bytes += pending == null ? PendingWrites.HEAP_BYTES : pending.heapBytes();
     for (Filtered filtered : filters) {

@@ -3,11 +3,10 @@ package levee.model.density;
 import levee.protocol.schema.TimeRange;
 
 /**
- * What is known of one stretch of a series: an exact count, or nothing (a gap).
+ * What is known of one stretch of a series: a count, or nothing (a gap).
  *
  * @param expiresAtMs when the count goes stale, in whole seconds; 0 for a gap
- * @param checks how often prorating inside it has been found right
- * @param ahead whether it lay in the future when counted, so that it means nothing once stale
+ * @param tracked whether this Levee made the count, and has seen every write through it since
  * @param written rows put since the count: each may be new, an overwrite, or in another span
  * @param deleted rows deleted since the count, each of which may not have existed
  */
@@ -16,14 +15,11 @@ public record Span(
     long endMs,
     long rows,
     long expiresAtMs,
-    int checks,
-    boolean ahead,
+    boolean tracked,
     int written,
     int deleted) {
-  /** With this many checks, a span's rows are taken to be evenly spread. */
-  static final int EVEN = 2;
-
   static final int MAX_CHANGES = (1 << 14) - 1;
+
   private static final long MAX_ROWS = 1L << 53;
 
   public Span {
@@ -34,8 +30,6 @@ public record Span(
             && 0 <= rows
             && rows <= MAX_ROWS
             && (expiresAtMs >= 1000 || (expiresAtMs == 0 && rows == 0))
-            && 0 <= checks
-            && checks <= EVEN
             && Math.min(written, deleted) >= 0
             && Math.max(written, deleted) <= MAX_CHANGES;
     if (!sound) {
@@ -44,7 +38,7 @@ public record Span(
   }
 
   static Span gap(long fromMs, long endMs) {
-    return new Span(fromMs, endMs, 0, 0, 0, false, 0, 0);
+    return new Span(fromMs, endMs, 0, 0, false, 0, 0);
   }
 
   long widthMs() {
@@ -59,17 +53,8 @@ public record Span(
     return expiresAtMs > nowMs;
   }
 
-  /** Whether its count says anything at all, fresh or not. */
-  boolean isKnown(long nowMs) {
-    return ahead ? isFresh(nowMs) : !isGap();
-  }
-
   boolean isChanged() {
     return written + deleted > 0;
-  }
-
-  boolean isEven() {
-    return rows == 0 || checks >= EVEN;
   }
 
   /** One row alone shows no rate. */
@@ -81,12 +66,17 @@ public record Span(
     return (double) rows * ((double) overlapMs / (double) widthMs());
   }
 
-  Span resized(long newFromMs, long newEndMs, long newRows, int newChecks) {
-    return new Span(newFromMs, newEndMs, newRows, expiresAtMs, newChecks, ahead, written, deleted);
+  Span resized(long newFromMs, long newEndMs, long newRows) {
+    return new Span(newFromMs, newEndMs, newRows, expiresAtMs, tracked, written, deleted);
   }
 
-  Span expiring(long atMs) {
-    return new Span(fromMs, endMs, rows, atMs / 1000 * 1000, checks, ahead, written, deleted);
+  Span expiringBy(long atMs) {
+    return new Span(
+        fromMs, endMs, rows, Math.min(expiresAtMs, atMs / 1000 * 1000), tracked, written, deleted);
+  }
+
+  Span untracked() {
+    return new Span(fromMs, endMs, rows, expiresAtMs, false, written, deleted);
   }
 
   /** After very many changes the old count is of no more use. */
@@ -96,7 +86,6 @@ public record Span(
     if (isGap() || Math.max(allWritten, allDeleted) > MAX_CHANGES) {
       return gap(fromMs, endMs);
     }
-    return new Span(
-        fromMs, endMs, rows, expiresAtMs, checks, ahead, (int) allWritten, (int) allDeleted);
+    return new Span(fromMs, endMs, rows, expiresAtMs, tracked, (int) allWritten, (int) allDeleted);
   }
 }

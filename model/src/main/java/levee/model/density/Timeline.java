@@ -1,115 +1,109 @@
 package levee.model.density;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import levee.protocol.schema.TimeRange;
 
 /**
  * The counts of one series: spans that cover all time, without overlap. Immutable, so that reading
- * takes no lock. A sum over fresh spans takes logarithmic time.
+ * takes no lock.
  */
-public final class Timeline {
-  public static final Timeline UNKNOWN = of(List.of(Span.gap(0, TimeRange.ALL.endMs())), 1);
+final class Timeline {
+  static final Timeline UNKNOWN = new Timeline(List.of(Span.gap(0, TimeRange.ALL.endMs())));
 
-  /*
-   * One array holds five columns, since a million small objects must fit in the memory cap. NODES
-   * and LEAVES together are a bottom-up segment tree of summaries. A summary has the rows of the
-   * fullest quantum in its high half, and in its low half the second until which all of its spans
-   * can be summed without a closer look.
-   */
+  /** What is left of a span this small is prorated, and is wrong by too few rows to matter. */
+  static final long NEGLIGIBLE_ROWS = 256;
+
+  // One array holds three columns, since a million small objects must fit in the memory cap.
   private static final int STARTS = 0;
-  private static final int SUMS = 1;
+  private static final int ROWS = 1;
   private static final int FACTS = 2;
-  private static final int NODES = 3;
-  private static final int LEAVES = 4;
-  private static final int COLUMNS = 5;
+  private static final int COLUMNS = 3;
   private static final long LOW_HALF = 0xFFFF_FFFFL;
-
-  /** A burst larger than this in an uneven span is assumed to lie within one quantum. */
-  private static final long BURST_ROWS = 8192;
 
   private final long[] cells;
   private final int size;
 
-  private Timeline(int size) {
-    this.size = size;
+  Timeline(List<Span> spans) {
+    size = spans.size();
     cells = new long[COLUMNS * size];
-  }
-
-  static Timeline of(List<Span> spans, long quantumMs) {
-    Timeline timeline = new Timeline(spans.size());
-    timeline.fill(spans, quantumMs);
-    return timeline;
-  }
-
-  private void fill(List<Span> spans, long quantumMs) {
-    long sum = 0;
     for (int i = 0; i < size; i++) {
       Span span = spans.get(i);
-      sum += span.rows();
       cells[STARTS * size + i] = span.fromMs();
-      cells[SUMS * size + i] = sum;
+      cells[ROWS * size + i] = span.rows();
       cells[FACTS * size + i] =
           Math.min(LOW_HALF, span.expiresAtMs() / 1000)
               | (long) span.written() << 32
               | (long) span.deleted() << 46
-              | (long) span.checks() << 60
-              | (span.ahead() ? 1L << 62 : 0);
+              | (span.tracked() ? 1L << 60 : 0);
     }
+  }
+
+  /** The same spans, but with this count in place of whatever they said of its range. */
+  List<Span> spansWith(Span count, long nowMs) {
+    List<Span> revised = new ArrayList<>(size + 2);
     for (int i = 0; i < size; i++) {
-      Span span = spans.get(i);
-      long fullest = Math.min(Integer.MAX_VALUE, fullestQuantum(span, quantumMs));
-      long until = span.isChanged() ? 0 : cells[FACTS * size + i] & LOW_HALF;
-      cells[LEAVES * size + i] = fullest << 32 | until;
+      Span span = span(i);
+      if (span.fromMs() < count.fromMs()) {
+        revised.add(
+            remainder(span, span.fromMs(), Math.min(span.endMs(), count.fromMs()), count, nowMs));
+      }
+      if (span.fromMs() <= count.fromMs() && count.fromMs() < span.endMs()) {
+        revised.add(count);
+      }
+      if (span.endMs() > count.endMs()) {
+        revised.add(
+            remainder(span, Math.max(span.fromMs(), count.endMs()), span.endMs(), count, nowMs));
+      }
     }
-    int tree = NODES * size;
-    for (int i = size - 1; i > 0; i--) {
-      cells[tree + i] = combine(cells[tree + 2 * i], cells[tree + 2 * i + 1]);
+    return revised;
+  }
+
+  /** Unless its rows follow from the two counts, a remainder is stale, and so only a hint. */
+  private static Span remainder(Span span, long fromMs, long endMs, Span count, long nowMs) {
+    long widthMs = endMs - fromMs;
+    if (widthMs == span.widthMs()) {
+      return span;
     }
-  }
-
-  private long fullestQuantum(Span span, long quantumMs) {
-    if (span.rows() == 0) {
-      return 0;
+    boolean countIsTheRest =
+        span.fromMs() <= count.fromMs()
+            && count.endMs() <= span.endMs()
+            && widthMs + count.widthMs() == span.widthMs();
+    if (countIsTheRest && count.rows() <= span.rows() && !span.isChanged()) {
+      return span.resized(fromMs, endMs, span.rows() - count.rows());
     }
-    double inside =
-        !span.isEven() && span.rows() > BURST_ROWS
-            ? (double) span.rows()
-            : span.prorated(Math.min(quantumMs, span.widthMs()));
-    double atEnds =
-        Math.max(quantumAt(span.fromMs(), quantumMs), quantumAt(span.endMs() - 1, quantumMs));
-    return Math.round(Math.max(1, Math.max(inside, atEnds)));
+    Span prorated = span.resized(fromMs, endMs, Math.round(span.prorated(widthMs)));
+    boolean contradicted = count.rows() > span.rows() + span.written() + NEGLIGIBLE_ROWS;
+    return span.rows() > NEGLIGIBLE_ROWS || contradicted ? prorated.expiringBy(nowMs) : prorated;
   }
 
-  private double quantumAt(long timeMs, long quantumMs) {
-    long start = timeMs - timeMs % quantumMs;
-    return rowsBefore(Math.min(start + quantumMs, TimeRange.ALL.endMs())) - rowsBefore(start);
+  /** This, with a change to each span that the range touches. */
+  Timeline changing(TimeRange range, UnaryOperator<Span> change) {
+    List<Span> spans = spans();
+    spans.replaceAll(
+        span -> range.overlapMs(span.fromMs(), span.endMs()) == 0 ? span : change.apply(span));
+    return new Timeline(spans);
   }
 
-  private double rowsBefore(long timeMs) {
-    int index = indexOf(timeMs);
-    Span span = span(index);
-    return (double) rows(0, index) + span.prorated(timeMs - span.fromMs());
-  }
-
-  /** Estimates with stale counts as no more than hints. */
-  public Estimate estimate(TimeRange window, CountContext outlook) {
-    return new EstimateBuilder(this, window, outlook, false).total();
-  }
-
-  /** Estimates with stale counts taken as true, for when there is no time to count again. */
-  public Estimate estimateTrustingStale(TimeRange window, CountContext outlook) {
-    return new EstimateBuilder(this, window, outlook, true).total();
-  }
-
-  /** This, with what a count of the window found. */
-  public Timeline withCount(TimeRange window, Count count, CountContext outlook) {
-    return new TimelineEditor(this, outlook).count(window, count).done();
-  }
-
-  /** This, with what a reply that held all rows of the window teaches; most often unchanged. */
-  public Timeline withReply(TimeRange window, long rows, CountContext outlook) {
-    return ReplyCounts.learn(this, window, rows, outlook);
+  /** The unbroken parts of the range whose spans pass a test, in order. */
+  List<TimeRange> runs(TimeRange range, Predicate<Span> wanted) {
+    List<TimeRange> runs = new ArrayList<>();
+    int last = indexOf(range.toMs());
+    for (int next = indexOf(range.fromMs()); next <= last; next++) {
+      int first = next;
+      while (next <= last && wanted.test(span(next))) {
+        next++;
+      }
+      if (next > first) {
+        runs.add(
+            Objects.requireNonNull(range.within(span(first).fromMs(), span(next - 1).endMs())));
+      }
+    }
+    return runs;
   }
 
   int size() {
@@ -121,17 +115,8 @@ public final class Timeline {
   }
 
   int indexOf(long timeMs) {
-    int low = 0;
-    int high = size - 1;
-    while (low < high) {
-      int middle = (low + high + 1) >>> 1;
-      if (cells[STARTS * size + middle] <= timeMs) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    return low;
+    int found = Arrays.binarySearch(cells, STARTS * size, (STARTS + 1) * size, timeMs);
+    return found >= 0 ? found : -found - 2;
   }
 
   Span span(int index) {
@@ -139,63 +124,18 @@ public final class Timeline {
     return new Span(
         cells[STARTS * size + index],
         index + 1 < size ? cells[STARTS * size + index + 1] : TimeRange.ALL.endMs(),
-        rows(index, index + 1),
+        cells[ROWS * size + index],
         (facts & LOW_HALF) * 1000,
-        (int) (facts >>> 60) & 3,
-        facts >>> 62 != 0,
+        facts >>> 60 != 0,
         (int) (facts >>> 32) & Span.MAX_CHANGES,
         (int) (facts >>> 46) & Span.MAX_CHANGES);
   }
 
   List<Span> spans() {
-    List<Span> spans = new ArrayList<>(size + 4);
+    List<Span> spans = new ArrayList<>(size);
     for (int i = 0; i < size; i++) {
       spans.add(span(i));
     }
     return spans;
-  }
-
-  /** The density of a span, or NaN if there is no such span or it is not known. */
-  double rowsPerMs(int index, long nowMs) {
-    if (index < 0 || index >= size) {
-      return Double.NaN;
-    }
-    Span span = span(index);
-    return span.isKnown(nowMs) ? span.rowsPerMs() : Double.NaN;
-  }
-
-  /** The rows of the spans from {@code first} up to but not including {@code end}. */
-  long rows(int first, int end) {
-    return sumBefore(end) - sumBefore(first);
-  }
-
-  private long sumBefore(int index) {
-    return index == 0 ? 0 : cells[SUMS * size + index - 1];
-  }
-
-  long summary(int first, int end) {
-    long summary = LOW_HALF;
-    int tree = NODES * size;
-    for (int low = first + size, high = end + size; low < high; low >>= 1, high >>= 1) {
-      if ((low & 1) == 1) {
-        summary = combine(summary, cells[tree + low++]);
-      }
-      if ((high & 1) == 1) {
-        summary = combine(summary, cells[tree + --high]);
-      }
-    }
-    return summary;
-  }
-
-  static long fullestOf(long summary) {
-    return summary >>> 32;
-  }
-
-  static long exactUntilMs(long summary) {
-    return (summary & LOW_HALF) * 1000;
-  }
-
-  private static long combine(long a, long b) {
-    return Math.max(a >>> 32, b >>> 32) << 32 | Math.min(a & LOW_HALF, b & LOW_HALF);
   }
 }

@@ -38,9 +38,6 @@ public final class Admission {
   /** The available nodes. In an outage all count, or it would make each query look too large. */
   private List<NodeLedger> candidates;
 
-  /** The large reservations that are not for Levee's own counts. */
-  private int largeQueries;
-
   public Admission(int nodeCount, AdmissionLimits limits, LongSupplier nanoClock) {
     if (nodeCount < 1) {
       throw new IllegalArgumentException("admission needs at least one node");
@@ -49,11 +46,15 @@ public final class Admission {
     this.clock = nanoClock;
     this.nodes = IntStream.range(0, nodeCount).mapToObj(i -> new NodeLedger(i, limits)).toList();
     this.candidates = nodes;
-    this.router = new NodeChooser(nodes, limits);
+    this.router = new NodeChooser(nodes, limits, this::isQuietWanted);
     this.denials = new DenialExplainer(limits);
     this.small = dispatcher(Lane.SMALL);
     this.large = dispatcher(Lane.LARGE);
     this.peers = new PeerCharges(nodes, limits, nanoClock.getAsLong());
+  }
+
+  private boolean isQuietWanted() {
+    return small.hasQuietWaiting();
   }
 
   private LaneScheduler dispatcher(Lane lane) {
@@ -66,7 +67,7 @@ public final class Admission {
    * fails. Cancelling it drops a waiting claim; if cancelling returns false, the answer stands.
    */
   public CompletableFuture<Grant> request(Claim claim) {
-    Lane lane = Lane.of(claim.price(), limits.small());
+    Lane lane = Lane.of(claim, limits.small());
     return lane == Lane.LARGE && shared != null
         ? FleetClaim.request(this, claim)
         : requestLocally(claim, lane);
@@ -112,7 +113,7 @@ public final class Admission {
 
   /** What {@link #request} would meet now. Reserves nothing. */
   public Preview preview(Claim claim) {
-    Lane lane = Lane.of(claim.price(), limits.small());
+    Lane lane = Lane.of(claim, limits.small());
     synchronized (lock) {
       Placement placement = router.place(claim, lane);
       Reason obstacle = placement.obstacle();
@@ -130,7 +131,7 @@ public final class Admission {
   /** Charges a query that is sent to a node whether it fits or not, as in observe mode. */
   public Reservation charge(Claim claim, int node) {
     synchronized (lock) {
-      return reserve(claim, Lane.of(claim.price(), limits.small()), nodes.get(node));
+      return reserve(claim, Lane.of(claim, limits.small()), nodes.get(node));
     }
   }
 
@@ -215,12 +216,17 @@ public final class Admission {
     return mostOfAnyNode(memory -> memory.roomBytes(Lane.LARGE, threshold));
   }
 
-  /** As {@link #admissibleBytes} after Levee's counts; 0 while a large query runs or waits. */
-  public long admissibleAfterCountsBytes(double threshold) {
+  /** The largest bound of this shape that some node would take after a short wait at most. */
+  public long boundRoomBytes(Price bound, boolean large, double threshold) {
     synchronized (lock) {
-      return largeQueries > 0 || large.hasQueryWaiting()
-          ? 0
-          : mostOfAnyNode(memory -> memory.roomWhenDrainedBytes(Lane.LARGE, threshold));
+      long most = 0;
+      for (NodeLedger node : candidates) {
+        most =
+            Math.max(
+                most,
+                router.boundRoomBytes(node, bound, large ? Lane.LARGE : Lane.SMALL, threshold));
+      }
+      return most;
     }
   }
 
@@ -290,11 +296,12 @@ public final class Admission {
   private Reservation reserve(Claim claim, Lane lane, NodeLedger coordinator) {
     Price price = claim.price();
     coordinator.workers.take(price, lane);
+    addTerms(claim, lane, coordinator, 1);
     if (lane == Lane.SMALL) {
       coordinator.memory.chargeSmall(price.bytes());
       return new Reservation(this, coordinator.index, claim, lane, List.of());
     }
-    largeQueries += isLargeQuery(claim, lane) ? 1 : 0;
+
     long now = clock.getAsLong();
     List<NodeMemory.Charge> charges = new ArrayList<>(nodes.size());
     for (NodeLedger node : nodes) {
@@ -309,8 +316,9 @@ public final class Admission {
     return reservation;
   }
 
-  private static boolean isLargeQuery(Claim claim, Lane lane) {
-    return lane == Lane.LARGE && !claim.footprint().count();
+  private static void addTerms(Claim claim, Lane lane, NodeLedger coordinator, int sign) {
+    coordinator.memory.addExcess(lane, sign * claim.excessBytes());
+    coordinator.workers.addQuiet(claim.turn() == Claim.Turn.QUIET ? sign : 0);
   }
 
   /** What lingers depends on the price that was {@code used}, and not on the one reserved. */
@@ -324,7 +332,7 @@ public final class Admission {
       }
     }
     Footprint footprint = reservation.claim.footprint();
-    largeQueries -= isLargeQuery(reservation.claim, reservation.lane) ? 1 : 0;
+    addTerms(reservation.claim, reservation.lane, coordinator, -1);
     boolean usedLittle = used.bytes() <= limits.small().maxBytes();
     if (usedLittle) {
       coordinator.memory.lingerSmall(used, footprint, now);

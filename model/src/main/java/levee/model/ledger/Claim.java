@@ -5,6 +5,8 @@ import levee.model.cost.Price;
 /**
  * A request to run one query.
  *
+ * @param price what it will probably take, which is reserved
+ * @param bound the most that it can take, which must fit beside the bounds of all others that run
  * @param client claims with equal clients share one turn in the queue
  * @param threshold the largest part of a node's available memory that the query may take
  * @param preferredNode used if the query fits there; or {@link #ANY_NODE}
@@ -13,6 +15,8 @@ import levee.model.cost.Price;
  */
 public record Claim(
     Price price,
+    Price bound,
+    Turn turn,
     Object client,
     Priority priority,
     double threshold,
@@ -21,13 +25,25 @@ public record Claim(
     Footprint footprint) {
   public static final int ANY_NODE = -1;
 
+  /** How a claim takes its turn. */
+  public enum Turn {
+    /** As a small or a large query, by its own price. */
+    BY_PRICE,
+    /** As a large query, since it is the first step of one. */
+    FIRST_STEP,
+    /** The same, but ahead of first steps, so that few large queries are under way at a time. */
+    NEXT_STEP,
+    /** On a node that runs next to nothing else, since it is a probe and its time is its result. */
+    QUIET
+  }
+
   public Claim {
     if (!(threshold > 0)) {
       throw new IllegalArgumentException("threshold must be above 0, not " + threshold);
     }
   }
 
-  /** A claim with an {@linkplain Footprint#UNKNOWN unknown} footprint. */
+  /** A claim whose price is certain, with an {@linkplain Footprint#UNKNOWN unknown} footprint. */
   public Claim(
       Price price,
       Object client,
@@ -35,6 +51,20 @@ public record Claim(
       double threshold,
       int preferredNode,
       long deadlineNanos) {
-    this(price, client, priority, threshold, preferredNode, deadlineNanos, Footprint.UNKNOWN);
+    this(
+        price,
+        price,
+        Turn.BY_PRICE,
+        client,
+        priority,
+        threshold,
+        preferredNode,
+        deadlineNanos,
+        Footprint.UNKNOWN);
+  }
+
+  /** What it may take on its node beyond its price. */
+  long excessBytes() {
+    return Math.max(0, bound.bytes() - price.bytes());
   }
 }

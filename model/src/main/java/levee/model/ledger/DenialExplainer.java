@@ -38,7 +38,8 @@ final class DenialExplainer {
                   ? "until its shared ledger is back, this Levee has only a share of the memory of "
                       + where
                   : "other queries are using the memory of " + where;
-          case WORKERS_BUSY -> "the node's query workers are busy";
+          case LOOSE_BOUND -> "the query may be too large for the free memory of " + where;
+          case WORKERS_BUSY, NOT_QUIET -> "the node's query workers are busy";
           case BUFFER_BUSY -> "another query with LIMIT or ORDER BY is running";
           case QUEUED_BEHIND -> "other queries are ahead in the queue";
           case QUEUE_FULL -> "too many queries are waiting";
@@ -48,7 +49,7 @@ final class DenialExplainer {
         switch (reason) {
           case NEVER_FITS, STALLS_NODE -> Duration.ZERO;
           case HEADROOM_UNKNOWN, NO_NODE -> LATER;
-          case WORKERS_BUSY, BUFFER_BUSY, QUEUED_BEHIND, QUEUE_FULL -> SOON;
+          case LOOSE_BOUND, NOT_QUIET, WORKERS_BUSY, BUFFER_BUSY, QUEUED_BEHIND, QUEUE_FULL -> SOON;
           case MEMORY_BUSY ->
               bytes <= memory.roomWhenDrainedBytes(Lane.LARGE, claim.threshold())
                   ? LATER

@@ -6,14 +6,8 @@ package levee.model.ledger;
  *
  * @param partition a hash of the table, the series and the first quantum
  * @param quanta how many quanta it reads, each on a worker of its own
- * @param count whether it is one of Levee's own counts
  */
-public record Footprint(int partition, long quanta, boolean count) {
+public record Footprint(int partition, long quanta) {
   /** The dearest case: one quantum, and always the same. */
   public static final Footprint UNKNOWN = new Footprint(0, 1);
-
-  /** The footprint of a client's query. */
-  public Footprint(int partition, long quanta) {
-    this(partition, quanta, false);
-  }
 }

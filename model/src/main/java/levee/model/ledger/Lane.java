@@ -7,7 +7,11 @@ enum Lane {
   SMALL,
   LARGE;
 
-  static Lane of(Price price, AdmissionLimits.Small small) {
+  static Lane of(Claim claim, AdmissionLimits.Small small) {
+    if (claim.turn() == Claim.Turn.FIRST_STEP || claim.turn() == Claim.Turn.NEXT_STEP) {
+      return LARGE;
+    }
+    Price price = claim.price();
     long busyNanos = Math.max(price.workNanos(), price.stallNanos());
     return price.bytes() <= small.maxBytes() && busyNanos <= small.maxWork().toNanos()
         ? SMALL

@@ -48,9 +48,8 @@ final class LaneScheduler {
     return first != null && first.claim().priority() != Priority.BACKGROUND;
   }
 
-  /** Whether anything but Levee's own counts waits. */
-  boolean hasQueryWaiting() {
-    return queue.inOrder().stream().anyMatch(waiter -> !waiter.claim().footprint().count());
+  boolean hasQuietWaiting() {
+    return queue.hasQuiet();
   }
 
   /** Whether a new claim that fits would still have to let a waiting one go first. */
@@ -127,7 +126,9 @@ final class LaneScheduler {
       deny(waiter, obstacle, nowNanos);
     } else if (obstacle == Reason.NO_NODE) {
       return false;
-    } else if (obstacle != Reason.BUFFER_BUSY && router.fitsWhenDrained(claim, lane)) {
+    } else if (obstacle != Reason.BUFFER_BUSY
+        && obstacle != Reason.NOT_QUIET
+        && router.fitsWhenDrained(claim, lane)) {
       blocker = waiter;
       return false;
     }

@@ -30,7 +30,6 @@ final class LingeringMemory {
   private final long fadeNanos;
   private final Unseen small = new Unseen();
   private final Unseen large = new Unseen();
-  private final Unseen counts = new Unseen();
 
   /** Large queries at their whole price, seen or not: what a low sample can be put down to. */
   private final FinishedQueries whole = new FinishedQueries();
@@ -39,7 +38,6 @@ final class LingeringMemory {
   private long fadingBytes;
   private long retainedBytes;
   private long smallBytes;
-  private long countBytes;
 
   LingeringMemory(AdmissionLimits.Linger limits) {
     this.limits = limits;
@@ -48,24 +46,14 @@ final class LingeringMemory {
 
   void addSmall(Price used, Footprint footprint, long nowNanos) {
     turnover.add(used.otherNodeBytes(), footprint);
-    add(
-        footprint.count() ? counts : small,
-        (double) used.bytes(),
-        (double) used.otherNodeBytes(),
-        footprint,
-        nowNanos);
+    add(small, (double) used.bytes(), (double) used.otherNodeBytes(), footprint, nowNanos);
   }
 
   /** Adds a query of which a sample already holds {@code seenBytes}. */
   void addLarge(long bytes, long vnodeBytes, long seenBytes, Footprint footprint, long nowNanos) {
     whole.add((double) bytes, FADING_QUERIES * (double) bytes, 0, nowNanos);
     double unseen = Math.max(0, 1 - (double) seenBytes / (double) Math.max(1, bytes));
-    add(
-        footprint.count() ? counts : large,
-        unseen * (double) bytes,
-        unseen * (double) vnodeBytes,
-        footprint,
-        nowNanos);
+    add(large, unseen * (double) bytes, unseen * (double) vnodeBytes, footprint, nowNanos);
   }
 
   private void add(Unseen to, double bytes, double vnodeBytes, Footprint footprint, long nowNanos) {
@@ -87,10 +75,6 @@ final class LingeringMemory {
     long smallRetained = small.retained().levelled(sampledAtNanos, bucket -> 1);
     retainedBytes = smallRetained + large.retained().levelled(sampledAtNanos, turnover::surviving);
     smallBytes = smallFading + smallRetained;
-    counts.retained().forgetBefore(sampledAtNanos);
-    countBytes =
-        fading(counts, sampledAtNanos, nowNanos)
-            + counts.retained().levelled(sampledAtNanos, turnover::surviving);
   }
 
   private long fading(Unseen of, long sampledAtNanos, long nowNanos) {
@@ -101,14 +85,8 @@ final class LingeringMemory {
             bucket -> 1 - (double) (nowNanos - bucket.lastNanos) / (double) fadeNanos);
   }
 
-  /** What clients' queries left. */
   long bytes() {
     return fadingBytes + retainedBytes;
-  }
-
-  /** What Levee's own counts left. */
-  long countBytes() {
-    return countBytes;
   }
 
   /** The part of {@link #bytes} that small queries left. */

@@ -1,6 +1,8 @@
 package levee.model.ledger;
 
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import levee.model.cost.Price;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class NodeChooser {
   private final List<NodeLedger> nodes;
   private final long maxStallNanos;
+  private final BooleanSupplier quietWanted;
 
-  NodeChooser(List<NodeLedger> nodes, AdmissionLimits limits) {
+  /** Large queries wait while a claim waits for quiet. */
+  NodeChooser(List<NodeLedger> nodes, AdmissionLimits limits, BooleanSupplier quietWanted) {
+    this.quietWanted = quietWanted;
     this.nodes = nodes;
     this.maxStallNanos = limits.workers().maxStall().toNanos();
   }
@@ -52,8 +57,33 @@ final class NodeChooser {
         }
       }
     }
-    return new Placement(
-        node, obstacle == null ? node.workers.obstacle(claim, lane) : obstacle, limiting);
+    if (claim.excessBytes() > 0 && (obstacle == null || obstacle.temporary())) {
+      if (claim.bound().bytes() > boundRoomBytes(node, claim.bound(), lane, claim.threshold())) {
+        obstacle = Reason.LOOSE_BOUND;
+      } else if (claim.bound().bytes() > node.memory.boundRoomBytes(lane, claim.threshold())) {
+        obstacle = Reason.MEMORY_BUSY;
+      }
+    }
+    obstacle = obstacle == null ? node.workers.obstacle(claim, lane) : obstacle;
+    if (obstacle == null && lane == Lane.LARGE && quietWanted.getAsBoolean()) {
+      obstacle = Reason.QUEUED_BEHIND;
+    }
+    return new Placement(node, obstacle, limiting);
+  }
+
+  /** The largest bound of this shape that a node would take, once its lane's queries have ended. */
+  long boundRoomBytes(NodeLedger coordinator, Price bound, Lane lane, double threshold) {
+    long room = coordinator.memory.boundRoomWhenDrainedBytes(lane, threshold);
+    for (NodeLedger other : nodes) {
+      if (other.index != coordinator.index && other.available && bound.otherNodeBytes() > 0) {
+        double whole = (double) bound.bytes() / (double) bound.otherNodeBytes();
+        room =
+            Math.min(
+                room,
+                (long) (whole * (double) other.memory.boundRoomWhenDrainedBytes(lane, threshold)));
+      }
+    }
+    return room;
   }
 
   private static boolean bearsShare(NodeLedger other, NodeLedger coordinator, Claim claim) {
@@ -67,7 +97,13 @@ final class NodeChooser {
     if (bytes > node.memory.ceilingBytes(claim.threshold())) {
       return node.memory.known() ? Reason.NEVER_FITS : Reason.HEADROOM_UNKNOWN;
     }
-    return bytes > node.memory.roomBytes(lane, claim.threshold()) ? Reason.MEMORY_BUSY : null;
+    // What a query's own slices have left behind must not stop it halfway.
+    boolean fitsAllowance =
+        claim.turn() == Claim.Turn.NEXT_STEP
+            && bytes <= node.memory.roomBytes(Lane.SMALL, claim.threshold());
+    return fitsAllowance || bytes <= node.memory.roomBytes(lane, claim.threshold())
+        ? null
+        : Reason.MEMORY_BUSY;
   }
 
   /** Whether holding back other queries is enough to make room for this one. */
@@ -114,11 +150,12 @@ final class NodeChooser {
       return 0;
     }
     return switch (obstacle) {
-      case WORKERS_BUSY, BUFFER_BUSY, QUEUED_BEHIND, QUEUE_FULL -> 1;
+      case WORKERS_BUSY, BUFFER_BUSY, NOT_QUIET, QUEUED_BEHIND, QUEUE_FULL -> 1;
       case MEMORY_BUSY -> 2;
-      case HEADROOM_UNKNOWN -> 3;
-      case NEVER_FITS, STALLS_NODE -> 4;
-      case NO_NODE -> 5;
+      case LOOSE_BOUND -> 3;
+      case HEADROOM_UNKNOWN -> 4;
+      case NEVER_FITS, STALLS_NODE -> 5;
+      case NO_NODE -> 6;
     };
   }
 }

@@ -60,6 +60,10 @@ final class NodeMemory {
   private long atRestBytes;
   private long smallBytes;
   private long largeBytes;
+
+  // What the queries that run may take beyond their prices.
+  private long smallExcessBytes;
+  private long largeExcessBytes;
   private PeerView.Share share = PeerView.Share.WHOLE;
   private long peersSmallLingeringBytes;
 
@@ -130,6 +134,14 @@ final class NodeMemory {
     this.peersSmallLingeringBytes = peersSmallLingeringBytes;
   }
 
+  void addExcess(Lane lane, long bytes) {
+    if (lane == Lane.SMALL) {
+      smallExcessBytes += bytes;
+    } else {
+      largeExcessBytes += bytes;
+    }
+  }
+
   void chargeSmall(long bytes) {
     smallBytes += bytes;
   }
@@ -191,6 +203,36 @@ final class NodeMemory {
   long roomWhenDrainedBytes(Lane lane, double threshold) {
     long keptBytes = lingering.retainedBytes() + peersSmallLingeringBytes;
     return room(lane, threshold, Math.max(0, usable(headroomBytes) - keptBytes), 0);
+  }
+
+  /** The largest bound that fits now, were every query that runs to reach its own. */
+  long boundRoomBytes(Lane lane, double threshold) {
+    long inUseBytes = smallBytes + smallExcessBytes + (lane == Lane.LARGE ? largeExcessBytes : 0);
+    long takenBytes =
+        smallBytes + smallExcessBytes + largeBytes + largeExcessBytes + lingeringBytes();
+    return boundRoom(threshold, usable(headroomBytes) - takenBytes, inUseBytes);
+  }
+
+  /** The same once the lane's queries have ended. Small ones do not wait for large ones. */
+  long boundRoomWhenDrainedBytes(Lane lane, double threshold) {
+    long freeBytes = usable(headroomBytes) - lingeringBytes();
+    return boundRoom(
+        threshold, lane == Lane.LARGE ? freeBytes : freeBytes - largeBytes - largeExcessBytes, 0);
+  }
+
+  /**
+   * No probe is fast enough to prove that a query fits in a few MB, so the allowance stands in
+   * where less is free. The instances of a fleet do not share their bounds, and each keeps to its
+   * part.
+   */
+  private long boundRoom(double threshold, long freeBytes, long inUseBytes) {
+    if (!known && limits.whenUnknown() instanceof UnknownHeadroom.AdmitAll) {
+      return Price.MAX - 1;
+    }
+    long room = known ? (long) (threshold * (double) freeBytes) : 0;
+    return Math.max(
+        share.alone() ? room : room / share.instances(),
+        allowanceLeft(limits.small().allowanceBytes(), inUseBytes));
   }
 
   private long room(Lane lane, double threshold, long freeBytes, long smallInUseBytes) {
@@ -260,13 +302,8 @@ final class NodeMemory {
     return smallBytes + largeBytes;
   }
 
-  /**
-   * Counts are charged only beside a large query. They are made for a query that is about to read
-   * the same rows, and must not be what keeps it from an idle node.
-   */
   long lingeringBytes() {
-    long counts = charges.isEmpty() ? 0 : lingering.countBytes();
-    return lingering.bytes() + counts + peersSmallLingeringBytes;
+    return lingering.bytes() + peersSmallLingeringBytes;
   }
 
   /** What this instance's own small queries have left. */

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * worker that only small ones use.
  */
 final class NodeWorkers {
+  /** Not 1, or one query that hangs would keep a node from ever being quiet. */
+  private static final int MAX_SMALL_WHEN_QUIET = 2;
+
   private final int places;
   private final int largePlaces;
   private final int smallPlaces;
@@ -21,6 +24,7 @@ final class NodeWorkers {
   private PeerView.Share share = PeerView.Share.WHOLE;
   private int small;
   private int large;
+  private int quiet;
   private int largeStalling;
   private long smallStallNanos;
 
@@ -41,7 +45,11 @@ final class NodeWorkers {
     }
     long stallNanos = claim.price().stallNanos();
     if (lane == Lane.SMALL) {
-      if (small >= shareOf(smallPlaces)) {
+      boolean wantsQuiet = claim.turn() == Claim.Turn.QUIET;
+      if (wantsQuiet && large > 0) {
+        return Reason.NOT_QUIET;
+      }
+      if (small >= (wantsQuiet ? MAX_SMALL_WHEN_QUIET : shareOf(smallPlaces))) {
         return Reason.WORKERS_BUSY;
       }
       boolean stallsAddUp = stallNanos > 0 && smallStallNanos > 0;
@@ -56,11 +64,16 @@ final class NodeWorkers {
     if (stallNanos > 0 && largeStalling > 0) {
       return Reason.BUFFER_BUSY;
     }
-    return yielding ? Reason.QUEUED_BEHIND : null;
+    return yielding || quiet > 0 ? Reason.QUEUED_BEHIND : null;
   }
 
   private int shareOf(int whole) {
     return Math.max(1, whole / share.instances());
+  }
+
+  /** No large query starts while a claim that wanted quiet runs. */
+  void addQuiet(int change) {
+    quiet += change;
   }
 
   void take(Price price, Lane lane) {

@@ -99,7 +99,9 @@ final class PeerCharges {
     NodeLedger coordinator = nodes.get(own.node());
     coordinator.workers.free(own.price(), Lane.LARGE);
     nodes.forEach(node -> node.memory.releaseLarge(own.charges.get(node.index)));
+    coordinator.memory.addExcess(Lane.LARGE, -own.claim.excessBytes());
     Reason obstacle = router.placeOn(coordinator, own.claim, Lane.LARGE).obstacle();
+    coordinator.memory.addExcess(Lane.LARGE, own.claim.excessBytes());
     own.charges = take(own.node(), own.price(), nowNanos);
     // Giving way is for claims that have not had their turn yet.
     return obstacle == null || obstacle == Reason.QUEUED_BEHIND;

@@ -8,6 +8,10 @@ public enum Reason {
   STALLS_NODE(false),
   /** Headroom is unknown, and the policy for that does not let this query through. */
   HEADROOM_UNKNOWN(false),
+  /** Its bound is more than waiting would make room for. A tighter one may be found. */
+  LOOSE_BOUND(false),
+  /** It wants a quiet node, and a large query is running. */
+  NOT_QUIET(true),
   /** It fits a node at rest, but that memory is in use. */
   MEMORY_BUSY(true),
   /** The query workers that it may use are taken. */

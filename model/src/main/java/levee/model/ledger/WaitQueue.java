@@ -10,13 +10,14 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The order in which one lane's claims are served: by priority, then in rounds that each hold one
- * claim of every client, so a client with a hundred connections gets no more turns than one with
- * one.
+ * The order in which one lane's claims are served: by priority, then large queries that are under
+ * way, then in rounds that each hold one claim of every client, so a client with a hundred
+ * connections gets no more turns than one with one.
  */
 final class WaitQueue {
   private static final Comparator<Waiter> ORDER =
       Comparator.comparing((Waiter w) -> w.claim().priority(), Comparator.reverseOrder())
+          .thenComparing(w -> w.claim().turn() != Claim.Turn.NEXT_STEP)
           .thenComparingLong(Waiter::round)
           .thenComparingLong(Waiter::arrival);
 
@@ -29,6 +30,7 @@ final class WaitQueue {
   private final Map<Object, Turns> clients = new HashMap<>();
   private long round;
   private long arrivals;
+  private int quiet;
 
   Waiter add(Claim claim) {
     Turns turns = clients.computeIfAbsent(claim.client(), client -> new Turns());
@@ -36,6 +38,7 @@ final class WaitQueue {
     turns.lastRound = Math.max(turns.lastRound, round) + 1;
     Waiter waiter = new Waiter(claim, turns.lastRound, arrivals++, new CompletableFuture<>());
     waiters.add(waiter);
+    quiet += claim.turn() == Claim.Turn.QUIET ? 1 : 0;
     return waiter;
   }
 
@@ -50,6 +53,7 @@ final class WaitQueue {
     if (!waiters.remove(waiter)) {
       return false;
     }
+    quiet -= waiter.claim().turn() == Claim.Turn.QUIET ? 1 : 0;
     clients.computeIfPresent(
         waiter.claim().client(),
         (client, turns) -> {
@@ -77,6 +81,10 @@ final class WaitQueue {
 
   List<Waiter> inOrder() {
     return new ArrayList<>(waiters);
+  }
+
+  boolean hasQuiet() {
+    return quiet > 0;
   }
 
   int size() {

@@ -18,6 +18,7 @@ final class Groups implements Merger {
   private final MergeMemory memory;
   private final ReplyWriter out;
   private final Map<List<Term>, List<Term>> rows = new LinkedHashMap<>();
+  private long rowsMatched;
 
   Groups(Shape shape, Partials partials, long maxHeldBytes, ReplyWriter out) {
     this.shape = shape;
@@ -38,11 +39,17 @@ final class Groups implements Merger {
       memory.hold(row);
     }
     rows.merge(key, row, partials::fold);
+    rowsMatched += partials.rowsMatched(row);
   }
 
   @Override
   public boolean satisfied() {
     return false;
+  }
+
+  @Override
+  public long rowsMatched() {
+    return rowsMatched;
   }
 
   @Override

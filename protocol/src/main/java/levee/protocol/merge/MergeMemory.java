@@ -20,17 +20,12 @@ final class MergeMemory {
     this.what = what;
   }
 
-  /** The least that a row of so many cells is counted as. */
-  static long leastBytes(int cells) {
-    return ROW_BYTES + (long) CELL_BYTES * cells;
-  }
-
   void hold(List<Term> row) {
     heldBytes += bytes(row);
     if (heldBytes > maxBytes) {
       throw new MergeException(
           MergeException.Kind.TOO_LARGE,
-          "the " + what + " of this sliced query need more than slicing.merge_memory");
+          "the " + what + " of this query need more than slicing.merge_memory");
     }
   }
 
@@ -39,7 +34,7 @@ final class MergeMemory {
   }
 
   private static long bytes(List<Term> row) {
-    long bytes = leastBytes(row.size());
+    long bytes = ROW_BYTES + (long) CELL_BYTES * row.size();
     for (Term cell : row) {
       bytes += cell instanceof Term.Binary text ? TEXT_HEADER_BYTES + text.value().size() : 0;
     }

@@ -10,11 +10,14 @@ import levee.protocol.result.RowSink;
 public interface Merger extends RowSink {
   /** Passes every row on as it comes. */
   static Merger allRows(ReplyWriter out) {
-    return new FirstRows(Long.MAX_VALUE, out);
+    return new FirstRows(0, Long.MAX_VALUE, out);
   }
 
   /** Whether later slices can no longer change the answer. Asked between slices. */
   boolean satisfied();
+
+  /** How many rows the node matched in all slices so far. */
+  long rowsMatched();
 
   /** Writes whatever had to wait for the last slice. */
   void finish();

@@ -27,6 +27,12 @@ final class Partials {
         ask(expr);
       }
     }
+    ask(Expr.COUNT_ALL);
+  }
+
+  /** The rows that one row of a slice stands for. */
+  long rowsMatched(List<Term> row) {
+    return (long) Numbers.real(row.get(columns.indexOf(Expr.COUNT_ALL)));
   }
 
   static boolean aggregates(Expr expr) {

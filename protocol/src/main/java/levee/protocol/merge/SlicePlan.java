@@ -2,8 +2,6 @@ package levee.protocol.merge;
 
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.schema.Column;
@@ -13,57 +11,44 @@ import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
+import levee.protocol.sql.SortKey;
 import levee.protocol.sql.Statement;
 
-/** What each slice of a scan asks, in which order the slices run, and what merges them. */
+/**
+ * What each slice of a scan asks, in which order the slices run, and what merges them. A table with
+ * no quantum has one slice.
+ */
 public final class SlicePlan {
   private final Scan scan;
   private final Shape shape;
-  private final Quantum quantum;
-  private final long maxHeldBytes;
   private final Scan slice;
 
-  /** The scan must have no {@link #obstacle}. The merge holds at most {@code maxHeldBytes}. */
-  public SlicePlan(Scan scan, long maxHeldBytes) {
-    Optional<String> obstacle = obstacle(scan, maxHeldBytes);
-    if (obstacle.isPresent()) {
-      throw new IllegalArgumentException(obstacle.get());
+  /** The scan must be {@linkplain #isMergeable mergeable}. */
+  public SlicePlan(Scan scan) {
+    if (!isMergeable(scan)) {
+      throw new IllegalArgumentException("the scan's slices cannot be merged");
     }
     this.scan = scan;
     this.shape = scan.shape();
-    this.quantum = Objects.requireNonNull(scan.schema().quantum());
-    this.maxHeldBytes = maxHeldBytes;
     this.slice =
         shape.kind() == Shape.Kind.ROWS
-            ? asking(scan.select().columns(), shape.columns())
+            ? asking(scan, Shape.Kind.ROWS, scan.select().columns(), shape.columns())
             : askingForPartials();
   }
 
-  /** Why slices of this scan could not be merged exactly, as a clause with no names in it. */
-  public static Optional<String> obstacle(Scan scan, long maxHeldBytes) {
-    if (scan.schema().quantum() == null) {
-      return Optional.of("its table has no quantum");
-    }
-    Shape shape = scan.shape();
-    if (shape.kind() != Shape.Kind.ROWS) {
-      return scan.select().columns().stream().allMatch(expr -> mergeable(expr, shape))
-          ? Optional.empty()
-          : Optional.of("it selects a value that is neither aggregated nor grouped by");
-    }
-    if (shape.orderBy().isEmpty()) {
-      return shape.offset() == 0 ? Optional.empty() : Optional.of("it has OFFSET without ORDER BY");
-    }
-    if (shape.limit().isEmpty()) {
-      return Optional.of("it has ORDER BY without LIMIT");
-    }
-    long mostRows = maxHeldBytes / MergeMemory.leastBytes(shape.columns().size());
-    return shape.limit().getAsLong() <= mostRows - shape.offset()
-        ? Optional.empty()
-        : Optional.of("its OFFSET and LIMIT add up to more than " + mostRows + " sorted rows");
+  /** The same rows, whole and in key order: its reply shows their number and their width. */
+  public static Scan allRowsOf(Scan scan) {
+    return asking(scan, Shape.Kind.ROWS, List.of(Expr.ALL), scan.schema().columns());
   }
 
   /** Beside aggregates, Riak gives any other value from whichever row it happened to see last. */
-  private static boolean mergeable(Expr expr, Shape shape) {
+  public static boolean isMergeable(Scan scan) {
+    Shape shape = scan.shape();
+    return shape.kind() == Shape.Kind.ROWS
+        || scan.select().columns().stream().allMatch(expr -> isMergeable(expr, shape));
+  }
+
+  private static boolean isMergeable(Expr expr, Shape shape) {
     if (Partials.aggregates(expr)) {
       return readsOnly(List.of(), expr);
     }
@@ -83,9 +68,29 @@ public final class SlicePlan {
         : !(expr instanceof Expr.AllColumns);
   }
 
+  /** OFFSET and LIMIT together; {@link Long#MAX_VALUE} with no LIMIT. */
+  public static long rowsWanted(Shape shape) {
+    long limit = Math.max(0, shape.limit().orElse(Long.MAX_VALUE));
+    return limit + Math.min(shape.offset(), Long.MAX_VALUE - limit);
+  }
+
+  /** Whether the answer may be whole before the last slice. */
+  public static boolean mayStopEarly(Scan scan) {
+    Shape shape = scan.shape();
+    return scan.range() != null
+        && shape.limit().isPresent()
+        && (shape.orderBy().isEmpty() || isSortedByTime(scan));
+  }
+
+  private static boolean isSortedByTime(Scan scan) {
+    Quantum quantum = scan.schema().quantum();
+    List<SortKey> keys = scan.shape().orderBy();
+    return quantum != null && !keys.isEmpty() && keys.get(0).column().equals(quantum.column());
+  }
+
   private Scan askingForPartials() {
     List<Expr> list = partials().columns();
-    return asking(list, list.stream().map(this::priced).toList());
+    return asking(scan, shape.kind(), list, list.stream().map(this::priced).toList());
   }
 
   /** A slice's columns are only priced, so any number may stand for a computed one. */
@@ -95,17 +100,21 @@ public final class SlicePlan {
         : new Column("(partial)", ColumnType.DOUBLE);
   }
 
-  private Scan asking(List<Expr> list, List<Column> columns) {
-    List<String> groupBy = shape.groupBy();
+  private static Scan asking(Scan scan, Shape.Kind kind, List<Expr> list, List<Column> columns) {
+    List<String> groupBy = kind == Shape.Kind.GROUPS ? scan.shape().groupBy() : List.of();
     Statement.Select whole = scan.select();
     OptionalLong noLimit = OptionalLong.empty();
+    TimeRange range = scan.range();
     return new Scan(
         scan.schema(),
         scan.series(),
-        scan.range(),
+        // No row is older than 0.
+        range == null
+            ? null
+            : new TimeRange(Math.max(0, range.fromMs()), Math.max(0, range.toMs())),
         null,
         scan.filters(),
-        new Shape(shape.kind(), columns, groupBy, List.of(), noLimit, 0),
+        new Shape(kind, columns, groupBy, List.of(), noLimit, 0),
         new Statement.Select(whole.table(), list, whole.where(), groupBy, List.of(), noLimit, 0));
   }
 
@@ -113,43 +122,30 @@ public final class SlicePlan {
     return new Partials(scan.select().columns(), shape.groupBy());
   }
 
-  public Quantum quantum() {
-    return quantum;
-  }
-
-  /** The time to be cut into slices. It starts at 0 at the earliest, since no row is older. */
-  public TimeRange range() {
-    TimeRange range = Objects.requireNonNull(scan.range());
-    return new TimeRange(Math.max(0, range.fromMs()), Math.max(0, range.toMs()));
-  }
-
   /** Whether the slices must run from the latest to the earliest. */
   public boolean latestFirst() {
-    return sortedByTime() ? shape.orderBy().get(0).descending() : quantum.descending();
+    Quantum quantum = scan.schema().quantum();
+    return isSortedByTime(scan)
+        ? shape.orderBy().get(0).descending()
+        : quantum != null && quantum.descending();
   }
 
-  /** Whether the answer may be whole before the last slice. */
-  public boolean mayStopEarly() {
-    return shape.limit().isPresent() && (shape.orderBy().isEmpty() || sortedByTime());
+  /**
+   * What each slice asks, over the whole range that is to be cut. It never uses Riak's query
+   * buffer.
+   */
+  public Scan slice() {
+    return slice;
   }
 
-  private boolean sortedByTime() {
-    return !shape.orderBy().isEmpty() && shape.orderBy().get(0).column().equals(quantum.column());
-  }
-
-  /** What to ask for one part of the range. It never uses Riak's query buffer. */
-  public Scan slice(TimeRange window) {
-    return slice.over(window);
-  }
-
-  /** A new merger for one run of the slices. */
-  public Merger merger(ReplyWriter out) {
+  /** A new merger for one run of the slices, which holds at most {@code maxHeldBytes}. */
+  public Merger merger(ReplyWriter out, long maxHeldBytes) {
     if (shape.kind() != Shape.Kind.ROWS) {
       return new Groups(shape, partials(), maxHeldBytes, out);
     }
     long limit = shape.limit().orElse(Long.MAX_VALUE);
     return shape.orderBy().isEmpty() || limit <= 0
-        ? new FirstRows(limit, out)
-        : new TopRows(shape, sortedByTime(), maxHeldBytes, out);
+        ? new FirstRows(shape.offset(), limit, out)
+        : new TopRows(shape, isSortedByTime(scan), maxHeldBytes, out);
   }
 }

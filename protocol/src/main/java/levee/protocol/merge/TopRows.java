@@ -9,7 +9,9 @@ import levee.protocol.sql.Shape;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermReader;
 
-/** ORDER BY with LIMIT: keeps only the first OFFSET + LIMIT rows. Ties stay in order of arrival. */
+/**
+ * ORDER BY: with LIMIT, keeps only the first OFFSET + LIMIT rows. Ties stay in order of arrival.
+ */
 final class TopRows implements Merger {
   private record Entry(Heading heading, List<Term> cells, long arrival) {}
 
@@ -25,7 +27,7 @@ final class TopRows implements Merger {
   /** With {@code slicesInOrder}, each slice's rows sort after those of the slice before. */
   TopRows(Shape shape, boolean slicesInOrder, long maxHeldBytes, ReplyWriter out) {
     this.offset = shape.offset();
-    this.kept = offset + shape.limit().orElseThrow();
+    this.kept = SlicePlan.rowsWanted(shape);
     this.slicesInOrder = slicesInOrder;
     this.memory = new MergeMemory(maxHeldBytes, "sorted rows");
     this.out = out;
@@ -50,6 +52,11 @@ final class TopRows implements Merger {
   @Override
   public boolean satisfied() {
     return slicesInOrder && lastFirst.size() == kept;
+  }
+
+  @Override
+  public long rowsMatched() {
+    return arrivals;
   }
 
   @Override

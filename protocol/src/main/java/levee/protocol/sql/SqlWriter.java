@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.KeyColumn;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
@@ -42,6 +43,30 @@ public final class SqlWriter {
   /** Counts the rows of a scan's series that pass its filters, in a range. */
   public static ByteString count(Scan scan, @Nullable TimeRange range) {
     return select(scan, range, List.of(Expr.COUNT_ALL), List.of());
+  }
+
+  /** Filters that no row passes, though Riak reads every row to find that out. */
+  public enum ProbeFilter {
+    /** The fastest. Riak TS 3.0 rejects it without scanning. */
+    NULL_KEY,
+    CONTRADICTION
+  }
+
+  /** Reads every row of a scan's series and range, and returns none. */
+  public static ByteString probe(Scan scan, ProbeFilter filter) {
+    List<KeyColumn> key = scan.schema().localKey();
+    Condition never = never(key.get(0).column(), List.of());
+    Condition rejectsAll =
+        filter == ProbeFilter.NULL_KEY
+            ? new Condition.NullTest(key.get(key.size() - 1).column().name(), true)
+            : new Condition.Or(never, never);
+    return select(
+            List.of(Expr.COUNT_ALL),
+            scan.schema(),
+            scan.series(),
+            scan.range(),
+            List.of(rejectsAll))
+        .toBytes();
   }
 
   /** A scan's own query over another range, without its ORDER BY, LIMIT and OFFSET. */

@@ -15,6 +15,7 @@ public record RiakError(int code, String message) {
   public static final int SUBMIT = 1001;
 
   public static final int INVALID_ROWS = 1003;
+  public static final int PUT_FAILED = 1004;
   public static final int BAD_KEY_LENGTH = 1011;
 
   /** The query is still running, and its result may answer the connection's next one. */
@@ -36,6 +37,11 @@ public record RiakError(int code, String message) {
     ReplyScanner scanner = new ReplyScanner(ReplyKind.SINGLE);
     scanner.scan(frame);
     return scanner.summary().error();
+  }
+
+  /** Whether the node was too busy for a query, so that the same one may succeed later. */
+  public boolean isPassing() {
+    return code == TIMEOUT || (code == SUBMIT && message.equals("overload"));
   }
 
   public ByteBuf toFrame(ByteBufAllocator allocator, Encoding encoding) {

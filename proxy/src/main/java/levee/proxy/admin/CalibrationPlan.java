@@ -15,11 +15,8 @@ import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PeakWatcher;
-import levee.proxy.plan.Prediction;
-import levee.proxy.query.QueryRunner;
+import levee.proxy.plan.Size;
 import levee.proxy.query.ReadStatement;
-import levee.proxy.size.Predictor;
-import levee.proxy.size.SizeRequest;
 
 /** Makes a calibration's queries out of ever longer starts of an operator's own. Blocks. */
 final class CalibrationPlan {
@@ -32,15 +29,11 @@ final class CalibrationPlan {
 
   private record Kind(Scan scan, Encoding encoding) {}
 
-  private final QueryRunner queries;
-  private final Caller operator;
-  private final Predictor predictor;
+  private final CalibrationRoute.Parts parts;
   private final LongSupplier clock;
 
-  CalibrationPlan(QueryRunner queries, Predictor predictor, Caller operator, LongSupplier clock) {
-    this.queries = queries;
-    this.operator = operator;
-    this.predictor = predictor;
+  CalibrationPlan(CalibrationRoute.Parts parts, LongSupplier clock) {
+    this.parts = parts;
     this.clock = clock;
   }
 
@@ -58,13 +51,13 @@ final class CalibrationPlan {
             new Kind(read(SqlWriter.count(scan, scan.range())), Encoding.TTB),
             new Kind(scan, Encoding.TTB),
             new Kind(scan, Encoding.PROTOBUF));
-    predict(kinds.get(0), topBytes);
+    count(kinds.get(0), topBytes);
     var steps = new ArrayList<CalibrationQuery>();
     for (int i = 0; LOWEST_BYTES * Math.pow(STEP, i) <= topBytes; i++) {
       Kind kind = start(kinds.get(i % kinds.size()), (long) (LOWEST_BYTES * Math.pow(STEP, i)));
-      Prediction prediction = predict(kind, topBytes);
-      var step = new CalibrationQuery(kind.scan(), prediction.workload(), prediction.price());
-      if (prediction.basis() == Prediction.Basis.COUNTED
+      Size size = size(kind);
+      var step = new CalibrationQuery(kind.scan(), size.workload(), size.price());
+      if (size.rows().basis() == Size.Basis.COUNTED
           && step.price().bytes() >= PeakWatcher.MEASURABLE_BYTES
           && step.price().bytes() <= topBytes
           && !steps.contains(step)) {
@@ -76,29 +69,41 @@ final class CalibrationPlan {
   }
 
   private Kind start(Kind whole, long bytes) {
-    TimeRange range = predictor.fitting(whole.scan(), whole.encoding(), bytes);
+    TimeRange range = parts.sizer().fittingRange(size(whole), bytes);
     return range == null ? whole : new Kind(whole.scan().over(range), whole.encoding());
   }
 
-  private Prediction predict(Kind kind, long ceilingBytes)
-      throws InterruptedException, ExecutionException {
-    var asker = new SizeRequest(caller(), ceilingBytes, Long.MAX_VALUE);
-    Prediction prediction = predictor.predictClosely(kind.scan(), kind.encoding(), asker).get();
-    if (prediction.failure() != null) {
-      throw new AdminException(
-          503, "cannot count the rows: " + prediction.failure().refusal().text());
+  private Size size(Kind kind) {
+    return parts.sizer().size(kind.scan(), 0, kind.encoding());
+  }
+
+  /** Afresh, since these counts are all that bounds the calibration's queries. */
+  private void count(Kind cheapest, long topBytes) throws InterruptedException {
+    parts.sizer().expire(cheapest.scan());
+    try {
+      parts
+          .executor()
+          .count(
+              cheapest.scan(),
+              caller(),
+              Long.MAX_VALUE,
+              () -> size(cheapest).floor().bytes() <= topBytes)
+          .get();
+    } catch (ExecutionException e) {
+      throw new AdminException(503, "cannot count the rows: " + SurveyRoute.describe(e));
     }
-    return prediction;
   }
 
   private Caller caller() {
-    return operator
+    return parts
+        .operator()
         .ranked(Priority.LOW, Calibration.SHARE)
         .until(clock.getAsLong() + COUNTING_TIME.toNanos());
   }
 
   private Scan read(ByteString sql) throws InterruptedException, ExecutionException {
-    ReadStatement read = queries.read(new Request.Query(Encoding.TTB, sql, null), caller()).get();
+    ReadStatement read =
+        parts.queries().read(new Request.Query(Encoding.TTB, sql, null), caller()).get();
     if (read instanceof ReadStatement.Select select) {
       return select.scan();
     }

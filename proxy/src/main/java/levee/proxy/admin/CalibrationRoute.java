@@ -16,11 +16,12 @@ import levee.proxy.config.Values;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.dispatch.HeadroomDip;
+import levee.proxy.execute.QueryExecutor;
 import levee.proxy.headroom.HeadroomPoller;
 import levee.proxy.headroom.PrometheusException;
 import levee.proxy.headroom.PrometheusSeries;
 import levee.proxy.query.QueryRunner;
-import levee.proxy.size.Predictor;
+import levee.proxy.size.QuerySizer;
 
 /** The server's side of {@code levee calibrate}. One calibration runs at a time. */
 public final class CalibrationRoute {
@@ -42,7 +43,8 @@ public final class CalibrationRoute {
    */
   public record Parts(
       QueryRunner queries,
-      Predictor predictor,
+      QuerySizer sizer,
+      QueryExecutor executor,
       Admission admission,
       Dispatcher dispatcher,
       Caller operator,
@@ -100,7 +102,7 @@ public final class CalibrationRoute {
     }
     long topBytes = Math.min(maxBytes, parts.admission().ceilingBytes(Calibration.SHARE));
     report.accept("Counting rows, for queries of up to %d MB.".formatted(topBytes / 1_000_000));
-    var plan = new CalibrationPlan(parts.queries(), parts.predictor(), parts.operator(), clock);
+    var plan = new CalibrationPlan(parts, clock);
     var steps = new ArrayList<CalibrationQuery>();
     for (String sql : statements) {
       steps.addAll(plan.build(sql, topBytes));

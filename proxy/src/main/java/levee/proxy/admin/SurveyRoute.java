@@ -1,28 +1,35 @@
 package levee.proxy.admin;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Priority;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
+import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.RiakException;
 import levee.proxy.config.Values;
 import levee.proxy.dispatch.Caller;
-import levee.proxy.plan.Prediction;
-import levee.proxy.size.Predictor;
+import levee.proxy.execute.QueryExecutor;
+import levee.proxy.plan.RefusedException;
+import levee.proxy.size.IndexedTables;
+import levee.proxy.size.QuerySizer;
 
 /**
  * {@code POST /api/v1/survey}: counts a range of some series afresh, and reports as it goes. One
@@ -36,19 +43,30 @@ public final class SurveyRoute {
   /** At 0.2 ms for an empty quantum, and with a survey's rests, over an hour for each series. */
   private static final long MAX_QUANTA = 10_000_000;
 
-  private final Predictor predictor;
-  private final Caller operator;
-  private final Function<String, CompletableFuture<TableSchema>> schemas;
-  private final Semaphore running = new Semaphore(1);
-  private final ObjectMapper json = new ObjectMapper();
+  /** A survey leaves half of the headroom to whoever comes while one of its slices runs. */
+  private static final double THRESHOLD = 0.5;
 
-  public SurveyRoute(
-      Predictor predictor,
-      Function<String, CompletableFuture<TableSchema>> schemas,
-      Caller operator) {
-    this.operator = operator;
-    this.predictor = predictor;
-    this.schemas = schemas;
+  /**
+   * While it waits for room, its progress is repeated this often, which shows if its caller has
+   * left.
+   */
+  private static final Duration REPORT_EVERY = Duration.ofSeconds(5);
+
+  private static final int MAX_EMPTY_NAMED = 100;
+
+  /** The parts of the server that a survey uses. */
+  public record Parts(
+      Catalog catalog,
+      IndexedTables tables,
+      QuerySizer sizer,
+      QueryExecutor executor,
+      Caller operator) {}
+
+  private final Parts parts;
+  private final Semaphore running = new Semaphore(1);
+
+  public SurveyRoute(Parts parts) {
+    this.parts = parts;
   }
 
   public void addTo(AdminServer admin) {
@@ -66,7 +84,7 @@ public final class SurveyRoute {
     if (intervalMs < 1000) {
       throw new AdminException(400, "the interval must be at least 1s");
     }
-    TableSchema schema = await(schemas.apply(table), "cannot read table " + table);
+    TableSchema schema = await(parts.catalog().schema(table), "cannot read table " + table);
     List<List<Value>> series =
         request
             .parameter("series")
@@ -92,7 +110,7 @@ public final class SurveyRoute {
 
   private List<List<Value>> known(TableSchema schema) {
     List<List<Value>> series =
-        schema.seriesColumns().isEmpty() ? List.of(List.of()) : predictor.knownSeries(schema);
+        schema.seriesColumns().isEmpty() ? List.of(List.of()) : parts.tables().knownSeries(schema);
     if (series.isEmpty()) {
       throw new AdminException(
           400, "no series of this table has been queried or written yet: name some with --series");
@@ -107,46 +125,51 @@ public final class SurveyRoute {
       Consumer<String> out)
       throws IOException {
     long rows = 0;
+    List<String> empty = new ArrayList<>();
     for (int i = 0; i < series.size(); i++) {
       Scan scan = scans.apply(series.get(i));
-      predictor.expire(scan);
-      List<Scan> parts = parts(scan, intervalMs);
-      long rowsInParts = 0;
-      for (int part = 0; part < parts.size(); ) {
-        double done = (i + (double) part / parts.size()) / series.size();
-        out.accept(
-            json.writeValueAsString(
-                new SurveyProgress(done, i, series.size(), rows + rowsInParts)));
-        Prediction counted = count(parts.get(part), intervalMs);
-        if (counted.basis() == Prediction.Basis.COUNTED) {
-          rowsInParts += counted.rows();
-          part++;
-        }
+      parts.sizer().expire(scan);
+      List<Scan> steps = steps(scan, intervalMs);
+      long rowsBefore = rows;
+      for (int step = 0; step < steps.size(); step++) {
+        double done = (i + (double) step / steps.size()) / series.size();
+        String progress =
+            Json.MAPPER.writeValueAsString(
+                new SurveyProgress(done, i, series.size(), rows, List.of()));
+        rows += count(steps.get(step), intervalMs, () -> out.accept(progress));
       }
-      rows += predictor.guess(scan, Encoding.TTB).rows();
+      if (rows == rowsBefore && empty.size() < MAX_EMPTY_NAMED) {
+        empty.add(SurveyScans.written(series.get(i)));
+      }
     }
-    out.accept(json.writeValueAsString(new SurveyProgress(1, series.size(), series.size(), rows)));
+    out.accept(
+        Json.MAPPER.writeValueAsString(
+            new SurveyProgress(1, series.size(), series.size(), rows, empty)));
   }
 
-  private Prediction count(Scan part, long intervalMs) throws IOException {
-    Prediction counted = await(predictor.survey(part, intervalMs, operator), "a count failed");
-    Prediction.Failure failure = counted.failure();
-    if (failure != null) {
-      throw new AdminException(
-          502,
-          "a count failed: "
-              + (failure.cause() instanceof RiakException
-                  ? describe(failure.cause())
-                  : failure.refusal().text()));
+  private long count(Scan step, long intervalMs, Runnable report) throws IOException {
+    CompletableFuture<Boolean> left = new CompletableFuture<>();
+    Caller operator = parts.operator();
+    Caller caller =
+        new Caller(operator.address(), null, operator.connections(), Claim.ANY_NODE, left)
+            .ranked(Priority.BACKGROUND, THRESHOLD);
+    CompletableFuture<Void> counted = parts.executor().count(step, caller, intervalMs, () -> true);
+    try {
+      do {
+        report.run();
+      } while (!await(
+          counted
+              .thenApply(done -> true)
+              .completeOnTimeout(false, REPORT_EVERY.toNanos(), NANOSECONDS),
+          "a count failed"));
+    } finally {
+      left.complete(true);
     }
-    if (counted.basis() == Prediction.Basis.PLAUSIBLE) {
-      throw new AdminException(422, "a partition may be too large to count safely");
-    }
-    return counted;
+    return parts.sizer().size(step, 0, Encoding.TTB).rows().estimate();
   }
 
   /** The steps of the progress bar. */
-  private static List<Scan> parts(Scan scan, long intervalMs) {
+  private static List<Scan> steps(Scan scan, long intervalMs) {
     TimeRange range = scan.range();
     Quantum quantum = scan.schema().quantum();
     if (range == null || quantum == null || range.toMs() < 0) {
@@ -167,8 +190,7 @@ public final class SurveyRoute {
     try {
       return future.get();
     } catch (ExecutionException e) {
-      throw new AdminException(
-          502, problem + ": " + describe(e.getCause() == null ? e : e.getCause()));
+      throw new AdminException(502, problem + ": " + describe(e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Levee is stopping");
@@ -176,7 +198,11 @@ public final class SurveyRoute {
   }
 
   /** An operator, unlike a client, may read Riak's own words. */
-  private static String describe(Throwable failure) {
+  static String describe(ExecutionException e) {
+    Throwable failure = Objects.requireNonNullElse(e.getCause(), e);
+    if (failure instanceof RefusedException refused) {
+      return refused.refusal().text();
+    }
     return failure instanceof RiakException riak
         ? riak.error().message()
         : Failures.describe(failure);

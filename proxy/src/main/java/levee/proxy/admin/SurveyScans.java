@@ -20,6 +20,7 @@ import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.Statement;
+import levee.proxy.size.KeyValues;
 
 /** Reads an operator's words for series and times. */
 final class SurveyScans {
@@ -50,6 +51,13 @@ final class SurveyScans {
       all.add(series);
     }
     return all.stream().distinct().toList();
+  }
+
+  /** A series as {@link #series} reads it. */
+  static String written(List<Value> series) {
+    return series.stream()
+        .map(value -> String.valueOf(KeyValues.plain(value)).replace(",", "\\,"))
+        .collect(Collectors.joining(","));
   }
 
   private static Value value(Column column, String word) {

@@ -10,6 +10,7 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
+import levee.model.cost.ScanRate;
 import levee.model.density.DensityIndex;
 import levee.model.ledger.Admission;
 import levee.proxy.admin.AdminResponse;
@@ -46,8 +47,11 @@ import levee.proxy.metrics.Metrics;
 import levee.proxy.query.QueryRunner;
 import levee.proxy.query.RecentVerdicts;
 import levee.proxy.query.VerdictLog;
-import levee.proxy.size.CountQueries;
-import levee.proxy.size.Predictor;
+import levee.proxy.size.IndexedTables;
+import levee.proxy.size.Prober;
+import levee.proxy.size.QuerySizer;
+import levee.proxy.size.ReplyFeedback;
+import levee.proxy.size.RowIndexUpdater;
 import levee.proxy.size.RowIndexView;
 import levee.proxy.state.StateStore;
 import org.slf4j.Logger;
@@ -104,10 +108,11 @@ public final class Levee implements AutoCloseable {
     // Parts stop in the reverse order, and the event loops need these until they have stopped.
     admin = lifecycle.add(new AdminServer(settings.admin()));
     Spool spool = lifecycle.add(Spool.open(settings.spool()));
-    var counting = lifecycle.timer("count");
+
     Executor resolver = lifecycle.pool("resolver");
     RecentVerdicts verdicts = new RecentVerdicts(wall);
-    VerdictLog log = new VerdictLog(metrics, verdicts, clock, lifecycle.chores("log"));
+    Executor logWriter = lifecycle.chores("log");
+    VerdictLog log = new VerdictLog(metrics, verdicts, clock, logWriter);
     int cores = Runtime.getRuntime().availableProcessors();
     Transport transport =
         lifecycle.add(Transport.start(settings.threads() == 0 ? cores : settings.threads()));
@@ -132,23 +137,29 @@ public final class Levee implements AutoCloseable {
     long heavyBytes = settings.admission().limits().small().maxBytes();
     Quarantine quarantine = new Quarantine(heavyBytes, settings.queries().quarantine(), clock);
     Dispatcher dispatcher = new Dispatcher(admission, quarantine, peaks, clock);
-    CountQueries counts = CountQueries.through(dispatcher, account);
-    Predictor predictor =
-        new Predictor(settings.rows(), learner::model, admission, counts, counting, clock, wall);
-    predictor.register(metrics);
-    keepState(predictor.index(), learner);
+    DensityIndex index = settings.rows().newIndex();
+    keepState(index, learner);
+    IndexedTables tables = new IndexedTables(index, metrics);
+    ScanRate rate = new ScanRate(settings.rows().scanRowsPerSecond());
+    QuerySizer sizer =
+        new QuerySizer(settings.rows(), tables, learner::model, rate, quarantine, wall);
+    Caller operator = Caller.service(account, InetAddress.getLoopbackAddress());
+    Prober prober = new Prober(sizer, rate, dispatcher, connector, operator, clock, metrics);
+    var feedback =
+        new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
 
     Forwarder forwarder = new Forwarder(metrics);
     QueryExecutor executor =
         new QueryExecutor(
-            new QueryExecutor.Parts(predictor, admission, quarantine, dispatcher, forwarder, spool),
+            new QueryExecutor.Parts(
+                sizer, prober, feedback, admission, dispatcher, forwarder, spool, account),
             settings.slicing(),
             metrics,
             clock);
     QueryRunner queries =
         new QueryRunner(
             () -> live.queries(),
-            new QueryRunner.Parts(catalog, predictor, executor, forwarder, log),
+            new QueryRunner.Parts(catalog, new RowIndexUpdater(tables), executor, forwarder, log),
             clock);
 
     var routes =
@@ -168,7 +179,7 @@ public final class Levee implements AutoCloseable {
         new Readiness(nodes, admission, cluster, trust == null ? Optional::empty : trust::fault);
     lifecycle.add(readiness::onStopping);
 
-    var rows = new RowIndexView(predictor.index(), wall);
+    var rows = new RowIndexView(index, wall);
     var console =
         new Console(
             new Console.Sources(
@@ -178,12 +189,11 @@ public final class Levee implements AutoCloseable {
     lifecycle.repeat("console", Console.SAMPLE_PERIOD, console::sample);
     console.addTo(admin);
     CostRoutes.register(admin, metrics, learner);
-    Caller operator = Caller.service(account, InetAddress.getLoopbackAddress());
     var calibration =
         new CalibrationRoute.Parts(
-            queries, predictor, admission, dispatcher, operator, learner, poller.source());
+            queries, sizer, executor, admission, dispatcher, operator, learner, poller.source());
     new CalibrationRoute(calibration, clock).register(admin);
-    new SurveyRoute(predictor, catalog::schema, operator).addTo(admin);
+    new SurveyRoute(new SurveyRoute.Parts(catalog, tables, sizer, executor, operator)).addTo(admin);
     admin
         .openRoute("/ready", request -> readiness.answer())
         .route(

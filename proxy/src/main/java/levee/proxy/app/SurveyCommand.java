@@ -24,7 +24,8 @@ import picocli.CommandLine.Spec;
 /** {@code levee survey}: has a running Levee count a range, and shows how far it is. */
 @Command(
     name = "survey",
-    description = "Have a running Levee count a table's rows now, so that no query waits for it.")
+    description =
+        "Have a running Levee count a table's rows now, so that its queries' estimates are exact.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields
 public final class SurveyCommand implements Callable<Integer> {
   private static final int BAR_WIDTH = 30;
@@ -68,7 +69,7 @@ public final class SurveyCommand implements Callable<Integer> {
   @SuppressWarnings("SystemConsoleNull")
   private final boolean onTerminal = System.console() != null;
 
-  private SurveyProgress last = new SurveyProgress(-1, 0, 0, 0);
+  private SurveyProgress last = new SurveyProgress(-1, 0, 0, 0, List.of());
 
   @Override
   public Integer call() throws IOException {
@@ -94,6 +95,8 @@ public final class SurveyCommand implements Callable<Integer> {
         .commandLine()
         .getOut()
         .println(String.format(Locale.ROOT, "%,d rows in %,d series", last.rows(), last.series()));
+    last.empty()
+        .forEach(name -> command.commandLine().getOut().println("no rows in this range: " + name));
     return ExitCode.OK;
   }
 

@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongSupplier;
 import levee.proxy.config.HostPort;
@@ -26,9 +27,13 @@ import org.jspecify.annotations.Nullable;
 public final class Connector {
   private static final long OUTAGE_POLL_MS = 20;
 
+  /** The most that the two ends, and not the network, add to the fastest of several pings. */
+  private static final long PING_WORK_NANOS = 1_000_000;
+
   private final Bootstrap template;
   private final List<HostPort> nodes;
   private final AtomicReferenceArray<InetSocketAddress> resolved;
+  private final AtomicLongArray fastestPings;
   private final Topology topology;
   private final UpstreamSettings settings;
   private final @Nullable NodeSecurity security;
@@ -42,6 +47,8 @@ public final class Connector {
     this.security = security;
     this.nodes = List.copyOf(nodes);
     this.topology = topology;
+    this.fastestPings =
+        new AtomicLongArray(nodes.stream().mapToLong(node -> Long.MAX_VALUE).toArray());
     this.settings = settings;
     this.resolved =
         new AtomicReferenceArray<>(
@@ -67,6 +74,21 @@ public final class Connector {
 
   public HostPort address(int node) {
     return nodes.get(node);
+  }
+
+  /**
+   * A time that every request to the node spends on the network, or a little less: most of its
+   * fastest ping. On a local network it is 0.
+   */
+  public long networkNanos(int node) {
+    long fastestNanos = fastestPings.get(node);
+    return fastestNanos == Long.MAX_VALUE
+        ? 0
+        : Math.max(0, fastestNanos / 10 * 9 - PING_WORK_NANOS);
+  }
+
+  void onFastestPing(int node, long nanos) {
+    fastestPings.set(node, nanos);
   }
 
   /** Whether a name or an IP address is the node's, as configured or as last resolved. */

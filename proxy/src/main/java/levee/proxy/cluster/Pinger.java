@@ -23,6 +23,9 @@ final class Pinger {
   /** Riak sleeps this long before it rejects a login. */
   private static final Duration REJECTION_DELAY = Duration.ofSeconds(5);
 
+  /** The first pings are slow for reasons of Levee's own. */
+  private static final int PINGS_TO_TIME_NETWORK = 4;
+
   private final Connector connector;
   private final Topology topology;
   private final int node;
@@ -35,6 +38,8 @@ final class Pinger {
   private @Nullable Future<?> next;
 
   private boolean loggingIn;
+  private long pongs;
+  private long fastestNanos = Long.MAX_VALUE;
   private volatile @Nullable String loginFault;
   private @Nullable String reported;
 
@@ -74,8 +79,20 @@ final class Pinger {
     boolean reused = open != null && open.channel().isActive();
     var unused =
         (open != null && reused ? CompletableFuture.completedFuture(open) : connect())
-            .thenCompose(to -> to.ask(Frames.empty(ByteBufAllocator.DEFAULT, MessageCode.PING)))
+            .thenCompose(this::timePing)
             .whenCompleteAsync((pong, failure) -> onResult(failure, reused), loop);
+  }
+
+  private CompletableFuture<?> timePing(NodeConnection to) {
+    long sentNanos = System.nanoTime();
+    return to.ask(Frames.empty(ByteBufAllocator.DEFAULT, MessageCode.PING))
+        .thenRun(
+            () -> {
+              fastestNanos = Math.min(fastestNanos, System.nanoTime() - sentNanos);
+              if (++pongs >= PINGS_TO_TIME_NETWORK) {
+                connector.onFastestPing(node, fastestNanos);
+              }
+            });
   }
 
   private CompletableFuture<NodeConnection> connect() {

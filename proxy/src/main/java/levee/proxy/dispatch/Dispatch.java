@@ -7,7 +7,8 @@ import levee.proxy.cluster.NodeException;
 /** How the sending of a {@link PricedQuery} ended. Its reservation has been released. */
 public sealed interface Dispatch {
   /** The node answered, with rows or with an error. */
-  record Replied(ReplySummary summary, long sentNanos, long tookNanos, PeakWatcher.Run run)
+  record Replied(
+      int node, ReplySummary summary, long sentNanos, long tookNanos, PeakWatcher.Run run)
       implements Dispatch {}
 
   record Denied(Grant.Denied denial) implements Dispatch {}

@@ -17,7 +17,6 @@ import levee.model.cost.Price;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Ending;
-import levee.model.ledger.Footprint;
 import levee.model.ledger.Grant;
 import levee.model.ledger.Reservation;
 import levee.protocol.wire.ReplyKind;
@@ -57,8 +56,7 @@ public final class Dispatcher {
    */
   public CompletableFuture<Dispatch> send(
       PricedQuery query, Caller caller, ReplyReceiver receiver) {
-    CompletableFuture<Grant> grant =
-        admission.request(claim(query.price(), query.footprint(), caller));
+    CompletableFuture<Grant> grant = admission.request(claim(query, caller));
     if (!grant.isDone()) {
       var unused = caller.left().thenRun(() -> grant.cancel(false));
     }
@@ -72,25 +70,35 @@ public final class Dispatcher {
   /** For observe mode: sends the query to the preferred node, fitting or not, and charges it. */
   public CompletableFuture<Dispatch> sendUnchecked(
       PricedQuery query, Caller caller, ReplyReceiver receiver) {
-    Claim claim = claim(query.price(), query.footprint(), caller);
+    Claim claim = claim(query, caller);
     return new Attempt(query, admission.charge(claim, caller.preferredNode()), caller, receiver)
         .send();
   }
 
   /** What would keep a query of this price from being sent now, if anything. */
   public Grant.@Nullable Denied obstacle(Price price, Caller caller) {
-    return admission.preview(claim(price, Footprint.UNKNOWN, caller)).obstacle();
+    var claim =
+        new Claim(
+            price,
+            caller.address(),
+            caller.priority(),
+            caller.threshold(),
+            caller.preferredNode(),
+            0);
+    return admission.preview(claim).obstacle();
   }
 
-  private static Claim claim(Price price, Footprint footprint, Caller caller) {
+  private static Claim claim(PricedQuery query, Caller caller) {
     return new Claim(
-        price,
+        query.price(),
+        query.bound(),
+        query.turn(),
         caller.address(),
         caller.priority(),
         caller.threshold(),
         caller.preferredNode(),
         caller.deadlineNanos(),
-        footprint);
+        query.footprint());
   }
 
   private CompletableFuture<Dispatch> onGrant(
@@ -177,7 +185,7 @@ public final class Dispatcher {
             reservation.settle(usage.price());
           }
         }
-        return new Dispatch.Replied(summary, sentNanos, tookNanos, run);
+        return new Dispatch.Replied(reservation.node(), summary, sentNanos, tookNanos, run);
       } finally {
         // Only the first of each counts, so these are for a lost node and for a bug.
         reservation.release(Ending.NODE_LOST);

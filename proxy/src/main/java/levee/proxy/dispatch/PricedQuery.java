@@ -7,6 +7,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import levee.model.cost.Price;
 import levee.model.cost.Workload;
+import levee.model.ledger.Claim;
 import levee.model.ledger.Footprint;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TimeRange;
@@ -17,16 +18,19 @@ import levee.protocol.wire.ReplySummary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A SELECT that is ready to be sent: a client's, a slice of one, a count or a calibration's.
+ * A SELECT that is ready to be sent: a client's, a slice of one, a probe or a calibration's.
  *
  * @param frame gives the request, for the connection to release
  * @param scan what is quarantined if the node is lost: for a slice, the client's whole scan
+ * @param bound the most that it can take
  * @param usage what the query turns out to have cost, given a reply that is no error
  */
 public record PricedQuery(
     Supplier<ByteBuf> frame,
     Scan scan,
     Price price,
+    Price bound,
+    Claim.Turn turn,
     Footprint footprint,
     Function<ReplySummary, Usage> usage) {
 
@@ -43,11 +47,11 @@ public record PricedQuery(
   }
 
   /** The vnode workers that a scan reaches. */
-  public static Footprint footprintOf(Scan scan, boolean count) {
+  public static Footprint footprintOf(Scan scan) {
     Quantum quantum = scan.schema().quantum();
     TimeRange range = scan.range();
     long firstMs = quantum == null || range == null ? 0 : quantum.startMs(range.fromMs());
     int series = 31 * scan.schema().name().hashCode() + scan.series().hashCode();
-    return new Footprint(31 * series + Long.hashCode(firstMs), scan.quanta(), count);
+    return new Footprint(31 * series + Long.hashCode(firstMs), scan.quanta());
   }
 }

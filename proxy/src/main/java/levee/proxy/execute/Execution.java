@@ -3,22 +3,19 @@ package levee.proxy.execute;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Claim;
-import levee.model.ledger.Grant;
-import levee.protocol.schema.TimeRange;
+import levee.model.ledger.Reason;
 import levee.protocol.sql.Scan;
+import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Topology;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatch;
 import levee.proxy.dispatch.PricedQuery;
-import levee.proxy.plan.Capacity;
 import levee.proxy.plan.Plan;
-import levee.proxy.plan.Policy;
 import levee.proxy.plan.QueryPlanner;
 import levee.proxy.plan.QuerySettings;
 import levee.proxy.plan.RefusedException;
@@ -29,17 +26,24 @@ import org.jspecify.annotations.Nullable;
  * One SELECT, from its scan to the last byte of its answer, on its caller's event loop.
  *
  * <pre>
- *   size -> plan -> whole ---> answer
- *    ^       ^  \--> sliced --> answer
- *    |       |   \-> refused
- *    |       +-- the ledger has no room, or Riak's own limit rejects it
- *    +---------- the connection broke
+ *   size -> plan -> bound the whole -> send it ----------> answer
+ *            ^  \        | no bound fits
+ *            |   \       v
+ *            |    '--> slices, planned again after each -> answer
+ *            |
+ *            '-- the ledger has no room, Riak's own limit rejects it, or the connection broke
  * </pre>
  *
  * <p>Its futures fail with a {@link RefusedException} if the client is to get an error, and with
  * anything else if its connection must end.
  */
 public final class Execution {
+  /** Transcoding holds the reply back until it is whole, so it must save the node this much. */
+  private static final long MIN_SAVING_BYTES = 4_000_000;
+
+  /** On a guess, a protobuf query goes as it is only if it cannot cost more than this. */
+  private static final long MAX_GUESSED_PROTOBUF_BYTES = 250_000_000;
+
   /**
    * A query whose result, or Riak's own error, has gone to the sink.
    *
@@ -51,8 +55,7 @@ public final class Execution {
   private final QueryExecutor shared;
   private final QueryRequest request;
   private final Scan scan;
-  private final Policy policy;
-  private final QueryPlanner planner;
+  private final Assessment assessment;
   private Caller caller;
   private @Nullable Retries retries;
 
@@ -65,50 +68,24 @@ public final class Execution {
     this.shared = shared;
     this.request = request;
     this.scan = scan;
-    this.policy = settings.policy(scan.schema().name(), caller.address());
-    this.caller = caller.ranked(policy.priority(), policy.threshold());
-    this.planner =
-        new QueryPlanner(
-            scan, request.query().cover() != null, policy, settings, shared.slicing, new Ledger());
+    this.assessment = new Assessment(shared, request, scan, caller, settings);
+    this.caller = assessment.caller();
+  }
+
+  /** For planning the query without running it. */
+  public Assessment assessment() {
+    return assessment;
   }
 
   public CompletableFuture<Answer> run(ResultSink sink) {
-    return plan(false).thenCompose(plan -> run(plan, sink));
-  }
-
-  /**
-   * The plan that {@link #run} would end up with if it had no time to wait. Reserves nothing.
-   *
-   * @param closely whether to count even where the plan does not depend on it
-   */
-  public CompletableFuture<Plan> preview(boolean closely) {
-    return plan(closely)
-        .thenApply(
-            plan -> {
-              Grant.Denied denial =
-                  plan instanceof Plan.Whole ? planner.capacity().obstacle(plan.size()) : null;
-              return denial == null ? plan : planner.afterDenial(plan.size(), denial);
-            });
+    return run(assessment.plan(), sink);
   }
 
   /** For observe mode: relays the query as it is, whatever it costs, and charges it. */
   public CompletableFuture<Answer> runUnchecked(ResultSink sink) {
-    return retries().firstNode().thenCompose(unused -> sendWhole(wholeAsSent(), sink, false));
-  }
-
-  public OptionalLong availableBytes() {
-    return shared.admission.availableBytes();
-  }
-
-  private Plan.Whole wholeAsSent() {
-    return new Plan.Whole(shared.sizer.guess(scan, request.encoding()));
-  }
-
-  private CompletableFuture<Plan> plan(boolean closely) {
-    return (planner.dependsOnSize()
-            ? shared.sizer.size(scan, request.encoding(), policy, caller, closely)
-            : completedFuture(shared.sizer.guess(scan, request.encoding())))
-        .thenApply(planner::plan);
+    return retries()
+        .firstNode()
+        .thenCompose(node -> sendWhole(assessment.size(request.encoding(), null), sink, false));
   }
 
   /** Carries out a given plan. */
@@ -119,26 +96,64 @@ public final class Execution {
     if (!sink.isOpen()) {
       return failedFuture(new CancellationException());
     }
-    if (plan instanceof Plan.Whole whole) {
-      return sendWhole(whole, sink, true);
+    if (plan instanceof Plan.Whole && isBounded(plan.size())) {
+      return sendWhole(inBestEncoding(plan.size()), sink, true);
     }
-    long startNanos = shared.clock.getAsLong();
-    return new SlicedExecution(
-            shared, scan, request.encoding(), caller, planner.quarantined(plan.size()))
-        .run()
-        .thenCompose(reply -> reply.sendTo(sink, caller.loop()))
-        .thenApply(summary -> new Answer(plan, summary, startNanos));
+    SlicedExecution slices =
+        new SlicedExecution(shared, assessment, plan, request.encoding(), caller);
+    return slices
+        .findFirst()
+        .thenCompose(
+            first -> {
+              caller = slices.caller();
+              return slices.isWhole(first)
+                  ? sendWhole(
+                      inBestEncoding(assessment.size(assessment.cheapest(), first.probeTime())),
+                      sink,
+                      true)
+                  : slices.run(first, sink);
+            })
+        .whenComplete((answer, failure) -> slices.close());
   }
 
-  private CompletableFuture<Answer> sendWhole(Plan.Whole plan, ResultSink sink, boolean checked) {
-    Size size = plan.size();
+  private boolean isBounded(Size size) {
+    return size.rows().atMost() <= assessment.policy().maxRows()
+        && size.bound().bytes()
+            <= shared.admission.boundRoomBytes(size.bound(), size.heavy(), caller.threshold())
+        && size.price().bytes() <= shared.admission.ceilingBytes(caller.threshold());
+  }
+
+  /** Protobuf costs a node several times what TTB does, but a small query goes as it is. */
+  private Size inBestEncoding(Size size) {
+    if (request.encoding() == Encoding.TTB) {
+      return size;
+    }
+    Size plain =
+        size.upstream() == Encoding.PROTOBUF
+            ? size
+            : assessment.size(Encoding.PROTOBUF, size.probeTime());
+    Size cheap =
+        size.upstream() == Encoding.TTB ? size : assessment.size(Encoding.TTB, size.probeTime());
+    boolean small =
+        plain.rows().basis() == Size.Basis.COUNTED
+            ? plain.price().bytes() - cheap.price().bytes() < MIN_SAVING_BYTES
+            : !plain.heavy() && plain.bound().bytes() <= MAX_GUESSED_PROTOBUF_BYTES;
+    boolean fits =
+        plain.bound().bytes()
+            <= shared.admission.boundRoomBytes(plain.bound(), plain.heavy(), caller.threshold());
+    return fits && (small || !assessment.policy().transcode()) ? plain : cheap;
+  }
+
+  private CompletableFuture<Answer> sendWhole(Size size, ResultSink sink, boolean checked) {
     PricedQuery query =
         new PricedQuery(
             request.frameIn(size.upstream()),
             scan,
             size.price(),
-            PricedQuery.footprintOf(scan, false),
-            reply -> shared.feedback.onReply(scan, size.prediction(), size.upstream(), reply));
+            checked ? size.bound() : size.price(),
+            Claim.Turn.BY_PRICE,
+            PricedQuery.footprintOf(scan),
+            reply -> shared.feedback.onReply(size, reply));
     PendingReply reply =
         size.upstream() == request.encoding()
             ? new ReplyRelay(sink, ReplyRelay.Hold.SMALL)
@@ -146,7 +161,7 @@ public final class Execution {
     return (checked
             ? shared.dispatcher.send(query, caller, reply)
             : shared.dispatcher.sendUnchecked(query, onHealthyNode(), reply))
-        .thenCompose(dispatch -> onDispatched(dispatch, plan, reply, sink, checked))
+        .thenCompose(dispatch -> onDispatched(dispatch, size, reply, sink, checked))
         .whenComplete((answer, failure) -> reply.discard());
   }
 
@@ -157,15 +172,16 @@ public final class Execution {
   }
 
   private CompletableFuture<Answer> onDispatched(
-      Dispatch dispatch, Plan.Whole plan, PendingReply reply, ResultSink sink, boolean checked) {
+      Dispatch dispatch, Size size, PendingReply reply, ResultSink sink, boolean checked) {
+    QueryPlanner planner = assessment.planner();
     if (dispatch instanceof Dispatch.Replied replied) {
-      Plan sliced =
-          checked && isRiaksLimit(replied.summary()) ? planner.afterRiaksLimit(plan.size()) : null;
+      ReplySummary summary = replied.summary();
+      Plan sliced = checked && isRiaksLimit(summary) ? planner.afterRiaksLimit(size) : null;
       return sliced != null
           ? run(sliced, sink)
           : reply
-              .finish()
-              .thenApply(sent -> new Answer(plan, replied.summary(), replied.sentNanos()));
+              .finish(summary)
+              .thenApply(sent -> new Answer(new Plan.Whole(size), summary, replied.sentNanos()));
     }
     if (dispatch instanceof Dispatch.Lost lost) {
       reply.reset(lost.failure());
@@ -178,9 +194,16 @@ public final class Execution {
                 return checked ? run(sink) : runUnchecked(sink);
               });
     }
-    return dispatch instanceof Dispatch.Denied denied
-        ? run(planner.afterDenial(plan.size(), denied.denial()), sink)
-        : failedFuture(new RefusedException(planner.quarantined(plan.size())));
+    if (!(dispatch instanceof Dispatch.Denied denied)) {
+      return failedFuture(new RefusedException(planner.quarantined(size)));
+    }
+    // The room for its bound has gone to others meanwhile, and a new probe may find a tighter one.
+    boolean again =
+        denied.denial().reason() == Reason.LOOSE_BOUND
+            && shared.clock.getAsLong() - caller.deadlineNanos() < 0;
+    return again
+        ? completedFuture(sink).thenComposeAsync(this::run, caller.loop())
+        : run(planner.afterDenial(size, denied.denial()), sink);
   }
 
   private static boolean isRiaksLimit(ReplySummary summary) {
@@ -193,22 +216,5 @@ public final class Execution {
       retries = shared.forwarder.retries(caller.connections(), Resend.SAFE);
     }
     return retries;
-  }
-
-  private final class Ledger implements Capacity {
-    @Override
-    public OptionalLong availableBytes() {
-      return shared.admission.availableBytes();
-    }
-
-    @Override
-    public Grant.@Nullable Denied obstacle(Size size) {
-      return shared.dispatcher.obstacle(size.price(), caller);
-    }
-
-    @Override
-    public @Nullable TimeRange fittingRange(Size size) {
-      return shared.sizer.fittingRange(scan, size.upstream(), policy.threshold());
-    }
   }
 }

@@ -1,57 +1,89 @@
 package levee.proxy.execute;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Admission;
+import levee.model.ledger.Grant;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
+import levee.proxy.cluster.RiakException;
+import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatcher;
-import levee.proxy.dispatch.Quarantine;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.QuerySettings;
+import levee.proxy.plan.Refusal;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
+import levee.proxy.plan.Size;
 import levee.proxy.plan.SliceSettings;
-import levee.proxy.size.Predictor;
+import levee.proxy.size.Prober;
 import levee.proxy.size.QuerySizer;
 import levee.proxy.size.ReplyFeedback;
+import org.jspecify.annotations.Nullable;
 
-/** What all executions share. Thread-safe. */
+/** What all executions share, and the way to start one. Thread-safe. */
 public final class QueryExecutor {
+  /**
+   * What wide rows can cost that a probe does not see. LevelDB holds up to 60 MB of a vnode's
+   * latest writes in memory, where a scan passes over a row of any width in no time.
+   */
+  private static final long UNSEEN_WIDTH_BYTES = 120_000_000;
+
+  private static final int MAX_PARTS_FOR_WIDTH = 8;
+
   final QuerySizer sizer;
-  final Predictor predictor;
+  final Prober prober;
   final ReplyFeedback feedback;
   final Admission admission;
   final Dispatcher dispatcher;
   final Forwarder forwarder;
   final Spool spool;
+  final ServiceAccount account;
   final SliceSettings slicing;
   final LongSupplier clock;
   final Semaphore slicedPlaces;
   final Metrics.Counter slicesSent;
+  final Metrics.Counter countsSent;
+  final AtomicInteger counting = new AtomicInteger();
 
   /** The parts of the server that running a SELECT draws on. */
   public record Parts(
-      Predictor predictor,
+      QuerySizer sizer,
+      Prober prober,
+      ReplyFeedback feedback,
       Admission admission,
-      Quarantine quarantine,
       Dispatcher dispatcher,
       Forwarder forwarder,
-      Spool spool) {}
+      Spool spool,
+      ServiceAccount account) {}
 
   public QueryExecutor(Parts parts, SliceSettings slicing, Metrics metrics, LongSupplier clock) {
-    this.predictor = parts.predictor();
+    this.sizer = parts.sizer();
+    this.prober = parts.prober();
+    this.feedback = parts.feedback();
     this.admission = parts.admission();
     this.dispatcher = parts.dispatcher();
     this.forwarder = parts.forwarder();
     this.spool = parts.spool();
+    this.account = parts.account();
     this.slicing = slicing;
     this.clock = clock;
-    sizer = new QuerySizer(predictor, admission, parts.quarantine());
-    feedback = new ReplyFeedback(predictor, metrics);
     slicedPlaces = new Semaphore(slicing.maxQueries());
     slicesSent = metrics.counter("levee_slices_total", "Slices sent to nodes.");
+    countsSent =
+        metrics.counter(
+            "levee_count_queries_total", "Slices sent only to count or to sample rows.");
+    metrics.gauge("levee_counts_waiting", "Ranges being counted.", counting::get);
     metrics.gauge(
         "levee_sliced_queries",
-        "Sliced queries under way.",
+        "Oversized queries being answered in slices.",
         () -> slicing.maxQueries() - slicedPlaces.availablePermits());
     metrics.gauge(
         "levee_spool_bytes", "Disk that spooled replies take.", () -> (double) spool.usedBytes());
@@ -60,5 +92,63 @@ public final class QueryExecutor {
   /** Applies the rules for this table and caller. Nothing is sent yet. */
   public Execution prepare(QueryRequest request, Scan scan, Caller caller, QuerySettings settings) {
     return new Execution(this, request, scan, caller, settings);
+  }
+
+  /**
+   * Counts what the index lacks of a scan's rows, for an operator. Any thread may ask. It waits for
+   * room, and fails with a {@link RefusedException} or a {@link RiakException}.
+   *
+   * @param maxWidthMs the longest range of one slice
+   * @param goOn asked after each slice
+   */
+  public CompletableFuture<Void> count(
+      Scan scan, Caller caller, long maxWidthMs, BooleanSupplier goOn) {
+    Pace.Referee referee =
+        new Pace.Referee() {
+          @Override
+          public void onStuck(Grant.@Nullable Denied denial) {
+            throw new IllegalStateException("a patient count is never stuck");
+          }
+
+          @Override
+          public Refusal uncuttable(Size part) {
+            return Refusal.of(
+                RefusalReason.TOO_LARGE,
+                "a part that time cannot cut may be too large to count safely");
+          }
+
+          @Override
+          public Refusal quarantined() {
+            return Refusal.of(RefusalReason.SUSPECT, "a node was lost while it read these rows");
+          }
+        };
+    Pace pace = new Pace(this, caller, Duration.ZERO, referee);
+    pace.bePatient();
+    return completedFuture(scan)
+        .thenComposeAsync(
+            onLoop ->
+                RowCounter.count(
+                    this,
+                    pace,
+                    scan,
+                    0,
+                    maxWidthMs,
+                    (slice, shown) -> completedFuture(goOn.getAsBoolean())),
+            caller.loop());
+  }
+
+  /** On a node with little memory, rows of unknown width are read a part of the range at a time. */
+  SliceRanges cautious(SliceRanges ranges, Scan scan, Caller caller) {
+    long ceilingBytes = admission.ceilingBytes(caller.threshold());
+    TimeRange range = scan.range();
+    if (ceilingBytes < UNSEEN_WIDTH_BYTES
+        && range != null
+        && sizer.isWidthUnknown(scan)
+        && admission.availableBytes().isPresent()) {
+      long parts =
+          Math.min(MAX_PARTS_FOR_WIDTH, 3 * UNSEEN_WIDTH_BYTES / Math.max(1, ceilingBytes));
+      ranges.startingAt(range.clamped().widthMs() / parts + 1).stayNarrow();
+    }
+    return ranges;
   }
 }

@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.NodeException;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
@@ -111,7 +112,7 @@ public final class ReplyRelay implements PendingReply {
   }
 
   @Override
-  public CompletableFuture<?> finish() {
+  public CompletableFuture<?> finish(ReplySummary summary) {
     deliver();
     return completedFuture(null);
   }

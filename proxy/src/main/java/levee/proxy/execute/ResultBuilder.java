@@ -45,6 +45,7 @@ final class ResultBuilder {
   private final Merger merger;
   private RowStream stream = new RowStream(this::onRow);
   private boolean tookRows;
+  private long rowsBeforePart;
   private Riak.@Nullable ErrorResp riaksError;
   private boolean finished;
 
@@ -65,16 +66,16 @@ final class ResultBuilder {
     merger.onRow(heading, row);
   }
 
-  /**
-   * Ends a reply that came whole, and says whether later ones could no longer change the result.
-   */
-  boolean endPart() {
+  /** Ends a reply that came whole. */
+  SliceTarget.Part endPart() {
     if (!stream.complete()) {
       throw unreadable("it ends before its last row");
     }
     riaksError = stream.error();
     dropPart();
-    return merger.satisfied();
+    long rows = merger.rowsMatched() - rowsBeforePart;
+    rowsBeforePart = merger.rowsMatched();
+    return new SliceTarget.Part(rows, merger.satisfied());
   }
 
   /** Ends a reply that broke off, and says whether the result is still free of its rows. */

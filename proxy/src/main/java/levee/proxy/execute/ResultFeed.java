@@ -6,14 +6,14 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import levee.proxy.cluster.ReplyReceiver;
+import levee.protocol.wire.ReplySummary;
 
 /**
  * Carries replies from an event loop to a {@link ResultBuilder} on the spool's threads, in order,
  * and stops reading while the builder is behind. It is used, and its futures complete, on that
  * loop. They fail as the builder does, and so does every later one.
  */
-final class ResultFeed implements ReplyReceiver {
+final class ResultFeed implements SliceTarget {
   private static final int MAX_WAITING_BYTES = 1 << 20;
 
   private final Spool spool;
@@ -53,13 +53,13 @@ final class ResultFeed implements ReplyReceiver {
     }
   }
 
-  /** See {@link ResultBuilder#endPart}. */
-  CompletableFuture<Boolean> endPart() {
+  @Override
+  public CompletableFuture<Part> endPart(ReplySummary reply) {
     return call(builder::endPart);
   }
 
-  /** See {@link ResultBuilder#dropPart}. */
-  CompletableFuture<Boolean> dropPart() {
+  @Override
+  public CompletableFuture<Boolean> dropPart() {
     return call(builder::dropPart);
   }
 

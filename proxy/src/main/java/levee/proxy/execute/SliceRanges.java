@@ -2,10 +2,11 @@ package levee.proxy.execute;
 
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.Scan;
 
 /**
- * Walks a range from one end to the other in windows that meet exactly. The present window can be
- * narrowed any number of times before it is passed.
+ * Walks a range from one end to the other in parts that meet exactly. The present part can be
+ * narrowed any number of times before it is passed. The first is as wide as a part can be.
  */
 final class SliceRanges {
   /** A fifth of Riak's stock limit. Even empty, so many quanta hold a worker for about 0.2 s. */
@@ -13,26 +14,54 @@ final class SliceRanges {
 
   private final long quantumMs;
   private final boolean latestFirst;
+  private final boolean cuttable;
   private TimeRange left;
   private boolean done;
   private long maxWidthMs;
   private long widthMs;
 
-  /** The range must not start before 0. */
-  SliceRanges(TimeRange range, Quantum quantum, boolean latestFirst) {
-    this.quantumMs = quantum.widthMs();
+  private SliceRanges(TimeRange range, long quantumMs, boolean latestFirst, boolean cuttable) {
+    this.quantumMs = quantumMs;
     this.latestFirst = latestFirst;
+    this.cuttable = cuttable;
     this.left = range;
     this.maxWidthMs =
         quantumMs > Long.MAX_VALUE / MAX_QUANTA ? Long.MAX_VALUE : quantumMs * MAX_QUANTA;
-    this.widthMs = quantumMs;
+    this.widthMs = maxWidthMs;
+  }
+
+  /** The scan's range must not start before 0. With no quantum, it has one part. */
+  static SliceRanges of(Scan scan, boolean latestFirst) {
+    TimeRange range = scan.range();
+    Quantum quantum = scan.schema().quantum();
+    return range == null || quantum == null
+        ? uncut()
+        : new SliceRanges(range, quantum.widthMs(), latestFirst, true);
+  }
+
+  /** One part, which is the scan as it is. */
+  static SliceRanges uncut() {
+    return new SliceRanges(new TimeRange(0, 0), 1, false, false);
+  }
+
+  boolean isCuttable() {
+    return cuttable;
   }
 
   boolean done() {
     return done;
   }
 
-  /** A window of several quanta is cut at a quantum's edge, so that none is read by two slices. */
+  boolean isLast() {
+    return current().equals(left);
+  }
+
+  boolean canNarrow() {
+    TimeRange part = current();
+    return part.fromMs() < part.toMs();
+  }
+
+  /** A part of several quanta is cut at a quantum's edge, so that none is read by two slices. */
   TimeRange current() {
     if (left.toMs() - left.fromMs() < widthMs) {
       return left;
@@ -46,35 +75,41 @@ final class SliceRanges {
     return new TimeRange(left.fromMs(), endMs - endMs % unitMs - 1);
   }
 
-  /** Shrinks the window to at most this part, below 1, of itself. One millisecond cannot shrink. */
+  /** Shrinks the part to at most this share, below 1, of itself. One millisecond cannot shrink. */
   boolean narrow(double factor) {
-    TimeRange window = current();
-    if (window.fromMs() == window.toMs()) {
+    if (!canNarrow()) {
       return false;
     }
-    widthMs = Math.min(scaled(window, factor), window.toMs() - window.fromMs());
+    TimeRange part = current();
+    widthMs = Math.min(scaled(part, factor), part.toMs() - part.fromMs());
     return true;
   }
 
-  /** Keeps every later window as narrow as this one. */
+  /** Makes the present part no wider than this. */
+  SliceRanges startingAt(long mostMs) {
+    widthMs = Math.max(1, Math.min(widthMs, mostMs));
+    return this;
+  }
+
+  /** Keeps every later part as narrow as this one. */
   void stayNarrow() {
     maxWidthMs = widthMs;
   }
 
-  /** Moves on to a window about this many times as wide. */
+  /** Moves on to a part about this many times as wide. */
   void pass(double factor) {
-    TimeRange window = current();
-    done = window.equals(left);
+    TimeRange part = current();
+    done = part.equals(left);
     if (!done) {
-      widthMs = Math.min(scaled(window, factor), maxWidthMs);
+      widthMs = Math.min(scaled(part, factor), maxWidthMs);
       left =
           latestFirst
-              ? new TimeRange(left.fromMs(), window.fromMs() - 1)
-              : new TimeRange(window.toMs() + 1, left.toMs());
+              ? new TimeRange(left.fromMs(), part.fromMs() - 1)
+              : new TimeRange(part.toMs() + 1, left.toMs());
     }
   }
 
-  private static long scaled(TimeRange window, double factor) {
-    return Math.max(1, (long) (((double) (window.toMs() - window.fromMs()) + 1) * factor));
+  private static long scaled(TimeRange part, double factor) {
+    return Math.max(1, (long) Math.ceil((((double) (part.toMs() - part.fromMs())) + 1) * factor));
   }
 }

@@ -1,262 +1,188 @@
 package levee.proxy.execute;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.netty.buffer.ByteBuf;
-import java.util.concurrent.CancellationException;
+import io.netty.channel.EventLoop;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import levee.model.ledger.Grant;
-import levee.model.ledger.Reason;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.sql.Scan;
-import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.Encoding;
-import levee.protocol.wire.RiakError;
 import levee.proxy.dispatch.Caller;
-import levee.proxy.dispatch.Dispatch;
-import levee.proxy.dispatch.PricedQuery;
-import levee.proxy.plan.Prediction;
-import levee.proxy.plan.Refusal;
+import levee.proxy.plan.Plan;
+import levee.proxy.plan.Policy;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
-import levee.proxy.size.SizeRequest;
+import levee.proxy.plan.Size;
+import levee.proxy.size.RowTotals;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One sliced query, on its caller's event loop. Each turn takes the next range of time:
- *
- * <pre>
- * price it -> dispatch it -> merge it -> rest -> next range
- *    |            |
- *    +------------+--> too large: narrow it; busy or lost: wait; then the turn again
- * </pre>
- *
- * <p>The deadline and a client's leaving are noticed between turns, never during a slice: Riak
- * would work on anyway, and its reply is what frees the reservation.
+ * The part of an {@link Execution} that looks for a bound, and answers in slices if the whole has
+ * none that fits. It plans again after each slice, since each shows more of the query's size.
  */
 final class SlicedExecution {
-  private static final int MAX_TRIES = 4;
-  private static final long WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  /**
+   * A query that may stop early reads at least this many rows at a time, and twice those it wants.
+   */
+  private static final long MIN_AIMED_ROWS = 256;
 
-  /** What a turn gives in place of a pause when no other is to follow. */
-  private static final long DONE = -1;
-
-  /** A range, priced against a limit. */
-  private record Slice(Scan scan, long limitBytes, Prediction prediction) {}
+  /** Such a query is no small one any more once it has read this many. */
+  private static final long HEAVY_ROWS = 8192;
 
   private final QueryExecutor shared;
-  private final Scan whole;
-  private final Refusal ifQuarantined;
-  private final SlicePlan plan;
-  private final ResultFeed feed;
-  private final SliceRanges ranges;
-  private final SliceSize size;
-  private final CompletableFuture<Void> walked = new CompletableFuture<>();
-  private Caller caller;
-  private Retries retries;
-  private int failuresInARow;
+  private final Assessment assessment;
+  private final Encoding encoding;
+  private final Scan scan;
+  private final @Nullable SlicePlan slices;
+  private final Pace pace;
+  private final SliceFinder finder;
+  private final long startNanos;
+  private Plan plan;
+  private boolean hasPlace;
+  private long rowsRead;
+  private long quantaRead;
 
   SlicedExecution(
-      QueryExecutor shared, Scan whole, Encoding encoding, Caller caller, Refusal ifQuarantined) {
+      QueryExecutor shared, Assessment assessment, Plan plan, Encoding encoding, Caller caller) {
     this.shared = shared;
-    this.whole = whole;
-    this.ifQuarantined = ifQuarantined;
-    this.caller = caller.until(shared.clock.getAsLong() + shared.slicing.deadline().toNanos());
-    plan = new SlicePlan(whole, shared.slicing.mergeBytes());
-    feed =
-        new ResultFeed(
-            shared.spool, new ResultBuilder(shared.spool, encoding, plan::merger), caller.loop());
-    ranges = new SliceRanges(plan.range(), plan.quantum(), plan.latestFirst());
-    size = new SliceSize(shared.slicing.sliceBytes());
-    retries = shared.forwarder.retries(caller.connections(), Resend.SAFE);
+    this.assessment = assessment;
+    this.plan = plan;
+    this.encoding = encoding;
+    this.scan = plan.size().scan();
+    this.startNanos = shared.clock.getAsLong();
+    this.slices = SlicePlan.isMergeable(scan) ? new SlicePlan(scan) : null;
+    this.pace =
+        new Pace(
+            shared,
+            caller,
+            assessment.planner().settings().maxWait(),
+            assessment.new RefusingReferee() {
+              @Override
+              public void onStuck(Grant.@Nullable Denied denial) {
+                follow(planWhenStuck(denial));
+              }
+            });
+    this.finder = newFinder();
   }
 
-  CompletableFuture<SpooledReply> run() {
-    if (!shared.slicedPlaces.tryAcquire()) {
-      String text = "the query needs slicing, and slicing.max_queries are running. Retry in 5 s.";
-      return failedFuture(new RefusedException(RefusalReason.SLICING_BUSY, text));
+  private SliceFinder newFinder() {
+    if (slices == null) {
+      return new SliceFinder(shared, pace, scan, assessment.sqlBytes(), SliceRanges.uncut())
+          .preferringWhole();
     }
-    turnAfter(0);
-    return walked
-        .thenCompose(done -> feed.finish())
+    SliceRanges ranges =
+        shared.cautious(
+            SliceRanges.of(slices.slice(), slices.latestFirst()), slices.slice(), pace.caller());
+    SliceFinder made = new SliceFinder(shared, pace, slices.slice(), assessment.sqlBytes(), ranges);
+    if (SlicePlan.mayStopEarly(scan)) {
+      ranges.startingAt(Objects.requireNonNull(scan.schema().quantum()).widthMs());
+      long wanted = Math.min(SlicePlan.rowsWanted(scan.shape()), Long.MAX_VALUE / 2);
+      return made.aimingAt(Math.max(MIN_AIMED_ROWS, 2 * wanted));
+    }
+    return plan instanceof Plan.Whole ? made.preferringWhole() : made;
+  }
+
+  /** The caller, with the deadline that its probes have earned it. */
+  Caller caller() {
+    return pace.caller();
+  }
+
+  /** Completes with the first part that is safe to ask for, which may be all of the range. */
+  CompletableFuture<Size> findFirst() {
+    // What slices cannot answer must be counted to be held to a cap on rows.
+    boolean countFirst = slices == null && assessment.policy().maxRows() != Policy.NO_CAP;
+    return (countFirst
+            ? assessment.count(false).thenApply(counted -> assessment.plan())
+            : completedFuture(plan))
+        .thenCompose(
+            first -> {
+              follow(first);
+              return finder.next();
+            });
+  }
+
+  /** Whether the client's own statement can go in place of this first part. */
+  boolean isWhole(Size first) {
+    return slices == null
+        || (plan instanceof Plan.Whole
+            && finder.ranges().isLast()
+            && first.rows().atMost() <= assessment.policy().maxRows());
+  }
+
+  CompletableFuture<Execution.Answer> run(Size first, ResultSink sink) {
+    SlicePlan merging = Objects.requireNonNull(slices);
+    EventLoop loop = pace.caller().loop();
+    var builder =
+        new ResultBuilder(
+            shared.spool, encoding, out -> merging.merger(out, shared.slicing.mergeBytes()));
+    ResultFeed feed = new ResultFeed(shared.spool, builder, loop);
+    return new SliceReader(shared, pace, scan, finder, feed, this::onSlice)
+        .run(first)
+        .thenCompose(read -> feed.finish())
         .whenComplete(
             (reply, failure) -> {
-              shared.slicedPlaces.release();
+              close();
               feed.discard();
-            });
+            })
+        .thenCompose(reply -> reply.sendTo(sink, loop))
+        .thenApply(summary -> new Execution.Answer(plan, summary, startNanos));
   }
 
-  /** Each turn starts a chain of its own, so that a long query holds only the present one. */
-  private void turnAfter(long pauseNanos) {
-    CompletableFuture<Boolean> due = new CompletableFuture<>();
-    var unused =
-        due.thenCompose(now -> turn())
-            .whenComplete(
-                (nextPauseNanos, failure) -> {
-                  if (failure != null) {
-                    walked.completeExceptionally(failure);
-                  } else if (nextPauseNanos == DONE) {
-                    walked.complete(null);
-                  } else {
-                    turnAfter(nextPauseNanos);
-                  }
-                });
-    var unusedToo = caller.loop().schedule(() -> due.complete(true), pauseNanos, NANOSECONDS);
+  /** Gives up its place among the oversized queries. It may be called again. */
+  void close() {
+    if (hasPlace) {
+      hasPlace = false;
+      shared.slicedPlaces.release();
+    }
   }
 
-  /** Completes with the pause before the next turn. */
-  private CompletableFuture<Long> turn() {
-    if (caller.hasLeft()) {
-      throw new CancellationException();
-    }
-    if (shared.clock.getAsLong() - caller.deadlineNanos() >= 0) {
-      throw givenUp("it was not finished within slicing.deadline; ask for a shorter range");
-    }
-    long roomBytes = shared.admission.admissibleBytes(caller.threshold());
-    return price(plan.slice(ranges.current()), size.limitBytes(roomBytes));
-  }
-
-  private CompletableFuture<Long> price(Scan slice, long limitBytes) {
-    SizeRequest request = new SizeRequest(briefly(), limitBytes, Long.MAX_VALUE);
-    return caller
-        .resume(shared.predictor.predict(slice, Encoding.TTB, request))
-        .thenCompose(prediction -> onPriced(new Slice(slice, limitBytes, prediction)));
-  }
-
-  private CompletableFuture<Long> onPriced(Slice slice) {
-    Prediction prediction = slice.prediction();
-    if (prediction.failure() != null) {
-      return completedFuture(retry(prediction.failure().refusal().text()));
-    }
-    if (prediction.basis() == Prediction.Basis.COUNTING) {
-      return completedFuture(RETRY_NANOS);
-    }
-    if (SliceSize.shouldNarrow(prediction, slice.limitBytes())
-        && ranges.narrow(SliceSize.narrowing(prediction, slice.limitBytes()))) {
-      return completedFuture(0L);
-    }
-    if (prediction.basis() != Prediction.Basis.AT_LEAST) {
-      return send(slice);
-    }
-    long ceilingBytes = shared.admission.ceilingBytes(caller.threshold());
-    if (slice.limitBytes() >= ceilingBytes) {
-      throw givenUp("one millisecond of its range holds more rows than fit in a node's memory");
-    }
-    // One millisecond cannot be cut, so it may take all that a node has.
-    return price(slice.scan(), ceilingBytes);
-  }
-
-  private CompletableFuture<Long> send(Slice slice) {
-    Scan scan = slice.scan();
-    Supplier<ByteBuf> frame =
-        PricedQuery.frameOf(Encoding.TTB, SqlWriter.select(scan, scan.range()));
-    PricedQuery query =
-        new PricedQuery(
-            () -> {
-              shared.slicesSent.increment();
-              return frame.get();
-            },
-            whole,
-            slice.prediction().price(),
-            PricedQuery.footprintOf(scan, false),
-            reply -> shared.feedback.onReply(scan, slice.prediction(), Encoding.TTB, reply));
-    return shared
-        .dispatcher
-        .send(query, briefly(), feed)
-        .thenCompose(dispatch -> onDispatched(dispatch, slice));
-  }
-
-  private CompletableFuture<Long> onDispatched(Dispatch dispatch, Slice slice) {
-    if (dispatch instanceof Dispatch.Replied replied) {
-      return feed.endPart().thenApply(satisfied -> onReply(replied, satisfied, slice));
-    }
-    if (dispatch instanceof Dispatch.Lost lost) {
-      return feed.dropPart().thenCompose(clean -> onLost(lost, clean));
-    }
-    if (dispatch instanceof Dispatch.Denied denied) {
-      return completedFuture(onDenied(denied.denial()));
-    }
-    throw new RefusedException(ifQuarantined);
-  }
-
-  private long onDenied(Grant.Denied denial) {
-    if (denial.reason() == Reason.NO_NODE) {
-      return retry(denial.detail());
-    }
-    if (denial.reason().temporary()) {
-      return RETRY_NANOS;
-    }
-    if (!ranges.narrow(0.5)) {
-      throw givenUp("even its smallest slice is refused: " + denial.detail());
-    }
-    return 0;
-  }
-
-  private CompletableFuture<Long> onLost(Dispatch.Lost lost, boolean clean) {
-    if (!clean && !lost.suspect()) {
-      // Its first rows are merged already, so asking again would double them.
-      throw givenUp("a slice broke off: " + lost.failure().getMessage());
-    }
-    return retries
-        .nextNode(lost)
+  private CompletableFuture<Boolean> onSlice(Scan slice, RowTotals shown) {
+    rowsRead += shown.rows();
+    // Slices that meet inside a quantum both touch it.
+    quantaRead += slice.quanta() - 1;
+    return assessment
+        .replan(pace, slice, shown, false)
         .thenApply(
-            node -> {
-              caller = caller.preferring(node);
-              return 0L;
+            next -> {
+              boolean endless =
+                  !hasPlace
+                      && !finder.ranges().done()
+                      && assessment.planner().spansTooMany(quantaRead);
+              follow(endless ? assessment.planner().afterTooManyQuanta(next.size()) : next);
+              return true;
             });
   }
 
-  private long onReply(Dispatch.Replied replied, boolean satisfied, Slice slice) {
-    RiakError error = replied.summary().error();
-    if (error != null) {
-      return onError(error, slice);
+  private void follow(Plan next) {
+    if (next instanceof Plan.Refuse refuse) {
+      throw new RefusedException(refuse.refusal());
     }
-    failuresInARow = 0;
-    retries = shared.forwarder.retries(caller.connections(), Resend.SAFE);
-    ranges.pass(SliceSize.growth(slice.prediction(), slice.limitBytes(), replied.tookNanos()));
-    long restNanos = (long) (shared.slicing.rest() * (double) replied.tookNanos());
-    long leftNanos = Math.max(0, caller.deadlineNanos() - shared.clock.getAsLong());
-    return ranges.done() || satisfied ? DONE : Math.min(restNanos, leftNanos);
+    if (SlicePlan.mayStopEarly(scan) ? rowsRead > HEAVY_ROWS : isHeavy(next.size())) {
+      pace.beHeavy();
+    }
+    if (next instanceof Plan.Sliced sliced
+        && sliced.cause().reason() != RefusalReason.STALLS_NODE) {
+      takePlace();
+      plan = next;
+    } else if (plan instanceof Plan.Whole) {
+      plan = next;
+    }
   }
 
-  private long onError(RiakError error, Slice slice) {
-    int code = error.code();
-    if (code == RiakError.RESULT_TOO_BIG && ranges.narrow(0.5)) {
-      size.onRejected(slice.prediction().price().bytes());
-      return 0;
-    }
-    if (code == RiakError.TOO_MANY_QUANTA && ranges.narrow(0.5)) {
-      ranges.stayNarrow();
-      return 0;
-    }
-    if (code == RiakError.TIMEOUT
-        || (code == RiakError.SUBMIT && error.message().equals("overload"))) {
-      ranges.narrow(0.5);
-      return retry("the node answered with error " + code);
-    }
-    // The query's own fault, such as a division by zero: the whole would have met it too.
-    return DONE;
+  private boolean isHeavy(Size size) {
+    return slices != null && scan.shape().buffered()
+        ? shared.sizer.size(slices.slice(), size.sqlBytes(), Encoding.TTB).heavy()
+        : size.heavy();
   }
 
-  private long retry(String cause) {
-    if (++failuresInARow == MAX_TRIES) {
-      throw givenUp("a slice failed " + MAX_TRIES + " times: " + cause);
+  private void takePlace() {
+    if (!hasPlace && !shared.slicedPlaces.tryAcquire()) {
+      String text = "the query needs slicing, and slicing.max_queries are running. Retry in 5 s.";
+      throw new RefusedException(RefusalReason.SLICING_BUSY, text);
     }
-    return RETRY_NANOS << failuresInARow;
-  }
-
-  private static RefusedException givenUp(String cause) {
-    return new RefusedException(
-        RefusalReason.SLICE_FAILED, "the sliced query was given up: " + cause);
-  }
-
-  /** No wait is long, so that each turn sees the headroom anew. */
-  private Caller briefly() {
-    long nowNanos = shared.clock.getAsLong();
-    return caller.until(nowNanos + Math.min(WAIT_NANOS, caller.deadlineNanos() - nowNanos));
+    hasPlace = true;
+    pace.bePatient();
   }
 }

@@ -5,6 +5,7 @@ import io.netty.channel.EventLoop;
 import java.util.concurrent.CompletableFuture;
 import levee.protocol.merge.Merger;
 import levee.protocol.wire.Encoding;
+import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.NodeException;
 
 /** A reply that the node sends in TTB, and the client gets as Riak would have encoded it. */
@@ -25,9 +26,9 @@ final class TranscodedReply implements PendingReply {
   }
 
   @Override
-  public CompletableFuture<?> finish() {
-    return feed.endPart()
-        .thenCompose(progress -> feed.finish())
+  public CompletableFuture<?> finish(ReplySummary summary) {
+    return feed.endPart(summary)
+        .thenCompose(part -> feed.finish())
         .thenCompose(reply -> reply.sendTo(sink, loop));
   }
 

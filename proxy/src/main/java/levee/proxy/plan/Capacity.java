@@ -1,18 +1,24 @@
 package levee.proxy.plan;
 
 import java.util.OptionalLong;
+import levee.model.cost.Price;
 import levee.model.ledger.Grant;
 import levee.protocol.schema.TimeRange;
 import org.jspecify.annotations.Nullable;
 
-/** What the nodes have room for. Only a query that does not simply run has it looked at. */
+/** What the nodes have room for. */
 public interface Capacity {
+  /** The highest price that any node could admit when it is at rest. */
+  long ceilingBytes();
+
   /** Headroom less charges, on the node that has most; empty if unknown. */
   OptionalLong availableBytes();
 
-  /** What would keep a query of this size from being sent now, if anything. */
-  Grant.@Nullable Denied obstacle(Size size);
+  /** What would keep a query of this price from being sent now, if anything. */
+  Grant.@Nullable Denied obstacle(Price price);
 
-  /** A start of the scan's range that would fit a node at rest, if there is one. */
+  /**
+   * A part of the scan's range that has been counted and would fit a node at rest, if there is one.
+   */
   @Nullable TimeRange fittingRange(Size size);
 }

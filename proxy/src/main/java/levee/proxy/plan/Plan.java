@@ -4,7 +4,7 @@ package levee.proxy.plan;
 public sealed interface Plan {
   Size size();
 
-  /** Send it in one piece, once the ledger has room for it. */
+  /** Send it in one piece if that can be bounded, and else in slices until its size is known. */
   record Whole(Size size) implements Plan {}
 
   /** Ask it in slices of time. The cause is what stood against it in one piece. */

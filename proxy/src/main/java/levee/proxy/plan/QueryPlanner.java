@@ -2,60 +2,83 @@ package levee.proxy.plan;
 
 import java.time.Duration;
 import java.util.EnumSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import levee.model.ledger.Grant;
-import levee.model.ledger.Reason;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.sql.Scan;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Plans one scan. Enforcing, observing and explaining all ask this, and so cannot disagree.
- *
- * @param covered whether the query has a cover context
- */
+/** Plans one scan. Enforcing, observing and explaining all ask this, and so cannot disagree. */
 public record QueryPlanner(
-    Scan scan,
-    boolean covered,
-    Policy policy,
-    QuerySettings settings,
-    SliceSettings slicing,
-    Capacity capacity) {
-
+    Scan scan, Policy policy, QuerySettings settings, SliceSettings slicing, Capacity capacity) {
   /** What Riak takes to find a quantum empty. */
   private static final Duration EMPTY_QUANTUM = Duration.ofNanos(200_000);
 
+  /** Riak's query buffer writes a row in 0.4 ms, and blocks the node's other queries meanwhile. */
+  private static final Duration HARMLESS_STALL = Duration.ofMillis(20);
+
   /** Refusals that a shorter range would cure. */
   private static final Set<RefusalReason> FOR_SIZE =
-      EnumSet.of(RefusalReason.TOO_LARGE, RefusalReason.STALLS_NODE, RefusalReason.TOO_MANY_QUANTA);
+      EnumSet.of(RefusalReason.TOO_LARGE, RefusalReason.TOO_MANY_QUANTA);
 
   /** Refusals that slices get round, since they are small and have a deadline of their own. */
   private static final Set<RefusalReason> FOR_NOW =
       EnumSet.of(RefusalReason.HEADROOM_UNKNOWN, RefusalReason.MEMORY_BUSY, RefusalReason.COUNTING);
 
-  /** If not, the plan is the same for any size, and no time should be spent on finding it. */
-  public boolean dependsOnSize() {
-    // Riak's limit is on whole quanta, and a range can touch one more than it spans.
-    return scan.quanta() - 1 <= settings.maxQuanta();
-  }
-
   public Plan plan(Size size) {
-    Refusal objection = objection(size);
-    return objection == null ? new Plan.Whole(size) : sliceOrRefuse(size, objection);
+    if (!SlicePlan.mayStopEarly(scan) && spansTooMany(scan.quanta())) {
+      return afterTooManyQuanta(size);
+    }
+    if (size.rows().atLeast() > policy.maxRows()) {
+      return new Plan.Refuse(size, texts().overCap(size, policy.maxRows()));
+    }
+    if (size.quarantined()) {
+      return new Plan.Refuse(size, quarantined(size));
+    }
+    Grant.Denied denial =
+        size.floor().bytes() > capacity.ceilingBytes() ? capacity.obstacle(size.floor()) : null;
+    if (denial != null) {
+      return afterDenial(size, denial);
+    }
+    if (scan.shape().buffered() && size.bound().stallNanos() > HARMLESS_STALL.toNanos()) {
+      return new Plan.Sliced(
+          size,
+          Refusal.of(
+              RefusalReason.STALLS_NODE,
+              "Levee sorts and limits the rows, since Riak's query buffer is slow"));
+    }
+    return new Plan.Whole(size);
   }
 
-  /** The plan once the ledger has found no room for the whole. */
+  /** Whether more would be known of the plan if the estimate were borne out by samples. */
+  public boolean isWorthSampling(Size size) {
+    boolean mayBeRefused =
+        policy.oversized() == Policy.Oversized.REFUSE && scan.shape().limit().isEmpty();
+    return size.rows().basis() != Size.Basis.COUNTED
+        && !SlicePlan.mayStopEarly(scan)
+        && (size.rows().estimate() > policy.maxRows()
+            || (mayBeRefused && size.price().bytes() > capacity.ceilingBytes()));
+  }
+
+  /** Riak's limit is on whole quanta, and a range can touch one more than it spans. */
+  public boolean spansTooMany(long quanta) {
+    return quanta - 1 > settings.maxQuanta();
+  }
+
+  /** The plan for a scan that spans too many quanta, or has read too many without an end. */
+  public Plan afterTooManyQuanta(Size size) {
+    return sliceOrRefuse(size, texts().tooManyQuanta(settings.maxQuanta()));
+  }
+
+  /** The plan once the ledger has found no room for the whole, or for a step of it. */
   public Plan afterDenial(Size size, Grant.Denied denial) {
-    // Such a price is a bound on a range that was not counted in time. The query may be tiny.
-    boolean guessed =
-        denial.reason().temporary()
-            && denial.reason() != Reason.NO_NODE
-            && size.prediction().basis() == Prediction.Basis.PLAUSIBLE
-            && scan.range() != null
-            && size.heavy();
-    return sliceOrRefuse(size, guessed ? texts().counting(size) : texts().denied(size, denial));
+    return sliceOrRefuse(size, texts().denied(size, denial));
+  }
+
+  /** The plan once the time is up, and no probe was fast enough to bound the next step. */
+  public Plan afterSlowProbes(Size size) {
+    return sliceOrRefuse(size, texts().unsized(size));
   }
 
   /** The plan once Riak's own limits have rejected the whole; null to pass that error on. */
@@ -69,66 +92,45 @@ public record QueryPlanner(
     return texts().quarantined(size, settings.quarantine());
   }
 
-  private @Nullable Refusal objection(Size size) {
-    if (!dependsOnSize()) {
-      return texts().tooManyQuanta(settings.maxQuanta());
-    }
-    Prediction prediction = size.prediction();
-    if (prediction.rows() > policy.maxRows() && prediction.basis() != Prediction.Basis.COUNTING) {
-      return texts().overCap(size, policy.maxRows());
-    }
-    if (size.quarantined()) {
-      return quarantined(size);
-    }
-    return switch (prediction.basis()) {
-      case COUNTED, PLAUSIBLE -> null;
-      case AT_LEAST -> tooLarge(size);
-      case COUNTING -> texts().counting(size);
-      case FAILED ->
-          texts().countFailed(size, Objects.requireNonNull(prediction.failure()).refusal());
-    };
-  }
-
-  /** A price that is only a floor is never admitted, even if headroom has risen since. */
-  private Refusal tooLarge(Size size) {
-    Grant.Denied denial = capacity.obstacle(size);
-    return denial != null && !denial.reason().temporary()
-        ? texts().denied(size, denial)
-        : texts().counting(size);
+  /** For a part that may be too large for any node, and cannot be made smaller. */
+  public Refusal uncuttable(Size part) {
+    return texts()
+        .mayBeTooLarge(part)
+        .adding(
+            cannotBeSliced(
+                obstacleToCutting().orElse("one millisecond of its range holds too many rows")));
   }
 
   private Plan sliceOrRefuse(Size size, Refusal refusal) {
     RefusalReason reason = refusal.reason();
-    // A scan whose rows are not all counted cannot be held to a cap.
-    boolean evadesCap =
-        policy.maxRows() != Policy.NO_CAP
-            && (reason == RefusalReason.COUNTING || reason == RefusalReason.TOO_MANY_QUANTA);
     if (policy.oversized() == Policy.Oversized.REFUSE
-        || evadesCap
         || !(FOR_SIZE.contains(reason) || FOR_NOW.contains(reason))) {
       return new Plan.Refuse(size, refusal);
     }
-    Optional<String> obstacle = obstacleToSlicing();
+    Optional<String> obstacle = obstacleToCutting().or(this::tooLongToSlice);
     if (obstacle.isEmpty()) {
       return new Plan.Sliced(size, refusal);
     }
     return new Plan.Refuse(
-        size,
-        FOR_SIZE.contains(reason)
-            ? refusal.adding("It cannot be sliced, since " + obstacle.get() + ".")
-            : refusal);
+        size, FOR_SIZE.contains(reason) ? refusal.adding(cannotBeSliced(obstacle.get())) : refusal);
   }
 
-  private Optional<String> obstacleToSlicing() {
-    return covered
-        ? Optional.of("it has a cover context")
-        : SlicePlan.obstacle(scan, slicing.mergeBytes()).or(this::tooLongToSlice);
+  private static String cannotBeSliced(String obstacle) {
+    return "It cannot be sliced, since " + obstacle + ".";
+  }
+
+  private Optional<String> obstacleToCutting() {
+    if (scan.range() == null) {
+      return Optional.of("its table has no quantum");
+    }
+    return SlicePlan.isMergeable(scan)
+        ? Optional.empty()
+        : Optional.of("it selects a value that is neither aggregated nor grouped by");
   }
 
   private Optional<String> tooLongToSlice() {
-    SlicePlan slices = new SlicePlan(scan, slicing.mergeBytes());
-    long quanta = slices.quantum().subqueries(slices.range());
-    return slices.mayStopEarly() || quanta <= slicing.deadline().dividedBy(EMPTY_QUANTUM)
+    long quanta = new SlicePlan(scan).slice().quanta();
+    return SlicePlan.mayStopEarly(scan) || quanta <= slicing.deadline().dividedBy(EMPTY_QUANTUM)
         ? Optional.empty()
         : Optional.of("its " + quanta + " quanta cannot be read within slicing.deadline");
   }

@@ -46,7 +46,8 @@ public enum RefusalReason {
       case STALLS_NODE -> STALLS_NODE;
       case HEADROOM_UNKNOWN -> HEADROOM_UNKNOWN;
       case MEMORY_BUSY, QUEUED_BEHIND -> MEMORY_BUSY;
-      case WORKERS_BUSY, BUFFER_BUSY -> WORKERS_BUSY;
+      case LOOSE_BOUND -> COUNTING;
+      case WORKERS_BUSY, BUFFER_BUSY, NOT_QUIET -> WORKERS_BUSY;
       case QUEUE_FULL -> QUEUE_FULL;
       case NO_NODE -> NO_NODE;
     };

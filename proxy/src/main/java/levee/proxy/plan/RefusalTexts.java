@@ -3,7 +3,6 @@ package levee.proxy.plan;
 import java.time.Duration;
 import java.util.OptionalLong;
 import levee.model.ledger.Grant;
-import levee.model.ledger.Reason;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 
@@ -34,27 +33,36 @@ record RefusalTexts(Scan scan, Capacity capacity) {
     return priced(RefusalReason.SUSPECT, size, cause, retry(quarantine));
   }
 
-  Refusal counting(Size size) {
-    return priced(RefusalReason.COUNTING, size, "the range is still being counted", retry(SOON));
-  }
-
-  Refusal countFailed(Size size, Refusal failure) {
+  Refusal unsized(Size size) {
     return priced(
-        failure.reason(), size, "the range cannot be counted: " + failure.text(), retry(SOON));
+        RefusalReason.COUNTING,
+        size,
+        "the node is too busy for the query's size to be found",
+        retry(SOON));
   }
 
+  Refusal mayBeTooLarge(Size part) {
+    String figures =
+        figures("up to " + Formats.bytes(part.bound().bytes()), capacity.availableBytes());
+    return refusal(
+        RefusalReason.TOO_LARGE,
+        "the query may be too large for the free memory of the node",
+        figures,
+        "Ask for fewer rows.");
+  }
+
+  /** The denial may be of one step, so its figure can be less than the whole query's. */
   Refusal denied(Size size, Grant.Denied denial) {
     return refusal(
         RefusalReason.of(denial.reason()),
         denial.detail(),
-        figures(size, denial.predictedBytes(), denial.availableBytes()),
-        denial.retryAfter().isZero() ? shorten(size, denial) : retry(denial.retryAfter()));
+        figures(
+            predicted(size, Math.max(size.price().bytes(), denial.predictedBytes())),
+            denial.availableBytes()),
+        denial.retryAfter().isZero() ? shorten(size) : retry(denial.retryAfter()));
   }
 
-  private String shorten(Size size, Grant.Denied denial) {
-    if (denial.reason() == Reason.STALLS_NODE) {
-      return "Ask for a shorter range, or drop LIMIT and ORDER BY.";
-    }
+  private String shorten(Size size) {
     TimeRange fits = capacity.fittingRange(size);
     return fits == null
         ? "Ask for fewer rows."
@@ -68,17 +76,25 @@ record RefusalTexts(Scan scan, Capacity capacity) {
 
   private Refusal priced(RefusalReason reason, Size size, String cause, String advice) {
     return refusal(
-        reason, cause, figures(size, size.price().bytes(), capacity.availableBytes()), advice);
+        reason,
+        cause,
+        figures(predicted(size, size.price().bytes()), capacity.availableBytes()),
+        advice);
   }
 
-  private static String figures(Size size, long predictedBytes, OptionalLong available) {
+  private static String predicted(Size size, long bytes) {
+    if (size.rows().basis() == Size.Basis.COUNTED) {
+      return Formats.bytes(bytes);
+    }
+    return size.rows().evident() == 0 && !size.heavy()
+        ? "unknown"
+        : "roughly " + Formats.bytes(bytes);
+  }
+
+  private static String figures(String predicted, OptionalLong available) {
     return ": predicted %s, available %s"
         .formatted(
-            switch (size.prediction().basis()) {
-              case COUNTED, PLAUSIBLE -> Formats.bytes(predictedBytes);
-              case AT_LEAST -> "roughly " + Formats.bytes(predictedBytes);
-              case COUNTING, FAILED -> "unknown";
-            },
+            predicted,
             available.isPresent() ? Formats.bytes(Math.max(0, available.getAsLong())) : "unknown");
   }
 

@@ -1,15 +1,55 @@
 package levee.proxy.plan;
 
+import java.time.Duration;
 import levee.model.cost.Price;
+import levee.model.cost.Workload;
+import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a scan is expected to cost.
+ * What a scan is expected to cost, and the most that it can.
  *
+ * @param sqlBytes the length of its statement, which Riak's parser makes dear
  * @param upstream the encoding in which the node is to be asked
- * @param price in that encoding; the figure that is compared with headroom
- * @param heavy whether that is more than a small query's
+ * @param workload what {@code price} is the price of
+ * @param price the estimate, which is reserved
+ * @param bound the most, whatever the data; {@link #UNBOUNDED} until something bounds it
+ * @param floor the price of the rows that are known to be there and that the client wants
+ * @param heavy whether the price is more than a small query's
  * @param quarantined whether a node was lately lost while it ran this scan
+ * @param probeTime the least that a probe of it has just taken, if any was sent
  */
 public record Size(
-    Prediction prediction, Encoding upstream, Price price, boolean heavy, boolean quarantined) {}
+    Scan scan,
+    int sqlBytes,
+    Encoding upstream,
+    Rows rows,
+    Workload workload,
+    Price price,
+    Price bound,
+    Price floor,
+    boolean heavy,
+    boolean quarantined,
+    @Nullable Duration probeTime) {
+  public static final Price UNBOUNDED = new Price(Price.MAX, Price.MAX, Price.MAX, Price.MAX);
+
+  /** What an estimate rests on. */
+  public enum Basis {
+    /** Fresh counts cover the range. */
+    COUNTED,
+    /** Some of it is extrapolated, or guessed. */
+    PLAUSIBLE,
+    /** Slices or samples have shown a floor, and the rest is extrapolated from them. */
+    AT_LEAST
+  }
+
+  /**
+   * The rows that the scan matches.
+   *
+   * @param recorded the part of the estimate that counts of the range itself support
+   * @param evident the part that counts or a probe support: all but what is a mere guess
+   */
+  public record Rows(
+      Basis basis, long estimate, long recorded, long evident, long atLeast, long atMost) {}
+}

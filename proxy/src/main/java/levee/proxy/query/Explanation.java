@@ -38,8 +38,9 @@ public record Explanation(
     String reason,
     @Nullable String message) {
 
-  static Explanation of(Scan scan, Plan plan, OptionalLong availableBytes) {
+  static Explanation of(Plan plan, Encoding asked, OptionalLong availableBytes) {
     Size size = plan.size();
+    Scan scan = size.scan();
     Refusal refusal = null;
     String verdict = "admit";
     if (plan instanceof Plan.Sliced sliced) {
@@ -60,8 +61,8 @@ public record Explanation(
         scan.exactFromMs(),
         scan.exactToMs(),
         scan.quanta(),
-        size.prediction().rows(),
-        size.prediction().basis().name().toLowerCase(Locale.ROOT),
+        size.rows().estimate(),
+        size.rows().basis().name().toLowerCase(Locale.ROOT),
         size.price().bytes(),
         availableBytes.isPresent() ? availableBytes.getAsLong() : null,
         size.upstream() == Encoding.TTB ? "ttb" : "pb",

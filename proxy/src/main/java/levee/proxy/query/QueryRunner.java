@@ -24,6 +24,7 @@ import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.Failures;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PricedQuery;
+import levee.proxy.execute.Assessment;
 import levee.proxy.execute.Execution;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryExecutor;
@@ -31,11 +32,12 @@ import levee.proxy.execute.QueryRequest;
 import levee.proxy.execute.ReplyRelay;
 import levee.proxy.execute.Resend;
 import levee.proxy.execute.ResultSink;
+import levee.proxy.plan.Plan;
 import levee.proxy.plan.QuerySettings;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
-import levee.proxy.size.Predictor;
+import levee.proxy.size.RowIndexUpdater;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +57,7 @@ public final class QueryRunner {
   /** The parts of the server that running a statement draws on. */
   public record Parts(
       Catalog catalog,
-      Predictor predictor,
+      RowIndexUpdater index,
       QueryExecutor executor,
       Forwarder forwarder,
       VerdictLog log) {}
@@ -74,7 +76,7 @@ public final class QueryRunner {
     this.parts = parts;
     this.clock = clock;
     this.reader =
-        new StatementReader(parts.catalog(), parts.predictor(), settings.get().sqlLimits(), clock);
+        new StatementReader(parts.catalog(), parts.index(), settings.get().sqlLimits(), clock);
     this.resends = new ResendDetector(clock);
   }
 
@@ -100,12 +102,15 @@ public final class QueryRunner {
                         ? Explanation.ofRejected(rejected.refusal())
                         : Explanation.ofUnpriced());
               }
-              Execution execution =
-                  parts.executor().prepare(request, select.scan(), caller, settings.get());
-              return execution
-                  .preview(true)
+              Assessment assessment =
+                  parts
+                      .executor()
+                      .prepare(request, select.scan(), caller, settings.get())
+                      .assessment();
+              return assessment
+                  .explain()
                   .thenApply(
-                      plan -> Explanation.of(select.scan(), plan, execution.availableBytes()));
+                      plan -> Explanation.of(plan, query.encoding(), assessment.availableBytes()));
             });
   }
 
@@ -115,9 +120,21 @@ public final class QueryRunner {
         .thenComposeAsync(onLoop -> reader.read(query, caller), caller.loop());
   }
 
-  /** Notes the rows of a put or a delete that is on its way to a node. */
-  public void onWrite(ByteBuf frame) {
-    parts.predictor().onWrite(frame, parts.catalog()::cached);
+  /**
+   * Notes the rows of a put or a delete.
+   *
+   * @param reply null if none came
+   */
+  public void onWrite(ByteBuf frame, @Nullable ReplySummary reply) {
+    if (mayHaveStored(reply)) {
+      parts.index().onWrite(frame, reply != null && reply.error() == null, parts.catalog()::cached);
+    }
+  }
+
+  /** Of Riak's errors, only a failed put can leave some of a write's rows stored. */
+  private static boolean mayHaveStored(@Nullable ReplySummary reply) {
+    RiakError error = reply == null ? null : reply.error();
+    return error == null || error.code() == RiakError.PUT_FAILED;
   }
 
   /** One statement of one client. */
@@ -151,8 +168,14 @@ public final class QueryRunner {
       }
       if (read instanceof ReadStatement.Unpriced unpriced) {
         return relay(
-            Resend.of(unpriced.statement()),
-            (summary, reply, resent) -> review(unpriced, summary, reply, resent));
+                Resend.of(unpriced.statement()),
+                (summary, reply, resent) -> review(unpriced, summary, reply, resent))
+            .whenComplete(
+                (outcome, failure) -> {
+                  if (failure != null) {
+                    unpriced.onDoubt().run();
+                  }
+                });
       }
       if (read instanceof ReadStatement.Forbidden forbidden) {
         return completedFuture(new QueryOutcome.Forbidden(forbidden.error()));
@@ -169,14 +192,7 @@ public final class QueryRunner {
       String name = scan.schema().name();
       table = name;
       Execution execution = parts.executor().prepare(request, scan, caller, terms);
-      if (terms.observing()) {
-        var unused =
-            execution
-                .preview(false)
-                .thenAccept(plan -> parts.log().observed(plan, name, origin()))
-                .exceptionally(QueryRunner::logBug);
-      }
-      return (terms.observing() ? execution.runUnchecked(sink) : execution.run(sink))
+      return (terms.observing() ? observe(execution, name) : execution.run(sink))
           .thenApply(
               answer -> {
                 if (!terms.observing()) {
@@ -185,6 +201,22 @@ public final class QueryRunner {
                 parts.log().answered(answer, name, origin(), startNanos);
                 return ANSWERED;
               });
+    }
+
+    /** Whether there was room shows as the query arrives, and how large it is once it has run. */
+    private CompletableFuture<Execution.Answer> observe(Execution execution, String name) {
+      Plan onArrival = execution.assessment().preview();
+      CompletableFuture<Execution.Answer> answered = execution.runUnchecked(sink);
+      CompletableFuture<Plan> plan =
+          onArrival instanceof Plan.Whole
+              ? answered
+                  .handle((answer, failure) -> execution.assessment())
+                  .thenCompose(Assessment::inHindsight)
+              : completedFuture(onArrival);
+      var unused =
+          plan.thenAccept(known -> parts.log().observed(known, name, origin()))
+              .exceptionally(QueryRunner::logBug);
+      return answered;
     }
 
     private CompletableFuture<QueryOutcome> relay(Resend resend, Forwarder.Review review) {
@@ -201,6 +233,8 @@ public final class QueryRunner {
       RiakError error = summary.error();
       if (error == null) {
         read.onSuccess().run();
+      } else if (mayHaveStored(summary)) {
+        read.onDoubt().run();
       } else if (resent
           && error.code() == RiakError.CREATE_FAILED
           && read.statement() instanceof Statement.CreateTable create) {

@@ -14,8 +14,10 @@ public sealed interface ReadStatement {
    * A statement that scans nothing and harms nobody.
    *
    * @param onSuccess notes what it has changed
+   * @param onDoubt notes that it may have changed rows, if nobody knows whether it worked
    */
-  record Unpriced(Statement statement, Runnable onSuccess) implements ReadStatement {}
+  record Unpriced(Statement statement, Runnable onSuccess, Runnable onDoubt)
+      implements ReadStatement {}
 
   /** The client may not read the table, so it is told only what Riak would tell it. */
   record Forbidden(RiakError error) implements ReadStatement {}

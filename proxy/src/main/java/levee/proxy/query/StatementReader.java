@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import levee.protocol.schema.Quantum;
@@ -29,7 +30,7 @@ import levee.proxy.cluster.Topology;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
-import levee.proxy.size.Predictor;
+import levee.proxy.size.RowIndexUpdater;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,13 +46,13 @@ final class StatementReader {
   private static final long MIN_LOOK_UP_NANOS = Duration.ofMillis(250).toNanos();
 
   private final Catalog catalog;
-  private final Predictor predictor;
+  private final RowIndexUpdater index;
   private final SqlLimits limits;
   private final LongSupplier clock;
 
-  StatementReader(Catalog catalog, Predictor predictor, SqlLimits limits, LongSupplier clock) {
+  StatementReader(Catalog catalog, RowIndexUpdater index, SqlLimits limits, LongSupplier clock) {
     this.catalog = catalog;
-    this.predictor = predictor;
+    this.index = index;
     this.limits = limits;
     this.clock = clock;
   }
@@ -146,12 +147,13 @@ final class StatementReader {
             ScanReader.read(select, schema, zone, cover == null ? null : cover.range()));
       } else if (statement instanceof Statement.Explain explain) {
         ScanReader.check(explain, schema, zone);
-      } else if (statement instanceof Statement.Insert insert) {
+      } else if (statement instanceof Statement.Insert insert && !insert.rows().isEmpty()) {
         List<List<Value>> rows = WriteReader.rows(insert, schema, zone);
-        return new ReadStatement.Unpriced(statement, () -> predictor.onInsert(schema, rows));
+        return new ReadStatement.Unpriced(
+            statement, () -> index.onInsert(schema, rows), () -> index.onMissedWrite(schema));
       } else if (statement instanceof Statement.Delete delete) {
         List<Value> key = WriteReader.key(delete, schema, zone);
-        return new ReadStatement.Unpriced(statement, () -> predictor.onDelete(schema, key));
+        return new ReadStatement.Unpriced(statement, () -> index.onDelete(schema, key), () -> {});
       }
     } catch (SqlException e) {
       if (e.harmful() || statement instanceof Statement.Select) {
@@ -162,11 +164,14 @@ final class StatementReader {
   }
 
   private ReadStatement unpriced(Statement statement) {
-    return new ReadStatement.Unpriced(
-        statement,
-        statement instanceof Statement.CreateTable create
-            ? () -> catalog.forget(create.table())
-            : () -> {});
+    Runnable change = () -> {};
+    if (statement instanceof Statement.CreateTable create) {
+      change = () -> catalog.forget(create.table());
+    } else if (statement instanceof Statement.Insert insert) {
+      change =
+          () -> Optional.ofNullable(catalog.cached(insert.table())).ifPresent(index::onMissedWrite);
+    }
+    return new ReadStatement.Unpriced(statement, change, change);
   }
 
   private static boolean coversQuantum(Cover cover, TableSchema schema) {

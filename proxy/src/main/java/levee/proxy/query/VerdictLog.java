@@ -9,9 +9,9 @@ import java.util.function.LongSupplier;
 import levee.proxy.execute.Execution;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.Plan;
-import levee.proxy.plan.Prediction;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.Size;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,13 +95,14 @@ public final class VerdictLog {
     latencies.observe((double) (clock.getAsLong() - startNanos) / 1e9);
     if (answer.plan() instanceof Plan.Whole whole) {
       waits.observe((double) (answer.sentNanos() - startNanos) / 1e9);
-      Prediction prediction = whole.size().prediction();
+      Size size = whole.size();
+      boolean counted = size.rows().basis() == Size.Basis.COUNTED;
       if (answer.summary().error() == null) {
         recent.answered(
             origin,
             table,
-            prediction.basis() == Prediction.Basis.COUNTED ? prediction.rows() : null,
-            prediction.basis() == Prediction.Basis.COUNTING ? null : whole.size().price().bytes(),
+            counted ? size.rows().estimate() : null,
+            size.price().bytes(),
             answer.summary().rows());
       }
     }

@@ -13,11 +13,12 @@ import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
+import levee.proxy.metrics.Metrics;
 
 /** Finds the index's entries for schemas and scans. */
-final class IndexedTables {
+public final class IndexedTables {
   /** With no quantum there is no time, and all rows of a series are filed under this window. */
-  static final TimeRange PARTITION = TimeRange.until(0, 1);
+  private static final TimeRange PARTITION = TimeRange.until(0, 1);
 
   private final DensityIndex index;
   private final ConcurrentMap<String, Table> byName = new ConcurrentHashMap<>();
@@ -31,8 +32,12 @@ final class IndexedTables {
   @SuppressWarnings("ArrayRecordComponent") // Passed to the skim of every put without a copy.
   record Table(TableSchema schema, TableDensity density, int[] seriesCells, int timeCell) {}
 
-  IndexedTables(DensityIndex index) {
+  public IndexedTables(DensityIndex index, Metrics metrics) {
     this.index = index;
+    metrics.gauge(
+        "levee_index_series", "Series in the row index.", () -> (double) index.seriesCount());
+    metrics.gauge(
+        "levee_index_bytes", "Heap that the row index takes.", () -> (double) index.heapBytes());
   }
 
   Table table(TableSchema schema) {
@@ -66,13 +71,22 @@ final class IndexedTables {
   }
 
   /** The scan's whole series, whatever its filters. */
-  IndexedScan subject(Scan scan) {
-    TimeRange range = scan.range();
-    TimeRange window = range == null ? PARTITION : range.clamped();
-    return new IndexedScan(scan, series(table(scan.schema()), scan.series()), window, false);
+  Series series(Scan scan) {
+    return series(table(scan.schema()), scan.series());
   }
 
-  List<List<Value>> knownSeries(TableSchema schema) {
+  /** Where the rows that the scan matches are counted: apart, if it has filters. */
+  Series matched(Scan scan) {
+    return scan.filtered() ? series(scan).filtered(scan.filterKey()) : series(scan);
+  }
+
+  static TimeRange range(Scan scan) {
+    TimeRange range = scan.range();
+    return range == null ? PARTITION : range.clamped();
+  }
+
+  /** The series of a table that have been queried or written to, and not evicted. */
+  public List<List<Value>> knownSeries(TableSchema schema) {
     return index.keys(table(schema).density()).stream().map(SeriesKeys::decode).toList();
   }
 }

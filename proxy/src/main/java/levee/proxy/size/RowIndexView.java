@@ -44,8 +44,8 @@ public final class RowIndexView {
     long nowMs = wall.millis();
     return tables()
         .filter(table -> table.name().equals(tableName))
-        .flatMap(table -> index.spans(table, key, nowMs).stream())
-        .filter(span -> span.expiresAtMs() > 0 && !span.ahead())
+        .flatMap(table -> index.spans(table, key).stream())
+        .filter(span -> span.expiresAtMs() > 0)
         .map(
             span ->
                 new Counted(span.fromMs(), span.endMs(), span.rows(), span.expiresAtMs() <= nowMs))

@@ -5,18 +5,14 @@ import static levee.proxy.config.InvalidSetting.require;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import levee.model.density.DensityLimits;
+import levee.model.density.DensityIndex;
 import levee.proxy.config.Bytes;
 import levee.proxy.config.Range;
 
-/**
- * The {@code rows} section. {@link DensityLimits} says what most keys do.
- *
- * @param scanRowsPerSecond the fastest that a node can pass over rows that a filter rejects, which
- *     bounds the partitions of tables with no quantum
- */
+/** The {@code rows} section. */
 public record RowSettings(
     @Bytes @Range(min = "1MB") Optional<Long> memory,
+    boolean trustCounts,
     double plausiblePerSecond,
     Map<String, Double> plausiblePerSecondByTable,
     @Range(min = "1ms") Duration maxAge,
@@ -33,9 +29,12 @@ public record RowSettings(
     requireRate("scan_rows_per_second", scanRowsPerSecond);
   }
 
-  public DensityLimits limits() {
-    return new DensityLimits(
-        memory.orElseThrow(), plausiblePerSecond, plausiblePerSecondByTable, maxAge);
+  public DensityIndex newIndex() {
+    return new DensityIndex(memory.orElseThrow(), maxAge);
+  }
+
+  double plausibleRowsPerMs(String table) {
+    return plausiblePerSecondByTable.getOrDefault(table, plausiblePerSecond) / 1000;
   }
 
   private static void requireRate(String key, double rate) {

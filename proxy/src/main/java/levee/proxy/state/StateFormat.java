@@ -22,9 +22,9 @@ import levee.model.density.Span;
  *
  * <pre>
  * peaks   JSON
- * tables  count, then each: name, definition, quantum, peak density, row width, evidence, groupings
+ * tables  count, then each: name, definition, quantum, unused (two doubles, boolean), groupings
  * series  each: its table's number from 1, key, row width, span count, spans; then 0
- * span    width, rows, expiry in seconds, checks, ahead, written, deleted
+ * span    width, rows, expiry in seconds, unused (integer, boolean), written, deleted
  * </pre>
  */
 final class StateFormat {
@@ -32,8 +32,7 @@ final class StateFormat {
 
   private final ObjectMapper json = new ObjectMapper();
 
-  void write(OutputStream stream, DensityIndex index, LearnedPeaks peaks, long nowMs)
-      throws IOException {
+  void write(OutputStream stream, DensityIndex index, LearnedPeaks peaks) throws IOException {
     CodedOutputStream out = CodedOutputStream.newInstance(stream, 1 << 16);
     out.writeByteArrayNoTag(json.writeValueAsBytes(peaks));
     List<Saved.Table> tables = index.savedTables();
@@ -43,7 +42,7 @@ final class StateFormat {
       numbers.put(table.name(), numbers.size() + 1);
       write(out, table);
     }
-    for (Iterator<Saved.Counts> all = index.savedSeries(nowMs).iterator(); all.hasNext(); ) {
+    for (Iterator<Saved.Counts> all = index.savedSeries().iterator(); all.hasNext(); ) {
       Saved.Counts series = all.next();
       Integer number = numbers.get(series.table());
       if (number != null) {
@@ -59,9 +58,9 @@ final class StateFormat {
     out.writeStringNoTag(table.name());
     out.writeStringNoTag(table.definition());
     out.writeUInt64NoTag(table.quantumMs());
-    out.writeDoubleNoTag(table.peakRowsPerMs());
-    out.writeDoubleNoTag(table.rowBytes());
-    out.writeBoolNoTag(table.evidence());
+    out.writeDoubleNoTag(0);
+    out.writeDoubleNoTag(Double.NaN);
+    out.writeBoolNoTag(false);
     out.writeUInt32NoTag(table.groupsPerRow().size());
     for (Map.Entry<String, Double> grouping : table.groupsPerRow().entrySet()) {
       out.writeStringNoTag(grouping.getKey());
@@ -77,8 +76,8 @@ final class StateFormat {
       out.writeUInt64NoTag(span.endMs() - span.fromMs());
       out.writeUInt64NoTag(span.rows());
       out.writeUInt64NoTag(span.expiresAtMs() / 1000);
-      out.writeUInt32NoTag(span.checks());
-      out.writeBoolNoTag(span.ahead());
+      out.writeUInt32NoTag(0);
+      out.writeBoolNoTag(false);
       out.writeUInt32NoTag(span.written());
       out.writeUInt32NoTag(span.deleted());
     }
@@ -112,14 +111,12 @@ final class StateFormat {
   }
 
   private static Saved.Table readTable(CodedInputStream in) throws IOException {
-    return new Saved.Table(
-        in.readString(),
-        in.readString(),
-        in.readUInt64(),
-        in.readDouble(),
-        in.readDouble(),
-        in.readBool(),
-        readGroupings(in));
+    String name = in.readString();
+    String definition = in.readString();
+    long quantumMs = in.readUInt64();
+    in.skipRawBytes(2 * Double.BYTES);
+    in.readBool();
+    return new Saved.Table(name, definition, quantumMs, readGroupings(in));
   }
 
   private static Map<String, Double> readGroupings(CodedInputStream in) throws IOException {
@@ -136,16 +133,14 @@ final class StateFormat {
     List<Span> spans = new ArrayList<>();
     long fromMs = 0;
     for (int left = in.readUInt32(); left > 0 && spans.size() <= Saved.Counts.MAX_SPANS; left--) {
+      long endMs = fromMs + in.readUInt64();
+      long rows = in.readUInt64();
+      long expiresAtMs = in.readUInt64() * 1000;
+      in.readUInt32();
+      in.readBool();
+      // Writes made since the file was saved are not in it, so no loaded count is tracked.
       Span span =
-          new Span(
-              fromMs,
-              fromMs + in.readUInt64(),
-              in.readUInt64(),
-              in.readUInt64() * 1000,
-              in.readUInt32(),
-              in.readBool(),
-              in.readUInt32(),
-              in.readUInt32());
+          new Span(fromMs, endMs, rows, expiresAtMs, false, in.readUInt32(), in.readUInt32());
       spans.add(span);
       fromMs = span.endMs();
     }

@@ -147,7 +147,7 @@ public final class StateStore implements AutoCloseable {
     }
     try {
       if (mayWrite()) {
-        file.replace(StateFormat.VERSION, out -> format.write(out, index, peaks, wall.millis()));
+        file.replace(StateFormat.VERSION, out -> format.write(out, index, peaks));
         savedRevision = revision;
         savedPeaks = peaks;
         failing = false;

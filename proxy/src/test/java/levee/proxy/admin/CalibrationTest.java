@@ -18,7 +18,6 @@ import levee.model.cost.Workload;
 import levee.protocol.sql.Scan;
 import levee.proxy.dispatch.PeakMeasurement;
 import levee.proxy.headroom.PrometheusSeries;
-import levee.proxy.size.Bench;
 import org.junit.jupiter.api.Test;
 
 class CalibrationTest {

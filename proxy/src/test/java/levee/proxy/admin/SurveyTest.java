@@ -19,7 +19,6 @@ import levee.protocol.wire.RiakError;
 import levee.proxy.app.SurveyCommand;
 import levee.proxy.cluster.RiakException;
 import levee.proxy.config.HostPort;
-import levee.proxy.size.Bench;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;

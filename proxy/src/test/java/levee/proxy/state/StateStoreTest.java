@@ -18,9 +18,6 @@ import levee.model.cost.LearnedPeaks;
 import levee.model.cost.Peak;
 import levee.model.cost.Workload;
 import levee.protocol.wire.Encoding;
-import levee.proxy.plan.Prediction;
-import levee.proxy.plan.Prediction.Basis;
-import levee.proxy.size.Bench;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import levee.model.cost.LearnedPeaks;
 import levee.model.density.DensityIndex;
-import levee.model.density.DensityLimits;
 import levee.model.density.Estimate;
 import levee.model.density.Saved;
 import levee.model.density.Series;

@@ -28,7 +28,6 @@ import levee.proxy.dispatch.Caller;
 import levee.proxy.execute.Execution;
 import levee.proxy.execute.QueryRequest;
 import levee.proxy.plan.Plan;
-import levee.proxy.plan.Prediction;
 import levee.testbed.process.Addresses;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;

@@ -31,8 +31,6 @@ import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryExecutor;
 import levee.proxy.execute.Spool;
 import levee.proxy.metrics.Metrics;
-import levee.proxy.size.CountQueries;
-import levee.proxy.size.Predictor;
 
 /** The server's own executor and its defaults, with no door, no pings and a fixed budget. */
 public final class LoneExecutor implements AutoCloseable {

@@ -35,7 +35,6 @@ import levee.proxy.execute.QueryRequest;
 import levee.proxy.execute.ResultSink;
 import levee.proxy.execute.Spool;
 import levee.proxy.plan.Plan;
-import levee.proxy.plan.Prediction;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;

@@ -136,9 +136,7 @@ public final class RequestRouter {
   private CompletableFuture<?> relay(Client client, Request request, ByteBuf frame) {
     if (request instanceof Request.Put || request instanceof Request.Delete) {
       writes.increment();
-      CompletableFuture<?> written = forward(client, request, frame, reviewWrite(client, request));
-      parts.queries().onWrite(frame);
-      return written;
+      return write(client, request, frame);
     }
     others.increment();
     if (request instanceof Request.Other other && other.unpricedScan()) {
@@ -177,18 +175,27 @@ public final class RequestRouter {
     return parts.forwarder().forward(forwarded, client.connections(), client, review);
   }
 
-  /** A delete that was resent and finds nothing has worked the first time. */
-  private static Forwarder.Review reviewWrite(Client client, Request request) {
-    return (summary, reply, resent) -> {
-      RiakError error = summary.error();
-      if (resent
-          && request instanceof Request.Delete
-          && error != null
-          && error.code() == RiakError.NOT_FOUND) {
-        reply.replace(Frames.empty(client.channel().alloc(), MessageCode.TS_DELETE_REPLY));
-      }
-      return completedFuture(null);
-    };
+  private CompletableFuture<?> write(Client client, Request request, ByteBuf frame) {
+    Forwarder.Review review =
+        (summary, reply, resent) -> {
+          parts.queries().onWrite(frame, summary);
+          RiakError error = summary.error();
+          // A delete that was resent and finds nothing has worked the first time.
+          if (resent
+              && request instanceof Request.Delete
+              && error != null
+              && error.code() == RiakError.NOT_FOUND) {
+            reply.replace(Frames.empty(client.channel().alloc(), MessageCode.TS_DELETE_REPLY));
+          }
+          return completedFuture(null);
+        };
+    return forward(client, request, frame, review)
+        .whenComplete(
+            (written, failure) -> {
+              if (failure != null) {
+                parts.queries().onWrite(frame, null);
+              }
+            });
   }
 
   private void onSuccess(Client client, Request request, ByteBuf frame, ReplyRelay reply) {

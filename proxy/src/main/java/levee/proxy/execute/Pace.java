@@ -1,0 +1,201 @@
+package levee.proxy.execute;
+
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Grant;
+import levee.model.ledger.Priority;
+import levee.model.ledger.Reason;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.Dispatch;
+import levee.proxy.plan.Refusal;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
+import levee.proxy.plan.Size;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The terms on which one query's probes and slices take their turns: how long they may wait, in
+ * which queue, and what follows a setback. It is used on the caller's event loop.
+ *
+ * <p>Waiting and probes that prove nothing use up the caller's deadline, and each slice that is
+ * read earns some of it back. So a long query goes on for as long as it makes progress.
+ */
+final class Pace {
+  /** A caller with no time left to wait, such as a resend, still gets this long for probes. */
+  private static final long MIN_SIZING_NANOS = Duration.ofMillis(500).toNanos();
+
+  /** A slice earns this many times the time that it took. */
+  private static final int EARNED_PER_NANO = 4;
+
+  private static final int MAX_TRIES = 4;
+  private static final long PATIENT_WAIT_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final long RETRY_NANOS = Duration.ofMillis(100).toNanos();
+
+  /** Says what becomes of a query that cannot go on as it is. */
+  interface Referee {
+    /**
+     * Throws a {@link RefusedException}, or makes the query {@linkplain #bePatient patient}.
+     *
+     * @param denial null if the cause is that probes are too slow
+     */
+    void onStuck(Grant.@Nullable Denied denial);
+
+    /** For a part that may be too large for any node, and cannot be made smaller. */
+    Refusal uncuttable(Size part);
+
+    Refusal quarantined();
+  }
+
+  private final QueryExecutor shared;
+  private final Referee referee;
+  private final long patienceNanos;
+  private final long endNanos;
+  private Caller caller;
+  private long sizingDeadlineNanos;
+  private Retries retries;
+  private boolean patient;
+  private boolean heavy;
+  private boolean underWay;
+  private boolean hasRead;
+  private int failuresInARow;
+
+  Pace(QueryExecutor shared, Caller caller, Duration maxWait, Referee referee) {
+    long nowNanos = shared.clock.getAsLong();
+    this.shared = shared;
+    this.caller = caller;
+    this.referee = referee;
+    this.patienceNanos = Math.max(maxWait.toNanos(), 2 * MIN_SIZING_NANOS);
+    this.endNanos =
+        nowNanos + Math.max(caller.deadlineNanos() - nowNanos, shared.slicing.deadline().toNanos());
+    this.sizingDeadlineNanos =
+        nowNanos + Math.max(caller.deadlineNanos() - nowNanos, MIN_SIZING_NANOS);
+    this.retries = newRetries();
+  }
+
+  Referee referee() {
+    return referee;
+  }
+
+  /** No patient wait is long, so that each turn sees the headroom anew. */
+  Caller caller() {
+    return patient ? caller.until(now() + Math.min(PATIENT_WAIT_NANOS, endNanos - now())) : caller;
+  }
+
+  /** From now on it waits for room until {@code slicing.deadline}, and rests between slices. */
+  void bePatient() {
+    patient = true;
+    heavy = true;
+  }
+
+  boolean isPatient() {
+    return patient;
+  }
+
+  /** From now on its steps queue as a large query's, however small each is. */
+  void beHeavy() {
+    heavy = true;
+  }
+
+  boolean isHeavy() {
+    return heavy;
+  }
+
+  Claim.Turn turn() {
+    if (!heavy) {
+      return Claim.Turn.BY_PRICE;
+    }
+    return underWay ? Claim.Turn.NEXT_STEP : Claim.Turn.FIRST_STEP;
+  }
+
+  /**
+   * Throws if the query is not to take another step. A small one goes on for a client that may
+   * read.
+   */
+  void checkTime() {
+    if (caller.hasLeft() && (heavy || hasRead)) {
+      throw new CancellationException();
+    }
+    if (now() - endNanos >= 0) {
+      throw givenUp("it was not finished within slicing.deadline; ask for a shorter range");
+    }
+    if (!patient && now() - sizingDeadlineNanos >= 0) {
+      referee.onStuck(null);
+    }
+  }
+
+  /**
+   * A probe has had its turn. Its time was no wait, though it counts half if it bounded nothing.
+   */
+  void onProbed(long nanos, boolean useful) {
+    if (turn() == Claim.Turn.FIRST_STEP) {
+      // Its wait for a first turn is over, and what follows has a deadline like any query's.
+      underWay = true;
+      extend(patienceNanos / 2);
+    }
+    extend(useful ? nanos : nanos / 2);
+  }
+
+  /** Returns the pause before the next slice. */
+  long onSliceRead(long nanos) {
+    failuresInARow = 0;
+    retries = newRetries();
+    hasRead = true;
+    extend(EARNED_PER_NANO * nanos);
+    double rest = caller.priority() == Priority.BACKGROUND ? 1 : shared.slicing.rest();
+    return patient ? Math.min((long) (rest * (double) nanos), Math.max(0, endNanos - now())) : 0;
+  }
+
+  private void extend(long nanos) {
+    long mostNanos = now() + patienceNanos;
+    sizingDeadlineNanos += Math.max(0, Math.min(nanos, mostNanos - sizingDeadlineNanos));
+    long deadlineNanos = caller.deadlineNanos();
+    caller = caller.until(deadlineNanos + Math.max(0, Math.min(nanos, mostNanos - deadlineNanos)));
+  }
+
+  /** Completes with the pause before the step is tried again. */
+  CompletableFuture<Long> onLost(Dispatch.Lost lost) {
+    extend(lost.tookNanos());
+    return retries
+        .nextNode(lost)
+        .thenApply(
+            node -> {
+              caller = caller.preferring(node);
+              return 0L;
+            });
+  }
+
+  /** For a denial that a smaller step would meet too. Returns the pause before the next try. */
+  long onDenied(Grant.Denied denial) {
+    if (!patient) {
+      referee.onStuck(denial);
+    }
+    // A survey is in no hurry, and the next sample may show more memory.
+    if (denial.reason().temporary() || caller.priority() == Priority.BACKGROUND) {
+      return denial.reason() == Reason.NO_NODE ? retry(denial.detail()) : RETRY_NANOS;
+    }
+    throw givenUp("even its smallest slice is refused: " + denial.detail());
+  }
+
+  /** Returns the pause before the next try, unless there have been too many. */
+  long retry(String cause) {
+    if (++failuresInARow == MAX_TRIES) {
+      throw givenUp("a slice failed " + MAX_TRIES + " times: " + cause);
+    }
+    return RETRY_NANOS << failuresInARow;
+  }
+
+  static RefusedException givenUp(String cause) {
+    return new RefusedException(
+        RefusalReason.SLICE_FAILED, "the sliced query was given up: " + cause);
+  }
+
+  private Retries newRetries() {
+    return shared.forwarder.retries(caller.connections(), Resend.SAFE);
+  }
+
+  private long now() {
+    return shared.clock.getAsLong();
+  }
+}

@@ -1,0 +1,341 @@
+package levee.proxy.execute;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import levee.model.cost.ScanRate;
+import levee.model.ledger.Claim;
+import levee.protocol.sql.Scan;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.RiakError;
+import levee.proxy.cluster.Failures;
+import levee.proxy.cluster.RiakException;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.Dispatch;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
+import levee.proxy.plan.Size;
+import levee.proxy.size.Probe;
+import levee.proxy.size.RowTotals;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the next part of a range that is safe to ask for: one whose bound fits a node.
+ *
+ * <pre>
+ *   bounded by its key or a trusted count? --yes--> found
+ *     | no
+ *   probe it --fast enough--> found
+ *     | too slow
+ *   probe it on a quiet node --fast enough--> found
+ *     | too slow again, so it is the rows
+ *   narrow it, and start over
+ * </pre>
+ */
+final class SliceFinder {
+  /** A large query leaves the rest of the free memory to the bounds of small ones. */
+  private static final double HEAVY_SHARE = 0.6;
+
+  /**
+   * Parts aim this far under what would be accepted, since probes vary. The whole may come nearer.
+   */
+  private static final double AIM = 0.55;
+
+  private static final double AIM_OF_WHOLE = 0.85;
+
+  /**
+   * A node's many vnode workers take slices in turn, and each keeps the heap that it grew. So a
+   * long run of slices holds this many times the memory of one.
+   */
+  private static final int PILE_UP = 8;
+
+  private static final long MIN_SLICE_BYTES = 1_000_000;
+
+  /** A large query does not begin with less room than this. */
+  private static final long FIRST_STEP_BYTES = 8_000_000;
+
+  private static final double MIN_GROWTH = 1.5;
+  private static final double MAX_GROWTH = 8;
+
+  /** A probe that is this many times too slow is not so by chance, unless it was of a busy node. */
+  private static final int CLEARLY_SLOW = 3;
+
+  /** A probe that takes longer could bound nothing on most nodes, and is not waited for. */
+  private static final Duration MIN_PROBE_TIMEOUT = Duration.ofMillis(400);
+
+  private static final long QUIET_WAIT_NANOS = Duration.ofMillis(300).toNanos();
+  private static final long PAUSE_NANOS = Duration.ofMillis(5).toNanos();
+
+  private final QueryExecutor shared;
+  private final Pace pace;
+  private final Scan scan;
+  private final int sqlBytes;
+  private final SliceRanges ranges;
+  private long maxBytes;
+  private long maxRows = Long.MAX_VALUE;
+  private boolean wholeWanted;
+  private double growth = MAX_GROWTH;
+
+  // Of the present part.
+  private @Nullable Duration leastTime;
+  private boolean overdue;
+  private int probes;
+  private boolean quietDenied;
+  private int narrowings;
+  private @Nullable Size found;
+
+  SliceFinder(QueryExecutor shared, Pace pace, Scan scan, int sqlBytes, SliceRanges ranges) {
+    this.shared = shared;
+    this.pace = pace;
+    this.scan = scan;
+    this.sqlBytes = sqlBytes;
+    this.ranges = ranges;
+    this.maxBytes = shared.slicing.sliceBytes();
+  }
+
+  /**
+   * The first part is all of the range if that can be bounded, however large a slice it would be.
+   */
+  SliceFinder preferringWhole() {
+    wholeWanted = true;
+    return this;
+  }
+
+  /** Parts aim at no more rows than these. */
+  SliceFinder aimingAt(long rows) {
+    maxRows = rows;
+    return this;
+  }
+
+  SliceRanges ranges() {
+    return ranges;
+  }
+
+  CompletableFuture<Size> next() {
+    return Turns.repeat(pace.caller().loop(), this::turn)
+        .thenApply(done -> Objects.requireNonNull(found));
+  }
+
+  /** The part has been read. */
+  void pass() {
+    // With a filter, a reply does not show the rows that the next probe will have to read.
+    ranges.pass(scan.filtered() ? Math.min(growth, 2) : growth);
+    growth = Math.min(MAX_GROWTH, 2 * growth);
+    wholeWanted = false;
+    narrowings = 0;
+    forgetProbes();
+  }
+
+  /** The part was found and then turned out too large. Says whether it could be made smaller. */
+  boolean halve() {
+    return narrow(0.5);
+  }
+
+  /** Riak's own size limit rejected a part of this price. */
+  void keepBelow(long bytes) {
+    maxBytes = Math.max(MIN_SLICE_BYTES, Math.min(maxBytes, bytes / 2));
+  }
+
+  void forgetProbes() {
+    leastTime = null;
+    overdue = false;
+    probes = 0;
+  }
+
+  private boolean narrow(double factor) {
+    if (!ranges.narrow(factor)) {
+      return false;
+    }
+    wholeWanted = false;
+    forgetProbes();
+    return true;
+  }
+
+  private CompletableFuture<Long> turn() {
+    while (true) {
+      Scan part = ranges.isCuttable() ? scan.over(ranges.current()) : scan;
+      boolean whole = wholeWanted && ranges.isLast();
+      Size size =
+          shared.sizer.size(
+              part, sqlBytes, Encoding.TTB, overdue ? null : leastTime, RowTotals.NONE);
+      Size shown =
+          overdue
+              ? shared.sizer.size(part, sqlBytes, Encoding.TTB, leastTime, RowTotals.NONE)
+              : size;
+      long emptyBytes = shared.sizer.emptyPrice(part, sqlBytes).bytes();
+      long roomBytes = roomBytes(shown, emptyBytes);
+      boolean doubtful =
+          probes == 1
+              && size.heavy()
+              && !pace.isHeavy()
+              && size.rows().evident() > 2 * size.rows().recorded();
+      double excess = doubtful ? 0 : excess(size, whole);
+      if (excess > 1 && narrow(AIM_OF_WHOLE / excess)) {
+        continue;
+      }
+      if (size.bound().bytes() <= roomBytes && !doubtful) {
+        found = size;
+        return completedFuture(Turns.DONE);
+      }
+      pace.checkTime();
+      if (probes == 0) {
+        if (narrowForIdleProbe(size, roomBytes - emptyBytes, whole)) {
+          continue;
+        }
+        return probe(shown, roomBytes, narrowings > 0);
+      }
+      double overrun =
+          (double) (shown.bound().bytes() - emptyBytes)
+              / (double) Math.max(1, roomBytes - emptyBytes);
+      if (!overdue && probes < (narrowings > 1 ? 1 : 2) + (overrun < CLEARLY_SLOW ? 1 : 0)) {
+        return probe(shown, roomBytes, true);
+      }
+      if (emptyBytes < roomBytes && narrow(Math.min(0.5, AIM / overrun))) {
+        narrowings++;
+        growth = MIN_GROWTH;
+        continue;
+      }
+      if (probes >= (overdue ? 2 : 3)
+          && shown.bound().bytes() > atRestRoomBytes()
+          && (shown.rows().evident() > 0 || emptyBytes > roomBytes / 2)) {
+        shared.feedback.onUnread(shown);
+        throw new RefusedException(pace.referee().uncuttable(shown));
+      }
+      return probe(shown, roomBytes, true).thenApply(pauseNanos -> pauseNanos + PAUSE_NANOS);
+    }
+  }
+
+  /**
+   * The largest bound to accept. What cannot be cut, like a long statement, may take all there is.
+   */
+  private long roomBytes(Size size, long emptyBytes) {
+    boolean large = pace.isHeavy() || size.heavy();
+    double threshold = pace.caller().threshold();
+    long all = shared.admission.boundRoomBytes(size.bound(), large, threshold);
+    return large && ranges.canNarrow()
+        ? Math.min(
+            all,
+            emptyBytes
+                + shared.admission.boundRoomBytes(size.bound(), true, HEAVY_SHARE * threshold))
+        : all;
+  }
+
+  private long atRestRoomBytes() {
+    return shared.admission.ceilingBytes(pace.caller().threshold());
+  }
+
+  /** How many times too large the part is by its estimate, of which a mere guess is no part. */
+  private double excess(Size size, boolean whole) {
+    Size.Rows rows = size.rows();
+    double bytes =
+        (double) size.price().bytes()
+            * (double) rows.evident()
+            / (double) Math.max(1, rows.estimate());
+    if (whole) {
+      return probes == 0 ? 0 : bytes / (double) Math.max(1, atRestRoomBytes());
+    }
+    long admissibleBytes = shared.admission.admissibleBytes(pace.caller().threshold());
+    long limitBytes = Math.min(maxBytes, Math.max(MIN_SLICE_BYTES, admissibleBytes / PILE_UP));
+    double rowsBytes = bytes - (double) shared.sizer.emptyPrice(size.scan(), sqlBytes).bytes();
+    double excess =
+        Math.max(rowsBytes / (double) limitBytes, (double) rows.evident() / (double) maxRows);
+    // A probe is not wasted for a little.
+    return rows.evident() <= 1 ? 0 : probes == 0 ? excess : excess / 2;
+  }
+
+  /** Spares a probe that its quanta and its known rows would make too slow even on an idle node. */
+  private boolean narrowForIdleProbe(Size size, long roomBytes, boolean whole) {
+    Duration expected = shared.sizer.expectedProbeTime(size);
+    Size ifIdle = shared.sizer.size(size.scan(), sqlBytes, Encoding.TTB, expected, RowTotals.NONE);
+    double boundBytes =
+        (double) (ifIdle.bound().bytes() - shared.sizer.emptyPrice(size.scan(), sqlBytes).bytes());
+    double allowedNanos =
+        (double) expected.toNanos() * (double) roomBytes / Math.max(1, boundBytes);
+    double scanNanos = (double) (expected.toNanos() - ScanRate.FIXED_NANOS);
+    double aimNanos =
+        Math.max(AIM * allowedNanos - ScanRate.FIXED_NANOS, ScanRate.FIXED_NANOS / 2.0);
+    boolean fits =
+        whole
+            ? (double) expected.toNanos() <= AIM_OF_WHOLE * allowedNanos
+            : scanNanos <= 1.2 * aimNanos;
+    return !fits && scanNanos > aimNanos && narrow(aimNanos / scanNanos);
+  }
+
+  private CompletableFuture<Long> probe(Size size, long roomBytes, boolean quietly) {
+    boolean quiet = quietly && !quietDenied && pace.turn() != Claim.Turn.FIRST_STEP;
+    quietDenied = false;
+    Caller caller =
+        quiet ? pace.caller().until(shared.clock.getAsLong() + QUIET_WAIT_NANOS) : pace.caller();
+    Claim.Turn turn = quiet ? Claim.Turn.QUIET : pace.turn();
+    long leastBytes =
+        turn == Claim.Turn.FIRST_STEP && !pace.isPatient()
+            ? Math.min(FIRST_STEP_BYTES, atRestRoomBytes() / 2)
+            : 0;
+    return shared
+        .prober
+        .probe(size.scan(), caller, turn, leastBytes, timeout(roomBytes))
+        .thenCompose(probe -> onProbe(probe, size.scan(), roomBytes, quiet));
+  }
+
+  /** Longer than any probe whose bound could fit: a second's rows take a node over 4 GB. */
+  private static Duration timeout(long roomBytes) {
+    Duration useful = Duration.ofMillis(Math.min(roomBytes / 4_000_000, 60_000));
+    return useful.compareTo(MIN_PROBE_TIMEOUT) > 0 ? useful : MIN_PROBE_TIMEOUT;
+  }
+
+  private CompletableFuture<Long> onProbe(Probe probe, Scan part, long roomBytes, boolean quiet) {
+    if (probe instanceof Probe.Failed failed) {
+      return onFailure(failed.dispatch(), quiet);
+    }
+    Duration time =
+        probe instanceof Probe.Timed timed ? timed.time() : ((Probe.Overdue) probe).time();
+    if (time.isZero()) {
+      return completedFuture(0L);
+    }
+    probes++;
+    if (leastTime == null
+        || time.compareTo(leastTime) < 0
+        || (overdue && probe instanceof Probe.Timed)) {
+      leastTime = time;
+      overdue = probe instanceof Probe.Overdue;
+    }
+    Size size = shared.sizer.size(part, sqlBytes, Encoding.TTB, time, RowTotals.NONE);
+    pace.onProbed(time.toNanos(), size.bound().bytes() <= roomBytes);
+    return completedFuture(0L);
+  }
+
+  private CompletableFuture<Long> onFailure(Dispatch dispatch, boolean quiet) {
+    if (dispatch instanceof Dispatch.Lost lost) {
+      return pace.onLost(lost);
+    }
+    if (dispatch instanceof Dispatch.Denied denied) {
+      quietDenied = quiet;
+      boolean mayPass = quiet || (!denied.denial().reason().temporary() && halveQuanta());
+      return completedFuture(mayPass ? 0 : pace.onDenied(denied.denial()));
+    }
+    RiakError error =
+        dispatch instanceof Dispatch.Replied replied ? replied.summary().error() : null;
+    if (error == null) {
+      throw new RefusedException(pace.referee().quarantined());
+    }
+    if (error.code() == RiakError.TOO_MANY_QUANTA && halve()) {
+      ranges.stayNarrow();
+      return completedFuture(0L);
+    }
+    if (error.isPassing()) {
+      return completedFuture(pace.retry("the node answered with error " + error.code()));
+    }
+    throw new RefusedException(
+        RefusalReason.COUNT_FAILED,
+        "the query's size cannot be found: "
+            + Failures.describe(new RiakException(error))
+            + ". Retry in 2 s.");
+  }
+
+  /** Quanta are all that a probe's own price depends on. */
+  private boolean halveQuanta() {
+    return ranges.isCuttable() && scan.over(ranges.current()).quanta() > 1 && halve();
+  }
+}

@@ -1,0 +1,166 @@
+package levee.proxy.execute;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.buffer.ByteBuf;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import levee.model.ledger.Reason;
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.SqlWriter;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.RiakError;
+import levee.proxy.cluster.RiakException;
+import levee.proxy.dispatch.Dispatch;
+import levee.proxy.dispatch.PricedQuery;
+import levee.proxy.plan.RefusedException;
+import levee.proxy.plan.Size;
+import levee.proxy.size.RowTotals;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a range in slices, each under a bound of its own. Their replies are both the answer and the
+ * count, so no row is read twice.
+ *
+ * <p>The deadline and a client's leaving are noticed between slices, never during one: Riak would
+ * work on anyway, and its reply is what frees the reservation.
+ */
+final class SliceReader {
+  /** Looks at each slice that has been read, and says whether to go on. */
+  interface Watcher {
+    CompletableFuture<Boolean> onSlice(Scan slice, RowTotals shown);
+  }
+
+  private final QueryExecutor shared;
+  private final Pace pace;
+  private final Scan whole;
+  private final SliceFinder finder;
+  private final SliceTarget target;
+  private final Watcher watcher;
+  private @Nullable Size alreadyFound;
+
+  /** The whole scan is what is quarantined if a slice of it loses a node. */
+  SliceReader(
+      QueryExecutor shared,
+      Pace pace,
+      Scan whole,
+      SliceFinder finder,
+      SliceTarget target,
+      Watcher watcher) {
+    this.shared = shared;
+    this.pace = pace;
+    this.whole = whole;
+    this.finder = finder;
+    this.target = target;
+    this.watcher = watcher;
+  }
+
+  /**
+   * Completes after the last slice. If Riak answered that one with an error of the query's own, the
+   * target has had it.
+   *
+   * @param first the finder's present part, if it has been found already
+   */
+  CompletableFuture<Void> run(@Nullable Size first) {
+    alreadyFound = first;
+    return Turns.repeat(pace.caller().loop(), this::turn);
+  }
+
+  private CompletableFuture<Long> turn() {
+    Size first = alreadyFound;
+    alreadyFound = null;
+    if (first != null) {
+      return send(first);
+    }
+    pace.checkTime();
+    return finder.next().thenCompose(this::send);
+  }
+
+  private CompletableFuture<Long> send(Size slice) {
+    Scan scan = slice.scan();
+    Supplier<ByteBuf> frame =
+        PricedQuery.frameOf(Encoding.TTB, SqlWriter.select(scan, scan.range()));
+    PricedQuery query =
+        new PricedQuery(
+            () -> {
+              (isCounting() ? shared.countsSent : shared.slicesSent).increment();
+              return frame.get();
+            },
+            whole,
+            slice.price(),
+            slice.bound(),
+            pace.turn(),
+            PricedQuery.footprintOf(scan),
+            reply -> shared.feedback.onReply(slice, reply));
+    return shared
+        .dispatcher
+        .send(query, pace.caller(), target)
+        .thenCompose(dispatch -> onDispatched(dispatch, slice));
+  }
+
+  private boolean isCounting() {
+    return target.equals(SliceTarget.NOWHERE);
+  }
+
+  private CompletableFuture<Long> onDispatched(Dispatch dispatch, Size slice) {
+    if (dispatch instanceof Dispatch.Replied replied) {
+      return target.endPart(replied.summary()).thenCompose(part -> onReply(replied, part, slice));
+    }
+    finder.forgetProbes();
+    if (dispatch instanceof Dispatch.Lost lost) {
+      return target.dropPart().thenCompose(clean -> onLost(lost, clean));
+    }
+    if (!(dispatch instanceof Dispatch.Denied denied)) {
+      throw new RefusedException(pace.referee().quarantined());
+    }
+    Reason reason = denied.denial().reason();
+    boolean mayPass = reason == Reason.LOOSE_BOUND || (!reason.temporary() && finder.halve());
+    return completedFuture(mayPass ? 0 : pace.onDenied(denied.denial()));
+  }
+
+  private CompletableFuture<Long> onLost(Dispatch.Lost lost, boolean clean) {
+    if (!clean && !lost.suspect()) {
+      // Its first rows are merged already, so asking again would double them.
+      throw Pace.givenUp("a slice broke off: " + lost.failure().getMessage());
+    }
+    return pace.onLost(lost);
+  }
+
+  private CompletableFuture<Long> onReply(
+      Dispatch.Replied replied, SliceTarget.Part part, Size slice) {
+    RiakError error = replied.summary().error();
+    if (error != null) {
+      return completedFuture(onError(error, slice));
+    }
+    long restNanos = pace.onSliceRead(replied.tookNanos());
+    RowTotals shown =
+        shared.feedback.onSlice(slice, replied.summary(), part.rowsMatched(), isCounting());
+    finder.pass();
+    return part.satisfied()
+        ? completedFuture(Turns.DONE)
+        : watcher
+            .onSlice(slice.scan(), shown)
+            .thenApply(goOn -> goOn && !finder.ranges().done() ? restNanos : Turns.DONE);
+  }
+
+  private long onError(RiakError error, Size slice) {
+    if (error.code() == RiakError.RESULT_TOO_BIG && finder.halve()) {
+      finder.keepBelow(slice.price().bytes());
+      return 0;
+    }
+    if (error.code() == RiakError.TOO_MANY_QUANTA && finder.halve()) {
+      finder.ranges().stayNarrow();
+      return 0;
+    }
+    if (error.isPassing()) {
+      finder.halve();
+      return pace.retry("the node answered with error " + error.code());
+    }
+    if (isCounting()) {
+      throw new CompletionException(new RiakException(error));
+    }
+    // The query's own fault, such as a division by zero: the whole would have met it too.
+    return Turns.DONE;
+  }
+}

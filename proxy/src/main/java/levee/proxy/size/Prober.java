@@ -1,0 +1,228 @@
+package levee.proxy.size;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import levee.model.cost.ScanRate;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Priority;
+import levee.protocol.sql.Scan;
+import levee.protocol.sql.SqlWriter;
+import levee.protocol.wire.RiakError;
+import levee.proxy.cluster.Connector;
+import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.Dispatch;
+import levee.proxy.dispatch.Dispatcher;
+import levee.proxy.metrics.Metrics;
+import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.RefusedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Bounds a scan's rows by timing the same scan with a filter that rejects them all, which takes the
+ * node no memory. It keeps checking that such a probe does read the rows. Thread-safe.
+ */
+public final class Prober {
+  private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
+
+  /** A cluster can be upgraded, and an idle one shows its speed better than a busy one did. */
+  private static final Duration CHECK_EVERY = Duration.ofMinutes(1);
+
+  private static final Duration CHECK_AGAIN_AFTER_FAILURE = Duration.ofSeconds(5);
+  private static final Duration OWN_WAIT = Duration.ofSeconds(1);
+
+  /** No hardware is this many times faster than assumed: such a probe has skipped its rows. */
+  private static final double SKIPPING_EXCESS = 10;
+
+  private record Check(CompletableFuture<ProbeCheck.Result> result, long startedNanos) {}
+
+  private final ProbeSender sender;
+  private final ScanRate rate;
+  private final Caller service;
+  private final LongSupplier clock;
+  private final Set<SqlWriter.ProbeFilter> candidates =
+      new ConcurrentSkipListSet<>(List.of(SqlWriter.ProbeFilter.values()));
+  private final AtomicBoolean confirming = new AtomicBoolean();
+  private volatile @Nullable Check check;
+  private volatile SqlWriter.@Nullable ProbeFilter checked;
+
+  public Prober(
+      QuerySizer sizer,
+      ScanRate rate,
+      Dispatcher dispatcher,
+      Connector connector,
+      Caller service,
+      LongSupplier clock,
+      Metrics metrics) {
+    this.sender = new ProbeSender(sizer, dispatcher, connector, clock, metrics);
+    this.rate = rate;
+    this.service = service.ranked(Priority.HIGH, 1);
+    this.clock = clock;
+  }
+
+  /**
+   * Call it on the caller's event loop, where it completes. It fails with a {@link
+   * RefusedException} if no probe works on this cluster.
+   *
+   * @param leastBytes the least price to wait for room for
+   * @param timeout how long after it was sent it is {@linkplain Probe.Overdue overdue}
+   */
+  public CompletableFuture<Probe> probe(
+      Scan scan, Caller caller, Claim.Turn turn, long leastBytes, Duration timeout) {
+    Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send =
+        filter ->
+            sender.send(SqlWriter.probe(scan, filter), scan, caller, turn, leastBytes, timeout);
+    CompletableFuture<ProbeCheck.Result> checking =
+        ProbeCheck.suits(scan) ? checkIfDue(scan) : null;
+    SqlWriter.ProbeFilter known = checked;
+    if (known != null || checking == null) {
+      return sendWithFallback(
+          known != null ? known : candidates.stream().findFirst().orElseThrow(Prober::unusable),
+          send);
+    }
+    return caller
+        .resume(checking)
+        .thenCompose(
+            result -> {
+              if (result instanceof ProbeCheck.Result.Interrupted interrupted) {
+                return completedFuture(
+                    interrupted.probe() instanceof Probe.Overdue
+                        ? new Probe.Overdue(Duration.ZERO)
+                        : interrupted.probe());
+              }
+              if (result instanceof ProbeCheck.Result.Scans scans) {
+                return sendWithFallback(scans.filter(), send);
+              }
+              throw unusable();
+            });
+  }
+
+  /** A filter that works on the cluster may still be rejected for the key of one table. */
+  private CompletableFuture<Probe> sendWithFallback(
+      SqlWriter.ProbeFilter filter,
+      Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send) {
+    return send.apply(filter)
+        .thenCompose(
+            probe -> {
+              Optional<SqlWriter.ProbeFilter> next =
+                  isRejected(probe)
+                      ? candidates.stream().filter(other -> other.compareTo(filter) > 0).findFirst()
+                      : Optional.empty();
+              return next.map(other -> sendWithFallback(other, send))
+                  .orElseGet(() -> completedFuture(probe));
+            });
+  }
+
+  private static RefusedException unusable() {
+    return new RefusedException(
+        RefusalReason.COUNT_FAILED,
+        "the query's size cannot be found, since no probe scans on this cluster. Retry in 5 s.");
+  }
+
+  /** Whether Riak would not run the statement, as opposed to being unable to for now. */
+  static boolean isRejected(Probe probe) {
+    RiakError error =
+        probe instanceof Probe.Failed failed
+                && failed.dispatch() instanceof Dispatch.Replied replied
+            ? replied.summary().error()
+            : null;
+    return error != null && !error.isPassing() && error.code() != RiakError.TOO_MANY_QUANTA;
+  }
+
+  private CompletableFuture<ProbeCheck.Result> checkIfDue(Scan scan) {
+    Check last = check;
+    long nowNanos = clock.getAsLong();
+    return last != null && !isOver(last, nowNanos)
+        ? last.result()
+        : startCheck(scan, last, nowNanos);
+  }
+
+  private boolean isOver(Check last, long nowNanos) {
+    if (!last.result().isDone()) {
+      return false;
+    }
+    Duration life = CHECK_EVERY;
+    if (checked == null) {
+      boolean noneScans =
+          !last.result().isCompletedExceptionally()
+              && last.result().join() instanceof ProbeCheck.Result.NoFilterScans;
+      life = noneScans ? CHECK_AGAIN_AFTER_FAILURE : Duration.ZERO;
+    }
+    return nowNanos - last.startedNanos() >= life.toNanos();
+  }
+
+  private synchronized CompletableFuture<ProbeCheck.Result> startCheck(
+      Scan scan, @Nullable Check over, long nowNanos) {
+    Check current = check;
+    if (current != null && !current.equals(over)) {
+      return current.result();
+    }
+    Caller caller = service.until(nowNanos + OWN_WAIT.toNanos());
+    CompletableFuture<ProbeCheck.Result> result =
+        completedFuture(new ProbeCheck(sender, rate, scan, caller, candidates))
+            .thenComposeAsync(ProbeCheck::run, caller.loop())
+            .thenApply(this::adopt);
+    check = new Check(result, nowNanos);
+    return result;
+  }
+
+  private ProbeCheck.Result adopt(ProbeCheck.Result result) {
+    if (result instanceof ProbeCheck.Result.Scans scans) {
+      checked = scans.filter();
+    } else if (result instanceof ProbeCheck.Result.NoFilterScans) {
+      checked = null;
+      LOG.error(
+          "no probe scans on this cluster, so only queries that their key bounds can be answered");
+    }
+    return result;
+  }
+
+  /**
+   * Takes the rows of a scan that was probed. If the probe was too fast for them, they may have
+   * been written in between, so only a second probe can raise the rate or discredit the filter.
+   */
+  void onRowsKnown(Scan scan, Duration probeTime, long rows) {
+    long quanta = scan.quanta();
+    rate.onDelay(probeTime.toNanos(), quanta, rows);
+    SqlWriter.ProbeFilter filter =
+        checked != null ? checked : candidates.stream().findFirst().orElse(null);
+    if (filter == null
+        || rate.excess(probeTime.toNanos(), quanta, rows) <= 1
+        || confirming.getAndSet(true)) {
+      return;
+    }
+    Caller caller = service.until(clock.getAsLong() + OWN_WAIT.toNanos());
+    var unused =
+        sender
+            .send(SqlWriter.probe(scan, filter), scan, caller, Claim.Turn.BY_PRICE, 0, OWN_WAIT)
+            .thenAccept(
+                probe -> {
+                  if (probe instanceof Probe.Timed timed) {
+                    onConfirmed(filter, timed.time().toNanos(), quanta, rows);
+                  }
+                })
+            .whenComplete((done, failure) -> confirming.set(false));
+  }
+
+  private void onConfirmed(SqlWriter.ProbeFilter filter, long nanos, long quanta, long rows) {
+    double excess = rate.excess(nanos, quanta, rows);
+    if (excess > SKIPPING_EXCESS) {
+      LOG.warn(
+          "a probe's time does not rise with its rows, so the filter {} is not used again", filter);
+      candidates.remove(filter);
+      checked = null;
+    } else if (excess > 1) {
+      rate.raise(nanos, rows);
+    }
+  }
+}
