@@ -5,13 +5,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import levee.protocol.result.Result;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
+import levee.testbed.standin.memory.ByteCosts;
 import levee.testbed.standin.memory.Cost;
 import levee.testbed.standin.memory.ResidentMemory;
 import levee.testbed.standin.memory.Work;
@@ -23,9 +23,6 @@ import levee.testbed.standin.store.Tally;
 final class QueryWorkers {
   private static final int WORKERS = 3;
   private static final int WAITING_PLACES = 15;
-
-  /** A count over 4,999 quanta, nearly all empty, took 1.1 s. */
-  private static final long QUANTUM_NANOS = 220_000;
 
   private final ExecutorService pool = Executors.newFixedThreadPool(WORKERS);
   private final Semaphore places = new Semaphore(WORKERS + WAITING_PLACES);
@@ -99,7 +96,13 @@ final class QueryWorkers {
               matched.meanRowBytes(),
               Math.min(read, returned),
               scan.shape().columns().size());
-      spend(work, scan.quanta(), startNanos, connection);
+      var least =
+          new Cost(
+              ByteCosts.leastPeakBytes(
+                  (long) (read * matched.meanRowBytes()),
+                  refusedAfter.isEmpty() ? selection.returnedBytes() : 0),
+              ScanTime.nanos(scan.quanta(), selection.scannedRows(), selection.scannedBytes()));
+      spend(work, least, startNanos, connection);
       if (refusedAfter.isPresent()) {
         throw new Rejection(
             RiakError.RESULT_TOO_BIG, "Projected result of a SELECT query is too big");
@@ -113,17 +116,34 @@ final class QueryWorkers {
     }
   }
 
+  /** Parsing happens in the connection's own process, so it waits for no worker. */
+  void parse(int sqlBytes, Mailbox connection) throws InterruptedException {
+    Cost cost = ByteCosts.ofParsing(sqlBytes);
+    if (cost.peakBytes() > 0) {
+      hold(Work.NO_ROWS, cost, connection);
+      machine.counters().workNanos().add(cost.workNanos());
+      if (!survives.getAsBoolean()) {
+        throw new InterruptedException("the node has died");
+      }
+    }
+  }
+
   /** Takes the memory of a real node, and the part of its time that the real scan has left. */
-  private void spend(Work work, long quanta, long startNanos, Mailbox connection)
+  private void spend(Work work, Cost least, long startNanos, Mailbox connection)
       throws InterruptedException {
-    Cost cost = machine.runs().draw(work, machine.noise());
-    double realNanos = Math.max((double) cost.workNanos(), (double) quanta * QUANTUM_NANOS);
-    long workNanos = (long) (realNanos * machine.settings().workScale());
+    Cost drawn = machine.runs().draw(work, machine.noise());
+    long realNanos = Math.max(drawn.workNanos(), least.workNanos());
+    long workNanos =
+        Math.max(least.workNanos(), (long) (realNanos * machine.settings().workScale()));
     long leftNanos = Math.max(0, workNanos - (System.nanoTime() - startNanos));
-    var running = memory.begin(work, new Cost(cost.peakBytes(), leftNanos), connection);
-    TimeUnit.NANOSECONDS.sleep(leftNanos);
+    hold(work, new Cost(Math.max(drawn.peakBytes(), least.peakBytes()), leftNanos), connection);
+    machine.counters().workNanos().add(realNanos);
+  }
+
+  private void hold(Work work, Cost cost, Mailbox connection) throws InterruptedException {
+    var running = memory.begin(work, cost, connection);
+    Pause.nanos(cost.workNanos());
     memory.end(running);
-    machine.counters().workNanos().add((long) realNanos);
   }
 
   private static Work.Kind kind(Shape shape) {

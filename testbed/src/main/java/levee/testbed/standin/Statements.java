@@ -42,6 +42,7 @@ final class Statements {
   }
 
   ByteBuf answer(Request.Query query) throws SqlException, InterruptedException {
+    workers.parse(query.sql().size(), mailbox);
     Statement statement = SqlParser.parse(query.sql());
     if (query.encoding() == Encoding.PROTOBUF && statement.crashesProtobuf()) {
       throw new IllegalArgumentException("the answer cannot be written in protobuf");

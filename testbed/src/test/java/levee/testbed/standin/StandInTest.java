@@ -8,8 +8,10 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Executors;
+import levee.protocol.schema.Value;
 import levee.protocol.wire.RiakError;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
@@ -77,6 +79,42 @@ class StandInTest {
     long restBytes = node.resetPeak();
     assertThat(connection.query(PROTOBUF, everything + " AND battery > 100").rows()).isZero();
     assertThat(node.peakBytes()).isEqualTo(restBytes);
+  }
+
+  @Test
+  void aScanThatMatchesNothingStillTakesTheTimeOfItsQuantaAndRows() throws Exception {
+    start(Limits.RAISED, 0);
+    long quanta = (station.span().toMs() - station.span().fromMs()) / Duration.ofDays(7).toMillis();
+    long startNanos = System.nanoTime();
+    assertThat(connection.query(TTB, everything + " AND time IS NULL").rows()).isZero();
+    assertThat(System.nanoTime() - startNanos)
+        .isGreaterThan(300_000 + quanta * 170_000 + station.rows() * 500);
+  }
+
+  @Test
+  void aLongStatementCosts150BytesForEachOfItsOwn() throws Exception {
+    start(Limits.RAISED, 0);
+    long restBytes = node.resetPeak();
+    connection.query(TTB, everything + " AND station = '" + "x".repeat(100_000) + "'");
+    assertThat(node.peakBytes() - restBytes).isBetween(15_000_000L, 16_000_000L);
+  }
+
+  @Test
+  void wideRowsCostTwiceTheirBytesToCountAndThreeTimesToReturn() throws Exception {
+    start(Limits.RAISED, 0);
+    connection
+        .query(TTB, "CREATE TABLE wide (time TIMESTAMP NOT NULL, body VARCHAR, PRIMARY KEY ((QUANTUM(time, 1, 'd')), time))")
+        .requireSuccess();
+    Value body = Value.text("x".repeat(200_000));
+    for (int time = 1; time <= 30; time++) {
+      connection.put("wide", List.of(List.of(new Value.Int(time), body))).requireSuccess();
+    }
+    long restBytes = node.resetPeak();
+    connection.query(TTB, "SELECT COUNT(*) FROM wide WHERE time >= 1 AND time < 99").requireSuccess();
+    assertThat(node.peakBytes() - restBytes).isBetween(12_000_000L, 13_000_000L);
+    node.settle();
+    connection.query(TTB, "SELECT * FROM wide WHERE time >= 1 AND time < 99").requireSuccess();
+    assertThat(node.peakBytes() - restBytes).isBetween(18_000_000L, 19_000_000L);
   }
 
   @Test

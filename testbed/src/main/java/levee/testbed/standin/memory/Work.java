@@ -11,6 +11,8 @@ public record Work(
     long rowsReturned,
     int columnsReturned) {
 
+  public static final Work NO_ROWS = new Work(Kind.ROWS, false, 0, 0, 0, 0, 0, 0);
+
   /** Groups count as aggregates; LIMIT and ORDER BY go through Riak's query buffer. */
   public enum Kind {
     ROWS,

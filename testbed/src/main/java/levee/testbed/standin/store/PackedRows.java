@@ -43,16 +43,34 @@ final class PackedRows {
   static List<Value> unpack(byte[] packed) {
     var row = new ArrayList<Value>();
     for (var in = ByteBuffer.wrap(packed); in.hasRemaining(); ) {
-      byte tag = in.get();
-      row.add(
-          switch (tag) {
-            case INT -> new Value.Int(in.getLong());
-            case REAL -> new Value.Real(in.getDouble());
-            case BYTES -> new Value.Bytes(ByteString.copyFrom(in, in.getInt()));
-            case TRUE, FALSE -> new Value.Bool(tag == TRUE);
-            default -> Value.NULL;
-          });
+      row.add(read(in));
     }
     return row;
+  }
+
+  /** Reads one cell, without copying the others. */
+  static Value cell(byte[] packed, int index) {
+    var in = ByteBuffer.wrap(packed);
+    for (int skipped = 0; skipped < index; skipped++) {
+      int bytes =
+          switch (in.get()) {
+            case INT, REAL -> Long.BYTES;
+            case BYTES -> in.getInt();
+            default -> 0;
+          };
+      in.position(in.position() + bytes);
+    }
+    return read(in);
+  }
+
+  private static Value read(ByteBuffer in) {
+    byte tag = in.get();
+    return switch (tag) {
+      case INT -> new Value.Int(in.getLong());
+      case REAL -> new Value.Real(in.getDouble());
+      case BYTES -> new Value.Bytes(ByteString.copyFrom(in, in.getInt()));
+      case TRUE, FALSE -> new Value.Bool(tag == TRUE);
+      default -> Value.NULL;
+    };
   }
 }

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.Value;
@@ -14,7 +15,7 @@ import levee.protocol.sql.Shape;
 import levee.protocol.sql.SortKey;
 
 /** A SELECT that has been run: its result, and what was read for it. */
-public record Selection(Result result, Tally matched) {
+public record Selection(Result result, Tally matched, long scannedRows, long scannedBytes) {
   public static Selection run(Scan scan, Table table) {
     var matched = new Tally(scan);
     var selectList = new SelectList(scan);
@@ -33,12 +34,29 @@ public record Selection(Result result, Tally matched) {
                           groupCells.stream().map(row::get).toList(), key -> selectList.newGroup())
                       .add(row);
         };
-    table
-        .scan(scan.series(), scan.range())
-        .filter(Filters.of(scan))
-        .forEachOrdered(sink.andThen(matched::add));
+    List<byte[]> scanned = table.scan(scan.series(), scan.range());
+    Predicate<byte[]> filter = Filters.of(scan);
+    long scannedBytes = 0;
+    for (byte[] packed : scanned) {
+      scannedBytes += packed.length;
+      if (filter.test(packed)) {
+        List<Value> row = PackedRows.unpack(packed);
+        sink.accept(row);
+        matched.add(row);
+      }
+    }
     groups.values().forEach(group -> rows.add(group.result()));
-    return new Selection(new Result(shape.columns(), window(rows, shape)), matched);
+    return new Selection(new Result(shape.columns(), window(rows, shape)), matched, scanned.size(), scannedBytes);
+  }
+
+  public long returnedBytes() {
+    long bytes = 0;
+    for (List<Value> row : result.rows()) {
+      for (Value cell : row) {
+        bytes += Values.width(cell);
+      }
+    }
+    return bytes;
   }
 
   private static List<List<Value>> window(List<List<Value>> rows, Shape shape) {

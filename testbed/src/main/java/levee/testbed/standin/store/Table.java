@@ -91,11 +91,11 @@ public final class Table {
 
   public synchronized Stream<List<Value>> keys() {
     List<byte[]> all = series.values().stream().flatMap(List::stream).toList();
-    return all.stream().map(packed -> keyOf(PackedRows.unpack(packed)));
+    return all.stream().map(this::keyOfPacked);
   }
 
-  /** A series' rows as they are now, in the local key's order. */
-  synchronized Stream<List<Value>> scan(List<Value> name, @Nullable TimeRange range) {
+  /** A series' packed rows as they are now, in the local key's order. */
+  synchronized List<byte[]> scan(List<Value> name, @Nullable TimeRange range) {
     List<byte[]> stored = seriesOf(name);
     if (range != null) {
       stored =
@@ -107,7 +107,7 @@ public final class Table {
     if (newestFirst) {
       Collections.reverse(snapshot);
     }
-    return snapshot.stream().map(PackedRows::unpack);
+    return snapshot;
   }
 
   private boolean valid(List<Value> row) {
@@ -137,7 +137,7 @@ public final class Table {
   }
 
   private boolean holds(List<byte[]> stored, int place, List<Value> key) {
-    return place < stored.size() && keyOf(PackedRows.unpack(stored.get(place))).equals(key);
+    return place < stored.size() && keyOfPacked(stored.get(place)).equals(key);
   }
 
   /** Bisects for the first row whose key passes a test that all later keys pass too. */
@@ -146,7 +146,7 @@ public final class Table {
     int high = stored.size();
     // The last row is tried first, which is all that an append needs.
     for (int probe = high - 1; low < high; probe = (low + high) >>> 1) {
-      if (test.test(keyOf(PackedRows.unpack(stored.get(probe))))) {
+      if (test.test(keyOfPacked(stored.get(probe)))) {
         high = probe;
       } else {
         low = probe + 1;
@@ -163,6 +163,14 @@ public final class Table {
     var key = new ArrayList<Value>(keyCells.length);
     for (int cell : keyCells) {
       key.add(row.get(cell));
+    }
+    return key;
+  }
+
+  private List<Value> keyOfPacked(byte[] row) {
+    var key = new ArrayList<Value>(keyCells.length);
+    for (int cell : keyCells) {
+      key.add(PackedRows.cell(row, cell));
     }
     return key;
   }
