@@ -26,8 +26,6 @@ final class Trials {
   /** Prometheus's usual interval, so that Levee sees the node no sooner than it would in use. */
   private static final Duration SCRAPE = Duration.ofSeconds(15);
 
-  private static final int MAX_TRIES = 30;
-
   private final TestNode node;
   private final boolean restart;
   private final PrintWriter out;
@@ -53,7 +51,7 @@ final class Trials {
     return ask("direct", node.address(), sql, reply -> reply.error() == null);
   }
 
-  /** A new Levee first has to count the rows. Asked {@code again}, it knows them. */
+  /** A new Levee knows nothing of the rows. Asked {@code again}, it has seen them once. */
   void throughLevee(
       String how, long freeBytes, boolean again, String sql, Predicate<Reply> expected)
       throws IOException, InterruptedException {
@@ -104,10 +102,6 @@ final class Trials {
       long restingBytes = node.resetPeak();
       long startNanos = System.nanoTime();
       Reply reply = connection.query(Encoding.PROTOBUF, sql);
-      int tries = 1;
-      for (; tries < MAX_TRIES && stillCounting(reply); tries++) {
-        reply = connection.query(Encoding.PROTOBUF, sql);
-      }
       double seconds = (double) (System.nanoTime() - startNanos) / 1e9;
       long peakBytes = node.peakBytes() - restingBytes;
       boolean survived = node.crashes() == crashes;
@@ -120,7 +114,7 @@ final class Trials {
               : right ? "%,d bytes, as expected".formatted(reply.frame().readableBytes()) : "WRONG";
       out.printf(
           LINE,
-          tries == 1 ? how : how + " (" + tries + " tries)",
+          how,
           "%,d".formatted(reply.rows()),
           peakBytes / 1_000_000,
           "%.2f".formatted(seconds),
@@ -128,10 +122,5 @@ final class Trials {
       out.flush();
       return reply;
     }
-  }
-
-  private static boolean stillCounting(Reply reply) {
-    RiakError error = reply.error();
-    return error != null && error.message().contains("being counted");
   }
 }

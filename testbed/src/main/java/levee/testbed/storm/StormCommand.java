@@ -143,7 +143,7 @@ public final class StormCommand implements Callable<Integer> {
   /**
    * The Levees of a storm.
    *
-   * @param surveyed if not, they know nothing of the table, and count during the storm
+   * @param surveyed if not, they know nothing of the table when the storm begins
    */
   record Guards(int count, Duration scrape, boolean surveyed, List<String> moreFlags) {}
 
