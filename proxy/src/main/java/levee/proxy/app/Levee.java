@@ -134,29 +134,14 @@ public final class Levee implements AutoCloseable {
     CostLearner learner = new CostLearner(CostModel.prior());
     PeakWatcher peaks = new PeakWatcher(nodes.size(), learner, clock, lifecycle.chores("refit"));
     HeadroomPoller poller = startPolling(feed, peaks);
-    long heavyBytes = settings.admission().limits().small().maxBytes();
-    Quarantine quarantine = new Quarantine(heavyBytes, settings.queries().quarantine(), clock);
-    Dispatcher dispatcher = new Dispatcher(admission, quarantine, peaks, clock);
     DensityIndex index = settings.rows().newIndex();
     keepState(index, learner);
     IndexedTables tables = new IndexedTables(index, metrics);
-    ScanRate rate = new ScanRate(settings.rows().scanRowsPerSecond());
-    QuerySizer sizer =
-        new QuerySizer(settings.rows(), tables, learner::model, rate, quarantine, wall);
-    Caller operator = Caller.service(account, InetAddress.getLoopbackAddress());
-    Prober prober = new Prober(sizer, rate, dispatcher, connector, operator, clock, metrics);
-    var feedback =
-        new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
-
-    Forwarder forwarder = new Forwarder(metrics);
-    QueryExecutor executor =
-        new QueryExecutor(
-            new QueryExecutor.Parts(
-                sizer, prober, feedback, admission, dispatcher, forwarder, spool, account),
-            settings.slicing(),
-            metrics,
-            clock);
-    QueryRunner queries =
+    var wiring = new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool);
+QueryExecutor.Parts parts = wiring.parts(metrics, logWriter, clock, wall);
+Forwarder forwarder = parts.forwarder();
+QueryExecutor executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
+QueryRunner queries =
         new QueryRunner(
             () -> live.queries(),
             new QueryRunner.Parts(catalog, new RowIndexUpdater(tables), executor, forwarder, log),
@@ -191,9 +176,9 @@ public final class Levee implements AutoCloseable {
     CostRoutes.register(admin, metrics, learner);
     var calibration =
         new CalibrationRoute.Parts(
-            queries, sizer, executor, admission, dispatcher, operator, learner, poller.source());
+            queries, parts.sizer(), executor, admission, parts.dispatcher(), wiring.operator(), learner, poller.source());
     new CalibrationRoute(calibration, clock).register(admin);
-    new SurveyRoute(new SurveyRoute.Parts(catalog, tables, sizer, executor, operator)).addTo(admin);
+    new SurveyRoute(new SurveyRoute.Parts(catalog, tables, parts.sizer(), executor, wiring.operator())).addTo(admin);
     admin
         .openRoute("/ready", request -> readiness.answer())
         .route(

@@ -153,7 +153,8 @@ final class SliceFinder {
     return true;
   }
 
-  private CompletableFuture<Long> turn() {
+  /** Counts are consulted again after each halving, since the rows may all be at the far end. */
+private CompletableFuture<Long> turn() {
     while (true) {
       Scan part = ranges.isCuttable() ? scan.over(ranges.current()) : scan;
       boolean whole = wholeWanted && ranges.isLast();
@@ -172,7 +173,7 @@ final class SliceFinder {
               && !pace.isHeavy()
               && size.rows().evident() > 2 * size.rows().recorded();
       double excess = doubtful ? 0 : excess(size, whole);
-      if (excess > 1 && narrow(AIM_OF_WHOLE / excess)) {
+      if (excess > 1 && narrow(probes == 0 ? Math.max(0.5, AIM_OF_WHOLE / excess) : AIM_OF_WHOLE / excess)) {
         continue;
       }
       if (size.bound().bytes() <= roomBytes && !doubtful) {
@@ -260,7 +261,7 @@ final class SliceFinder {
         whole
             ? (double) expected.toNanos() <= AIM_OF_WHOLE * allowedNanos
             : scanNanos <= 1.2 * aimNanos;
-    return !fits && scanNanos > aimNanos && narrow(aimNanos / scanNanos);
+    return !fits && scanNanos > aimNanos && narrow(Math.max(0.5, aimNanos / scanNanos));
   }
 
   private CompletableFuture<Long> probe(Size size, long roomBytes, boolean quietly) {
@@ -302,7 +303,8 @@ final class SliceFinder {
       overdue = probe instanceof Probe.Overdue;
     }
     Size size = shared.sizer.size(part, sqlBytes, Encoding.TTB, time, RowTotals.NONE);
-    pace.onProbed(time.toNanos(), size.bound().bytes() <= roomBytes);
+    if (System.getenv("TRACE") != null) System.err.printf("TRACE q=%d w=%.1fd t=%.1f quiet=%s bound=%dMB room=%dMB est=%d ev=%d heavy=%s%n", part.quanta(), part.range() == null ? 0 : part.range().widthMs() / 864e5, time.toNanos() / 1e6, quiet, size.bound().bytes() / 1000000, roomBytes / 1000000, size.rows().estimate(), size.rows().evident(), pace.isHeavy());
+pace.onProbed(time.toNanos(), size.bound().bytes() <= roomBytes);
     return completedFuture(0L);
   }
 

@@ -38,7 +38,7 @@ public record Explanation(
     String reason,
     @Nullable String message) {
 
-  static Explanation of(Plan plan, Encoding asked, OptionalLong availableBytes) {
+  static Explanation of(Plan plan, Encoding upstream, OptionalLong availableBytes) {
     Size size = plan.size();
     Scan scan = size.scan();
     Refusal refusal = null;
@@ -65,7 +65,7 @@ public record Explanation(
         size.rows().basis().name().toLowerCase(Locale.ROOT),
         size.price().bytes(),
         availableBytes.isPresent() ? availableBytes.getAsLong() : null,
-        size.upstream() == Encoding.TTB ? "ttb" : "pb",
+        upstream == Encoding.TTB ? "ttb" : "pb",
         verdict,
         refusal == null ? "fits" : refusal.reason().label(),
         refusal == null ? null : refusal.text());

@@ -102,15 +102,12 @@ public final class QueryRunner {
                         ? Explanation.ofRejected(rejected.refusal())
                         : Explanation.ofUnpriced());
               }
-              Assessment assessment =
-                  parts
-                      .executor()
-                      .prepare(request, select.scan(), caller, settings.get())
-                      .assessment();
+              Execution execution = parts.executor().prepare(request, select.scan(), caller, settings.get());
+Assessment assessment = execution.assessment();
               return assessment
                   .explain()
                   .thenApply(
-                      plan -> Explanation.of(plan, query.encoding(), assessment.availableBytes()));
+                      plan -> Explanation.of(plan, execution.upstream(plan), assessment.availableBytes()));
             });
   }
 

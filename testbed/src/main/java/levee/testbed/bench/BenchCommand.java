@@ -77,7 +77,10 @@ public final class BenchCommand implements Callable<Integer> {
   @Option(names = "--warm-up", description = "Levee's for each work (${DEFAULT-VALUE}).")
   String warmUp = "20s";
 
-  @Option(names = "--idle", description = "Idle connections (${DEFAULT-VALUE}).")
+  @Option(names = "--trust-counts", description = "Run Levee with rows.trust_counts.")
+boolean trustCounts;
+
+@Option(names = "--idle", description = "Idle connections (${DEFAULT-VALUE}).")
   int idle = 10_000;
 
   @Option(names = "--soak", description = "The soak's length (${DEFAULT-VALUE}).")
@@ -102,7 +105,7 @@ public final class BenchCommand implements Callable<Integer> {
         realNode == null ? "A backend that answers from memory" : "A real node",
         Runtime.getRuntime().availableProcessors(),
         Runtime.version());
-    try (var rig = new Rig(realNode, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB)) {
+    try (var rig = new Rig(realNode, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB, trustCounts)) {
       if (!Collections.disjoint(works, EnumSet.range(Work.SMALL, Work.MIXED))) {
         compare(rig, plan, trials(rig.scripts()));
       }
@@ -150,7 +153,6 @@ public final class BenchCommand implements Callable<Integer> {
     try (var load = new Load();
         var haproxy = new HaproxyProcess(rig.address());
         var levee = rig.start(flags)) {
-      rig.count(levee);
       List<Front> fronts =
           List.of(
               new Front("direct", rig.address(), null),
@@ -258,7 +260,7 @@ public final class BenchCommand implements Callable<Integer> {
   private void soak(Rig rig, Duration length) throws IOException, InterruptedException {
     List<Call> script = rig.scripts().mixed();
     try (var levee = rig.start()) {
-      rig.count(levee);
+      
       new Soak(levee, script).run(length, out);
     }
   }

@@ -1,5 +1,6 @@
 package levee.testbed.bench;
 
+import levee.proxy.plan.Size;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -93,9 +94,9 @@ public class DecisionBenchmark {
       for (int span = 0; span < SPANS; span++) {
         Scan part = whole.over(Gauges.range(span * SPAN_ROWS, SPAN_ROWS));
         var reply = new ReplySummary(null, SPAN_ROWS, 100L * SPAN_ROWS);
-        lone.predictor.observe(part, lone.predictor.guess(part, Encoding.TTB), Encoding.TTB, reply);
+        var unused = lone.parts.feedback().onSlice(lone.parts.sizer().size(part, 0, Encoding.TTB), reply, SPAN_ROWS, true);
       }
-      if (lone.predictor.guess(whole, Encoding.TTB).basis() != Prediction.Basis.COUNTED) {
+      if (lone.parts.sizer().size(whole, 0, Encoding.TTB).rows().basis() != Size.Basis.COUNTED) {
         throw new IllegalStateException("the index did not keep its counts");
       }
       int firstRow = random.nextInt(SPANS * SPAN_ROWS - rows);
@@ -121,7 +122,7 @@ public class DecisionBenchmark {
     Execution execution =
         lone.executor.prepare(
             new QueryRequest(query, frames::duplicate), scan, caller, lone.settings.queries());
-    if (!(execution.preview(false).getNow(null) instanceof Plan.Whole whole)) {
+    if (!(execution.assessment().preview() instanceof Plan.Whole whole)) {
       throw new IllegalStateException("a small query was not admitted at once");
     }
     return whole;

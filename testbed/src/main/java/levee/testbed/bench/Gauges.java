@@ -1,5 +1,6 @@
 package levee.testbed.bench;
 
+import levee.protocol.sql.SqlWriter;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
@@ -72,7 +73,17 @@ final class Gauges {
     return query(encoding, select(station, firstRow, rows));
   }
 
-  /** With dates for bounds, which Levee parses in full each time. */
+  /** What Levee sends to bound such a query. */
+static ByteBuf probe(int station, int firstRow, int rows) {
+try {
+ByteString sql = SqlWriter.probe(scan(schema(), station, firstRow, rows), SqlWriter.ProbeFilter.NULL_KEY);
+return QueryFrames.query(FrameSocket.HEAP, Encoding.TTB, sql);
+} catch (SqlException e) {
+throw new IllegalStateException(e);
+}
+}
+
+/** With dates for bounds. */
   static ByteBuf datedQuery(Encoding encoding, int station, int firstRow, int rows) {
     Instant from = Instant.ofEpochMilli(timeMs(firstRow));
     Instant end = Instant.ofEpochMilli(timeMs(firstRow + rows));

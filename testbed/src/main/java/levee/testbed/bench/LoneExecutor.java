@@ -1,5 +1,7 @@
 package levee.testbed.bench;
 
+import levee.proxy.size.IndexedTables;
+import levee.proxy.app.ExecutorWiring;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.io.IOException;
@@ -41,7 +43,7 @@ public final class LoneExecutor implements AutoCloseable {
   public final Transport transport = Transport.start(1);
   public final Admission admission;
   public final Spool spool;
-  public final Predictor predictor;
+  public final QueryExecutor.Parts parts;
   public final QueryExecutor executor;
   private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
   private final LongSupplier clock;
@@ -55,28 +57,13 @@ public final class LoneExecutor implements AutoCloseable {
     admission.onHeadroom(0, new Headroom.Fixed(HEADROOM_BYTES));
     var unused = thread.scheduleAtFixedRate(admission::tick, 0, 20, MILLISECONDS);
     var learner = new CostLearner(CostModel.prior());
-    var quarantine =
-        new Quarantine(
-            settings.admission().limits().small().maxBytes(),
-            settings.queries().quarantine(),
-            clock);
-    var dispatcher =
-        new Dispatcher(admission, quarantine, new PeakWatcher(1, learner, clock, thread), clock);
-    var account = new ServiceAccount(connector(node), transport.loops().next());
-    predictor =
-        new Predictor(
-            settings.rows(),
-            learner::model,
-            admission,
-            CountQueries.through(dispatcher, account),
-            thread,
-            clock,
-            InstantSource.system());
-    spool = Spool.open(settings.spool());
-    var parts =
-        new QueryExecutor.Parts(
-            predictor, admission, quarantine, dispatcher, new Forwarder(metrics), spool);
-    executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
+    var peaks = new PeakWatcher(1, learner, clock, thread);
+var tables = new IndexedTables(settings.rows().newIndex(), metrics);
+Connector connector = connector(node);
+var account = new ServiceAccount(connector, transport.loops().next());
+spool = Spool.open(settings.spool());
+parts = new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool).parts(metrics, thread, clock, InstantSource.system());
+executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
   }
 
   /** A client's connections to one node. */

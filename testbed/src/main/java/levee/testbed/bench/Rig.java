@@ -1,5 +1,6 @@
 package levee.testbed.bench;
 
+import java.util.HashMap;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -24,11 +25,10 @@ final class Rig implements AutoCloseable {
   private final @Nullable MemoryBackend backend;
   private final InetSocketAddress address;
   private final RiakConnection node;
-  private final int longRows;
+  private final boolean trustCounts;
 
   /** With a real node, the load goes to the node itself. */
-  Rig(@Nullable InetSocketAddress realNode, int longRows) throws IOException {
-    this.longRows = longRows;
+  Rig(@Nullable InetSocketAddress realNode, int longRows, boolean trustCounts) throws IOException { this.trustCounts = trustCounts;
     if (realNode == null) {
       standIn = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
       standIn.setHeadroom(1L << 50);
@@ -56,27 +56,11 @@ final class Rig implements AutoCloseable {
   LeveeProcess start(String... moreFlags) throws IOException, InterruptedException {
     List<String> flags = new ArrayList<>(List.of("--budget", backend == null ? "4GB" : "1TB"));
     flags.addAll(List.of(moreFlags));
-    LeveeProcess levee = LeveeProcess.launch(address, flags, backend == null ? Map.of() : UNCAPPED);
+    Map<String, String> settings = new HashMap<>(backend == null ? Map.of() : UNCAPPED);
+settings.put("LEVEE_ROWS_TRUST_COUNTS", String.valueOf(trustCounts));
+LeveeProcess levee = LeveeProcess.launch(address, flags, settings);
     levee.awaitReady();
     return levee;
-  }
-
-  /** Has the Levee count every series, so that each query is priced from its index. */
-  void count(LeveeProcess levee) throws IOException, InterruptedException {
-    for (int station = 0; station <= Gauges.LONG_STATION; station++) {
-      int rows = station == Gauges.LONG_STATION ? longRows : Gauges.STATION_ROWS;
-      String answer = "";
-      for (int tries = 0; !answer.contains("\"counted\""); tries++) {
-        if (tries == 10) {
-          throw new IOException("Levee did not count the table: " + answer);
-        }
-        answer =
-            levee
-                .admin()
-                .post("/api/v1/explain?encoding=ttb", Gauges.select(station, 0, rows))
-                .body();
-      }
-    }
   }
 
   @Override

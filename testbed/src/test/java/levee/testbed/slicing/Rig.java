@@ -90,8 +90,7 @@ final class Rig implements AutoCloseable {
     }
 
     private Query start(ByteString sql, Scan scan, Encoding encoding, Function<Size, Plan> plan) {
-      Prediction guess = lone.predictor.guess(scan, Encoding.TTB);
-      Size size = new Size(guess, Encoding.TTB, guess.price(), false, false);
+      Size size = lone.parts.sizer().size(scan, sql.size(), Encoding.TTB);
       var unused =
           CompletableFuture.supplyAsync(
                   () -> prepare(sql, scan, encoding, null, left), connections.loop())
@@ -182,9 +181,8 @@ final class Rig implements AutoCloseable {
 
   /** The plan for a TTB query, if Levee were left to make it. */
   Plan plan(Scan scan, Cover cover) throws Exception {
-    return prepare(ByteString.EMPTY, scan, Encoding.TTB, cover, new CompletableFuture<>())
-        .preview(false)
-        .get(60, SECONDS);
+    Assessment assessment = prepare(ByteString.EMPTY, scan, Encoding.TTB, cover, new CompletableFuture<>()).assessment();
+return CompletableFuture.supplyAsync(assessment::explain, connections.loop()).thenCompose(plan -> plan).get(60, SECONDS);
   }
 
   private Execution prepare(
