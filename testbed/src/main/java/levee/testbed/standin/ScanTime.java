@@ -10,6 +10,9 @@ final class ScanTime {
   private ScanTime() {}
 
   static long nanos(long quanta, long rows, long bytes) {
-    return QUERY_NANOS + quanta * QUANTUM_NANOS + rows * ROW_NANOS + (long) (bytes / BYTES_PER_NANO);
+    return QUERY_NANOS
+        + quanta * QUANTUM_NANOS
+        + rows * ROW_NANOS
+        + (long) (bytes / BYTES_PER_NANO);
   }
 }

@@ -7,8 +7,8 @@ import levee.testbed.process.Addresses;
 /**
  * How a stand-in behaves.
  *
- * @param workScale multiplies the time that queries take, and nothing else. Even at 0 they take
- *     the time to parse a long statement and to pass over their rows
+ * @param workScale multiplies the time that queries take, and nothing else. Even at 0 they take the
+ *     time to parse a long statement and to pass over their rows
  * @param seed of the noise in its memory
  */
 public record StandInSettings(

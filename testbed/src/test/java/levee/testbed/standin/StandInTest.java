@@ -103,14 +103,18 @@ class StandInTest {
   void wideRowsCostTwiceTheirBytesToCountAndThreeTimesToReturn() throws Exception {
     start(Limits.RAISED, 0);
     connection
-        .query(TTB, "CREATE TABLE wide (time TIMESTAMP NOT NULL, body VARCHAR, PRIMARY KEY ((QUANTUM(time, 1, 'd')), time))")
+        .query(
+            TTB,
+            "CREATE TABLE wide (time TIMESTAMP NOT NULL, body VARCHAR, PRIMARY KEY ((QUANTUM(time, 1, 'd')), time))")
         .requireSuccess();
     Value body = Value.text("x".repeat(200_000));
     for (int time = 1; time <= 30; time++) {
       connection.put("wide", List.of(List.of(new Value.Int(time), body))).requireSuccess();
     }
     long restBytes = node.resetPeak();
-    connection.query(TTB, "SELECT COUNT(*) FROM wide WHERE time >= 1 AND time < 99").requireSuccess();
+    connection
+        .query(TTB, "SELECT COUNT(*) FROM wide WHERE time >= 1 AND time < 99")
+        .requireSuccess();
     assertThat(node.peakBytes() - restBytes).isBetween(12_000_000L, 13_000_000L);
     node.settle();
     connection.query(TTB, "SELECT * FROM wide WHERE time >= 1 AND time < 99").requireSuccess();

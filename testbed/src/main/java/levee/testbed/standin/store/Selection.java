@@ -46,7 +46,8 @@ public record Selection(Result result, Tally matched, long scannedRows, long sca
       }
     }
     groups.values().forEach(group -> rows.add(group.result()));
-    return new Selection(new Result(shape.columns(), window(rows, shape)), matched, scanned.size(), scannedBytes);
+    return new Selection(
+        new Result(shape.columns(), window(rows, shape)), matched, scanned.size(), scannedBytes);
   }
 
   public long returnedBytes() {
