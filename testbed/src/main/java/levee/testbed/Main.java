@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import levee.testbed.bench.BenchCommand;
 import levee.testbed.demo.DemoCommand;
 import levee.testbed.evaluation.EvaluateCommand;
+import levee.testbed.firstsight.FirstSightCommand;
 import levee.testbed.rivers.LoadCommand;
 import levee.testbed.slicing.SlicingCommand;
 import levee.testbed.standin.StandInCommand;
@@ -23,6 +24,7 @@ import picocli.CommandLine.ScopeType;
       BenchCommand.class,
       DemoCommand.class,
       EvaluateCommand.class,
+      FirstSightCommand.class,
       LoadCommand.class,
       SlicingCommand.class,
       StandInCommand.class,

@@ -1,0 +1,102 @@
+package levee.testbed.firstsight;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import levee.testbed.client.RiakConnection;
+import levee.testbed.process.Http;
+import levee.testbed.process.LeveeProcess;
+import levee.testbed.process.PrometheusProcess;
+import levee.testbed.process.TestNode;
+import org.jspecify.annotations.Nullable;
+
+/** The node under test, with the free memory that a measurement gives it and that Levee is told. */
+final class CappedNode implements AutoCloseable {
+  private static final long UNCAPPED_BYTES = 1L << 40;
+  private static final Pattern CPU = Pattern.compile("\nnode_cpu_seconds_total\\S+ (\\S+)");
+
+  /** Longer than Levee's default {@code prometheus.poll_interval}. */
+  private static final Duration POLL = Duration.ofMillis(1500);
+
+  private final TestNode node;
+  private final boolean restart;
+  private final Http exporter;
+  private final @Nullable PrometheusProcess prometheus;
+  private final Duration sampleDelay;
+
+  /**
+   * @param restart whether each new Levee gets a restarted node
+   * @param scrape Prometheus's interval, or null to give Levee a fixed budget
+   */
+  CappedNode(TestNode node, boolean restart, @Nullable Duration scrape)
+      throws IOException, InterruptedException {
+    this.node = node;
+    this.restart = restart;
+    exporter = new Http(node.metricsAddress());
+    prometheus = scrape == null ? null : PrometheusProcess.scrape(scrape, node.metricsAddress());
+    sampleDelay = scrape == null ? Duration.ZERO : scrape.plus(POLL);
+  }
+
+  InetSocketAddress address() {
+    return node.address();
+  }
+
+  /** Writes directly to the node, and leaves it with no cap. */
+  void load(List<GeneratedSeries> all) throws IOException, InterruptedException {
+    node.setHeadroom(UNCAPPED_BYTES);
+    if (!node.alive()) {
+      node.restart();
+    }
+    try (var connection = new RiakConnection(node.address())) {
+      for (GeneratedSeries series : all) {
+        series.loadUnlessPresent(connection);
+      }
+    }
+  }
+
+  /** Rests and caps the node, and starts a Levee that knows nothing of it. */
+  LeveeProcess newLevee(long freeBytes, String... moreFlags)
+      throws IOException, InterruptedException {
+    node.setHeadroom(UNCAPPED_BYTES);
+    if (restart || !node.alive()) {
+      node.restart();
+    }
+    node.settle();
+    setFree(freeBytes);
+    List<String> flags = new ArrayList<>(List.of(moreFlags));
+    flags.addAll(
+        prometheus == null
+            ? List.of("--budget", freeBytes + "B")
+            : List.of("--prometheus", prometheus.url()));
+    return LeveeProcess.serve(node.address(), flags.toArray(String[]::new));
+  }
+
+  /** Returns once Levee can have seen the new cap. */
+  void setFree(long bytes) throws InterruptedException {
+    node.setHeadroom(bytes);
+    Thread.sleep(sampleDelay.toMillis());
+  }
+
+  MemoryWatch watchMemory() {
+    return new MemoryWatch(node);
+  }
+
+  double cpuSeconds() throws IOException, InterruptedException {
+    Matcher line = CPU.matcher(exporter.get("/metrics").body());
+    if (!line.find()) {
+      throw new IOException("the node's metrics have no CPU time");
+    }
+    return Double.parseDouble(line.group(1));
+  }
+
+  @Override
+  public void close() {
+    if (prometheus != null) {
+      prometheus.close();
+    }
+  }
+}

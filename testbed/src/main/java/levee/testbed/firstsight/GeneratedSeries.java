@@ -1,0 +1,69 @@
+package levee.testbed.firstsight;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.schema.Value;
+import levee.protocol.wire.Encoding;
+import levee.testbed.client.RiakConnection;
+import levee.testbed.rivers.Station;
+
+/** Evenly spaced rows of one station. */
+record GeneratedSeries(
+    GeneratedTable table, String station, long startMs, Duration step, int count) {
+  /** The start of 2017 in UTC. */
+  static final long START_MS = 1_483_228_800_000L;
+
+  GeneratedSeries(GeneratedTable table, String station, Duration step, int count) {
+    this(table, station, START_MS, step, count);
+  }
+
+  /** The same rows under another station's name. */
+  GeneratedSeries numbered(int number) {
+    return new GeneratedSeries(table, station + number, startMs, step, count);
+  }
+
+  TimeRange span() {
+    return firstRows(count);
+  }
+
+  TimeRange firstRows(int rows) {
+    return TimeRange.until(startMs, timeMs(rows));
+  }
+
+  String select(String selectList, TimeRange range) {
+    return new Station(station, count, span()).select(selectList, table.name(), range);
+  }
+
+  List<List<Value>> rows(TimeRange range) {
+    return IntStream.range(0, count)
+        .filter(index -> timeMs(index) >= range.fromMs() && timeMs(index) <= range.toMs())
+        .mapToObj(this::row)
+        .toList();
+  }
+
+  /** The last row is written last, so a load that was interrupted is done again. */
+  void loadUnlessPresent(RiakConnection node) throws IOException {
+    if (node.query(Encoding.TTB, "DESCRIBE " + table.name()).error() != null) {
+      node.query(Encoding.TTB, table.create()).requireSuccess();
+    }
+    String lastRow = select("time", TimeRange.until(timeMs(count - 1), timeMs(count)));
+    if (!node.query(Encoding.TTB, lastRow).result().rows().isEmpty()) {
+      return;
+    }
+    for (int from = 0; from < count; from += table.rowsPerPut()) {
+      IntStream indexes = IntStream.range(from, Math.min(count, from + table.rowsPerPut()));
+      node.put(table.name(), indexes.mapToObj(this::row).toList()).requireSuccess();
+    }
+  }
+
+  private List<Value> row(int index) {
+    return table.row(station, timeMs(index), index);
+  }
+
+  private long timeMs(int index) {
+    return startMs + index * step.toMillis();
+  }
+}
