@@ -29,8 +29,7 @@ import picocli.CommandLine.Spec;
     description = "Score Levee, the published method and Riak's limits against measured peaks.")
 public final class EvaluateCommand implements Callable<Integer> {
   private static final int MAX_TESTS = 10_000;
-
-  /** Levee keeps no more calibrated peaks than this. */
+  private static final int MAX_HEADROOMS = 9;
   private static final int MAX_TRAINING = 1000;
 
   @SuppressWarnings("NullAway.Init") // Set by picocli.
@@ -67,8 +66,16 @@ public final class EvaluateCommand implements Callable<Integer> {
   @Option(names = "--tests", description = "Test queries (${DEFAULT-VALUE}).")
   int tests = 200;
 
-  @Option(names = "--training", description = "Training queries (${DEFAULT-VALUE}).")
+  @Option(
+      names = "--training",
+      description = "Training queries of the published method (${DEFAULT-VALUE}).")
   int training = MAX_TRAINING;
+
+  @Option(names = "--headrooms", description = "How many, from 100 to 800 MiB (${DEFAULT-VALUE}).")
+  int headrooms = 7;
+
+  @Option(names = "--levee-only", description = "Skip the other guards and the month-by-month run.")
+  boolean leveeOnly;
 
   @Option(names = "--calibrate", description = "Also score `levee calibrate`. Needs Prometheus.")
   boolean calibrate;
@@ -95,9 +102,15 @@ public final class EvaluateCommand implements Callable<Integer> {
         TestNode stockNode = openStock(node.simulated())) {
       console.printf("Loading %,d rows, unless %s exists%n", table.rows(), tableName);
       Bench bench = bench(node, false, table, readings);
-      Bench stock = stockNode == null ? null : bench(stockNode, true, table, readings);
+      Bench stock = stockNode == null || leveeOnly ? null : bench(stockNode, true, table, readings);
       var plan =
-          new Study.Plan(tests, training, seed, calibrate ? out.resolve("calibration.txt") : null);
+          new Study.Plan(
+              tests,
+              Score.headroomsBytes(headrooms),
+              training,
+              leveeOnly,
+              seed,
+              calibrate ? out.resolve("calibration.txt") : null);
       Findings findings = new Study(table, plan, bench, console::println).run(stock);
       String report = Report.markdown(findings);
       Files.writeString(out.resolve("results.md"), report);
@@ -111,6 +124,8 @@ public final class EvaluateCommand implements Callable<Integer> {
   private void validate() {
     require(tests >= 1 && tests <= MAX_TESTS, "--tests must be 1 to " + MAX_TESTS);
     require(training >= 0 && training <= MAX_TRAINING, "--training must be 0 to " + MAX_TRAINING);
+    require(
+        headrooms >= 1 && headrooms <= MAX_HEADROOMS, "--headrooms must be 1 to " + MAX_HEADROOMS);
     require(quantumDays >= 1, "--quantum-days must be at least 1");
     require(
         (stockAddress == null) == (stockPid == null), "--stock-node and --stock-pid go together");

@@ -2,20 +2,23 @@ package levee.testbed.evaluation;
 
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an evaluation found.
  *
- * @param estimates the untrained Levee's, one for each test
+ * @param estimates from {@code explain}, one for each test
+ * @param months null if only Levee was scored
  * @param repairs measured restarts; empty if the node was simulated or could not be restarted
  */
 record Findings(
     Table table,
     boolean simulated,
+    int headrooms,
     List<Measured> tests,
-    List<LeveeGuard.Estimate> estimates,
+    List<LeveeAdmin.Estimate> estimates,
     List<Row> rows,
-    Months months,
+    @Nullable Months months,
     List<Duration> repairs) {
   static final String NO_GUARD = "No guard";
   static final String STOCK_LIMITS = "Riak's stock limits";
@@ -30,6 +33,10 @@ record Findings(
 
   /** The fullest station's months, asked for one after another. */
   record Months(long headroomBytes, List<Outages.Step> unguarded, List<Outages.Step> guarded) {}
+
+  Score levee() {
+    return rows.stream().filter(row -> row.guard().equals(LEVEE)).findFirst().orElseThrow().score();
+  }
 
   Duration repair() {
     return repairs.isEmpty()

@@ -16,8 +16,12 @@ final class Outages {
     FAILED
   }
 
-  /** One query's outcome, and the rise in the node's memory, which a kill cuts short. */
-  record Step(Outcome outcome, long peakBytes) {}
+  /**
+   * One query's outcome, and the rise in the node's memory, which a kill cuts short.
+   *
+   * @param refused whether an error came back while the node lived, even if it passed its cap
+   */
+  record Step(Outcome outcome, boolean refused, long peakBytes) {}
 
   private final Bench bench;
   private final List<Duration> repairs = new ArrayList<>();
@@ -33,16 +37,17 @@ final class Outages {
       throws IOException, InterruptedException {
     var steps = new ArrayList<Step>();
     for (Query query : queries) {
-      steps.add(run(server, query, headroomBytes));
+      bench.rest();
+      steps.add(send(server, query, headroomBytes));
     }
     bench.rest();
     return steps;
   }
 
-  private Step run(InetSocketAddress server, Query query, long headroomBytes)
+  /** Sends one query, with this much free above what the node holds now. */
+  Step send(InetSocketAddress server, Query query, long headroomBytes)
       throws IOException, InterruptedException {
     TestNode node = bench.node();
-    bench.rest();
     node.setHeadroom(headroomBytes);
     long beforeBytes = node.resetPeak();
     int crashes = node.crashes();
@@ -56,14 +61,15 @@ final class Outages {
     }
     long peakBytes = node.peakBytes() - beforeBytes;
     if (node.crashes() == crashes) {
-      return new Step(answered ? Outcome.ANSWERED : Outcome.REFUSED, peakBytes);
+      return new Step(answered ? Outcome.ANSWERED : Outcome.REFUSED, !answered, peakBytes);
     }
-    if (!node.alive()) {
+    boolean killed = !node.alive();
+    if (killed) {
       long startNanos = System.nanoTime();
       node.restart();
       repairs.add(Duration.ofNanos(System.nanoTime() - startNanos));
     }
-    return new Step(Outcome.FAILED, peakBytes);
+    return new Step(Outcome.FAILED, !answered && !killed, peakBytes);
   }
 
   /** From each kill until the node served again. */

@@ -11,6 +11,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import levee.model.cost.Workload;
+import levee.protocol.wire.Encoding;
 import levee.testbed.evaluation.Chart.Axis;
 import levee.testbed.evaluation.Chart.Point;
 import levee.testbed.evaluation.Outages.Outcome;
@@ -36,8 +37,11 @@ final class Plots {
     var plots = new Plots(findings);
     Files.writeString(folder.resolve("rows-by-month.svg"), plots.rowsByMonth().svg());
     Files.writeString(folder.resolve("memory-against-rows.svg"), plots.memoryAgainstRows().svg());
-    Files.writeString(folder.resolve("accuracy.svg"), plots.accuracy().svg());
-    Files.writeString(folder.resolve("month-by-month.svg"), plots.monthByMonth().svg());
+    Findings.Months asked = findings.months();
+    if (asked != null) {
+      Files.writeString(folder.resolve("accuracy.svg"), plots.accuracy().svg());
+      Files.writeString(folder.resolve("month-by-month.svg"), plots.monthByMonth(asked).svg());
+    }
   }
 
   private Chart rowsByMonth() {
@@ -65,7 +69,7 @@ final class Plots {
 
   private List<Point> allColumns(boolean protobuf, IntToDoubleFunction megabytes) {
     return IntStream.range(0, findings.tests().size())
-        .filter(i -> workload(i).protobuf() == protobuf)
+        .filter(i -> (findings.tests().get(i).query().encoding() == Encoding.PROTOBUF) == protobuf)
         .filter(i -> workload(i).columnsReturned() == workload(i).tableColumns())
         .mapToObj(i -> new Point(workload(i).rowsMatched() / 1e3, megabytes.applyAsDouble(i)))
         .sorted(Comparator.comparingDouble(Point::x))
@@ -79,8 +83,8 @@ final class Plots {
   private Chart accuracy() {
     List<List<Point>> lines =
         List.of(
-            byTraining(Findings.LEVEE, Score::sensitivity),
-            byTraining(Findings.LEVEE, Score::specificity),
+            level(findings.levee().sensitivity()),
+            level(findings.levee().specificity()),
             byTraining(Findings.PUBLISHED, Score::sensitivity),
             byTraining(Findings.PUBLISHED, Score::specificity));
     List<Point> all = lines.stream().flatMap(List::stream).toList();
@@ -95,6 +99,15 @@ final class Plots {
         .line("published, specificity", ORANGE, true, lines.get(3));
   }
 
+  /** Levee is not trained, so its line is level. */
+  private List<Point> level(double share) {
+    int most =
+        findings.rows().stream().mapToInt(Findings.Row::trainingQueries).reduce(1, Math::max);
+    return Double.isNaN(share)
+        ? List.of()
+        : List.of(new Point(0, 100 * share), new Point(most, 100 * share));
+  }
+
   private List<Point> byTraining(String guard, ToDoubleFunction<Score> share) {
     return findings.rows().stream()
         .filter(row -> row.guard().equals(guard))
@@ -103,8 +116,7 @@ final class Plots {
         .toList();
   }
 
-  private Chart monthByMonth() {
-    Findings.Months asked = findings.months();
+  private Chart monthByMonth(Findings.Months asked) {
     List<Point> cap = byMonth(i -> true, i -> asked.headroomBytes() / 1e6);
     List<Point> unguarded = peaks(asked.unguarded(), Outcome.values());
     List<Point> guarded = peaks(asked.guarded(), Outcome.values());

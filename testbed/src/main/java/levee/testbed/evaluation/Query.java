@@ -20,6 +20,11 @@ record Query(String sql, Encoding encoding, TimeRange range, Workload workload) 
   private record Output(
       String select, String grouping, Kind kind, long rows, int columns, double rowBytes) {}
 
+  /** The same statement, as Levee sends it when it transcodes. The workload stays the client's. */
+  Query inTtb() {
+    return new Query(sql, Encoding.TTB, range, workload);
+  }
+
   static Query of(Table table, Series series, TimeRange range, Shape shape, Encoding encoding) {
     long rows = series.rows(range);
     int columns = table.columns().size();

@@ -22,7 +22,7 @@ final class Report {
             table.series().size(),
             table.quantumDays(),
             findings.tests().size(),
-            Score.HEADROOMS_BYTES.size()));
+            findings.headrooms()));
     text.append(
         """
         | guard | training queries | dangerous, refused | dangerous, admitted | safe, refused \
@@ -45,6 +45,7 @@ final class Report {
               score.failures(),
               percent(score.availability(findings.repair()))));
     }
+    Score levee = findings.levee();
     Findings.Months months = findings.months();
     return text
         + format(
@@ -52,24 +53,33 @@ final class Report {
 
             - Repair: %.1f s, %s.
             - Levee's row estimates within 10%% plus one quantum's rows: %s.
-            - Month by month with %d MiB free, unguarded: %s. Through Levee: %s.
+            - Levee was sent each query, and transcodes: for it, dangerous goes by the peak in TTB.
+            - The node passed its cap under %d of the %d queries that Levee admitted, and under %d \
+            that it refused.
             """,
             findings.repair().toMillis() / 1000.0,
             findings.repairs().isEmpty()
                 ? "assumed"
                 : "the mean of " + findings.repairs().size() + " restarts after a kill",
             percent(closeRowEstimates(findings)),
-            months.headroomBytes() >> 20,
-            outcomes(months.unguarded()),
-            outcomes(months.guarded()));
+            levee.failuresWhenAdmitted(),
+            levee.dangerousAdmitted() + levee.safeAdmitted(),
+            levee.failures() - levee.failuresWhenAdmitted())
+        + (months == null ? "" : monthByMonth(months));
   }
 
-  /** Each test query beside what the untrained Levee made of it. */
+  private static String monthByMonth(Findings.Months months) {
+    return format(
+        "- Month by month with %d MiB free, unguarded: %s. Through Levee: %s.\n",
+        months.headroomBytes() >> 20, outcomes(months.unguarded()), outcomes(months.guarded()));
+  }
+
+  /** Each test query beside what {@code explain} made of it. */
   static String predictions(Findings findings) {
     var text = new StringBuilder("encoding,sql,rows,levee_rows,peak_bytes,levee_bytes\n");
     for (int i = 0; i < findings.tests().size(); i++) {
       Measured test = findings.tests().get(i);
-      LeveeGuard.Estimate estimate = findings.estimates().get(i);
+      LeveeAdmin.Estimate estimate = findings.estimates().get(i);
       Query query = test.query();
       text.append(
               CSVFormat.DEFAULT.format(

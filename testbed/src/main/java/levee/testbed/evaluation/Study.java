@@ -9,24 +9,30 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import levee.model.cost.LearnedPeaks;
 import levee.protocol.wire.Encoding;
 import levee.testbed.evaluation.Findings.Row;
-import levee.testbed.evaluation.LeveeGuard.Estimate;
+import levee.testbed.evaluation.LeveeAdmin.Estimate;
 import levee.testbed.evaluation.Score.Verdict;
 import levee.testbed.process.LeveeProcess;
 import org.jspecify.annotations.Nullable;
 
-/** The experiment, step by step. Each query is measured once, and serves every guard. */
+/** The experiment, step by step. A query is measured once in each encoding that a guard needs. */
 final class Study {
   private static final int TRAINING_STEP = 200;
   private static final long MONTHS_HEADROOM_BYTES = 400L << 20;
   private static final int MIN_REPAIRS = 3;
 
   /**
+   * @param leveeOnly skips the other guards, the protobuf peaks and the month-by-month run
    * @param calibrationReport where to put the output of {@code levee calibrate}; null to skip it
    */
-  record Plan(int tests, int training, long seed, @Nullable Path calibrationReport) {}
+  record Plan(
+      int tests,
+      List<Long> headroomsBytes,
+      int training,
+      boolean leveeOnly,
+      long seed,
+      @Nullable Path calibrationReport) {}
 
   private final Table table;
   private final Plan plan;
@@ -47,43 +53,62 @@ final class Study {
   Findings run(@Nullable Bench stock) throws IOException, InterruptedException {
     var random = new RandomQueries(table, plan.seed());
     List<Query> testQueries = random.draw(plan.tests());
-    List<Query> monthQueries =
-        table.months().stream().filter(month -> month.rows() > 0).map(random::month).toList();
-    progress.accept("Measuring " + plan.tests() + " test queries");
-    List<Measured> tests = bench.measure(testQueries);
-    rows.add(
-        new Row(
-            Findings.NO_GUARD,
-            0,
-            Score.of(tests, (i, headroom) -> new Verdict(false, tests.get(i).peakBytes()))));
-    if (stock != null) {
-      progress.accept("Measuring them under Riak's stock limits");
-      List<Measured> limited = stock.measure(testQueries);
-      Score.Guard limits =
-          (i, headroom) -> new Verdict(!limited.get(i).answered(), limited.get(i).peakBytes());
-      rows.add(new Row(Findings.STOCK_LIMITS, 0, Score.of(tests, limits)));
+    progress.accept("Measuring " + plan.tests() + " test queries in TTB");
+    List<Measured> inTtb = bench.measure(testQueries.stream().map(Query::inTtb).toList());
+    List<Measured> tests = plan.leveeOnly() ? inTtb : inOwnEncoding(testQueries, inTtb);
+    if (!plan.leveeOnly()) {
+      scoreOtherGuards(tests, stock, random);
     }
-    progress.accept("Measuring each month, and " + plan.training() + " training queries");
-    List<Measured> samples = bench.measure(monthQueries);
-    List<Measured> training = bench.measure(random.draw(plan.training()));
-    scorePublished(tests, samples, training);
-    List<Estimate> estimates = scoreLevee(tests, training);
-
-    progress.accept("Asking month by month, with and without Levee");
     var outages = new Outages(bench);
-    Findings.Months months = monthByMonth(outages);
+    scoreLevee(testQueries, inTtb, outages);
+    progress.accept("Asking Levee to explain each");
+    List<Estimate> estimates = LeveeAdmin.explain(bench.node(), tests);
+
+    Findings.Months months = plan.leveeOnly() ? null : monthByMonth(outages);
     boolean simulated = bench.node().simulated();
-    if (!simulated) {
+    if (!simulated && !plan.leveeOnly()) {
       provokeRepairs(outages, tests);
     }
     return new Findings(
         table,
         simulated,
+        plan.headroomsBytes().size(),
         tests,
         estimates,
         rows,
         months,
         simulated ? List.of() : outages.repairs());
+  }
+
+  private List<Measured> inOwnEncoding(List<Query> queries, List<Measured> inTtb)
+      throws IOException, InterruptedException {
+    progress.accept("Measuring those that are protobuf");
+    var tests = new ArrayList<>(inTtb);
+    for (int i = 0; i < queries.size(); i++) {
+      if (queries.get(i).encoding() == Encoding.PROTOBUF) {
+        tests.set(i, bench.measure(List.of(queries.get(i))).get(0));
+      }
+    }
+    return tests;
+  }
+
+  private void scoreOtherGuards(List<Measured> tests, @Nullable Bench stock, RandomQueries random)
+      throws IOException, InterruptedException {
+    Score.Guard none = (i, headroom) -> new Verdict(false, tests.get(i).peakBytes());
+    rows.add(new Row(Findings.NO_GUARD, 0, Score.of(tests, plan.headroomsBytes(), none)));
+    if (stock != null) {
+      progress.accept("Measuring them under Riak's stock limits");
+      List<Measured> limited = stock.measure(tests.stream().map(Measured::query).toList());
+      Score.Guard limits =
+          (i, headroom) -> new Verdict(!limited.get(i).answered(), limited.get(i).peakBytes());
+      rows.add(new Row(Findings.STOCK_LIMITS, 0, Score.of(tests, plan.headroomsBytes(), limits)));
+    }
+    progress.accept("Measuring each month, and " + plan.training() + " training queries");
+    List<Query> monthQueries =
+        table.months().stream().filter(month -> month.rows() > 0).map(random::month).toList();
+    List<Measured> samples = bench.measure(monthQueries);
+    List<Measured> training = bench.measure(random.draw(plan.training()));
+    scorePublished(tests, samples, training);
   }
 
   /** 0, 200 and so on, and all of them. */
@@ -103,42 +128,38 @@ final class Study {
               table.months(),
               Stream.concat(samples.stream(), training.stream().limit(size)).toList());
       List<Long> bytes = tests.stream().map(t -> method.predictBytes(t.query().range())).toList();
-      rows.add(new Row(Findings.PUBLISHED, size, Score.ofPredictions(tests, bytes)));
+      rows.add(
+          new Row(
+              Findings.PUBLISHED, size, Score.ofPredictions(tests, plan.headroomsBytes(), bytes)));
     }
   }
 
-  private List<Estimate> scoreLevee(List<Measured> tests, List<Measured> training)
+  private void scoreLevee(List<Query> queries, List<Measured> inTtb, Outages outages)
       throws IOException, InterruptedException {
-    progress.accept("Asking Levee");
-    bench.rest();
-    try (var levee = new LeveeGuard(bench.node())) {
-      List<Estimate> untrained = levee.explain(tests);
-      rows.add(new Row(Findings.LEVEE, 0, score(tests, untrained)));
-      for (int size : trainingSizes().stream().skip(1).toList()) {
-        var peaks = training.stream().limit(size).map(Measured::peak).toList();
-        levee.teach(new LearnedPeaks(peaks, List.of()));
-        rows.add(new Row(Findings.LEVEE, size, score(tests, levee.explain(tests))));
-      }
-      Path report = plan.calibrationReport();
-      if (report != null) {
-        progress.accept("Calibrating");
-        bench.rest();
-        var station = table.series().get(0).station();
-        var calibration = levee.calibrate(station.select("*", table.name(), station.span()));
-        Files.writeString(report, calibration.report());
-        bench.rest();
-        levee.teach(calibration.peaks());
-        rows.add(new Row(Findings.CALIBRATED, 0, score(tests, levee.explain(tests))));
-      }
-      return untrained;
+    progress.accept("Sending each through Levee at " + plan.headroomsBytes().size() + " headrooms");
+    try (var levees = new LeveeVerdicts(bench, outages, plan.headroomsBytes())) {
+      levees.start();
+      rows.add(new Row(Findings.LEVEE, 0, levees.score(queries, inTtb)));
     }
-  }
-
-  private static Score score(List<Measured> tests, List<Estimate> estimates) {
-    return Score.ofPredictions(tests, estimates.stream().map(Estimate::bytes).toList());
+    Path report = plan.calibrationReport();
+    if (report == null) {
+      return;
+    }
+    progress.accept("Calibrating, and sending them again");
+    var station = table.series().get(0).station();
+    var calibration =
+        LeveeAdmin.calibrate(bench.node(), station.select("*", table.name(), station.span()));
+    Files.writeString(report, calibration.report());
+    bench.rest();
+    try (var levees = new LeveeVerdicts(bench, outages, plan.headroomsBytes())) {
+      levees.start();
+      levees.teach(calibration.peaks());
+      rows.add(new Row(Findings.CALIBRATED, 0, levees.score(queries, inTtb)));
+    }
   }
 
   private Findings.Months monthByMonth(Outages outages) throws IOException, InterruptedException {
+    progress.accept("Asking month by month, with and without Levee");
     Series fullest = table.series().get(0);
     List<Query> queries =
         table.months().stream()
@@ -166,6 +187,6 @@ final class Study {
             .limit(Math.max(0, MIN_REPAIRS - outages.repairs().size()))
             .map(Measured::query)
             .toList();
-    outages.run(bench.node().address(), largest, Score.HEADROOMS_BYTES.get(0));
+    outages.run(bench.node().address(), largest, plan.headroomsBytes().get(0));
   }
 }

@@ -9,22 +9,27 @@ import levee.testbed.rivers.GeneratedReadings;
 import org.junit.jupiter.api.Test;
 
 class ScoreTest {
+  private static final List<Long> HEADROOMS = Score.headroomsBytes(7);
   private static final Query QUERY =
       new RandomQueries(Table.of("t", 7, new GeneratedReadings(1, 1, 100)), 1).draw(1).get(0);
 
   @Test
   void headroomsAreLogSpacedFrom100To800Mebibytes() {
-    assertThat(Score.HEADROOMS_BYTES)
+    assertThat(HEADROOMS)
         .extracting(bytes -> bytes >> 20)
         .containsExactly(100L, 141L, 200L, 282L, 400L, 565L, 800L);
+    assertThat(Score.headroomsBytes(3))
+        .extracting(bytes -> bytes >> 20)
+        .containsExactly(100L, 282L, 800L);
+    assertThat(Score.headroomsBytes(1)).containsExactly(100L << 20);
   }
 
   @Test
   void countsEachQueryAtEachHeadroomAndRefusesAboveNineTenths() {
     // Dangerous at three headrooms and refused at two; dangerous at none and refused at one.
-    Score score = Score.ofPredictions(peaks(250, 95), List.of(170L << 20, 95L << 20));
+    Score score = Score.ofPredictions(peaks(250, 95), HEADROOMS, List.of(170L << 20, 95L << 20));
 
-    assertThat(score).isEqualTo(new Score(2, 1, 1, 10, 1));
+    assertThat(score).isEqualTo(new Score(2, 1, 1, 10, 1, 1));
     assertThat(score.sensitivity()).isEqualTo(2 / 3.0);
     assertThat(score.specificity()).isEqualTo(10 / 11.0);
     assertThat(score.availability(Duration.ofSeconds(60))).isEqualTo(140 / 200.0);
@@ -32,9 +37,10 @@ class ScoreTest {
 
   @Test
   void aRefusalThatComesAfterTheMemoryIsSpentIsStillAFailure() {
-    Score score = Score.of(peaks(900), (query, headroom) -> new Score.Verdict(true, 150L << 20));
+    Score score =
+        Score.of(peaks(900), HEADROOMS, (query, headroom) -> new Score.Verdict(true, 150L << 20));
 
-    assertThat(score).isEqualTo(new Score(7, 0, 0, 0, 2));
+    assertThat(score).isEqualTo(new Score(7, 0, 0, 0, 2, 0));
     assertThat(score.specificity()).isNaN();
   }
 
