@@ -86,10 +86,7 @@ final class Deployment implements AutoCloseable {
   /** Another Levee before the same node. It has seen nothing, and may not be ready yet. */
   LeveeProcess launch(Map<String, String> settings, String... flags)
       throws IOException, InterruptedException {
-    var environment = new HashMap<>(settings);
-    // A busy machine must not turn a verdict into "retry".
-    environment.put("LEVEE_MAX_WAIT", "60s");
-    return LeveeProcess.launch(node, List.of(flags), environment);
+    return LeveeProcess.launch(node, List.of(flags), settings);
   }
 
   static TimeRange firstDays(int days) {

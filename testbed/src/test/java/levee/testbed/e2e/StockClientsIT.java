@@ -41,8 +41,7 @@ class StockClientsIT {
   }
 
   private static void check(Deployment deployment, ProcessBuilder client) throws Exception {
-    // Node gives up on a reply after 5 s, which a count on a busy machine could take.
-    deployment.awaitCounted(deployment.sevenYears());
+    
     InetSocketAddress levee = deployment.levee.address();
     client
         .command()

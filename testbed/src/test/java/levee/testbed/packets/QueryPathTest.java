@@ -84,6 +84,15 @@ class QueryPathTest extends RigTest {
 
   @Test
   void aSlicedQueryThatIsGivenUpIsRefusedLikeAnyOther() throws Exception {
+rig(1).withRows(30_000).start("budget", "60MB", "oversized", "slice");
+rig.on(QueryPathTest::isSlice, visit -> visit.levee().send(Packets.error(1001, "overload", Encoding.TTB)));
+try (Wire client = rig.connect()) {
+assertRecordedAsARefusal(client.ask(query(select(30_000).replace("*", "level"))), "slice_failed");
+}
+}
+
+@Test
+void aMillisecondThatHoldsTooManyRowsIsRefusedLikeAnyOther() throws Exception {
     rig(1)
         .create(
             "CREATE TABLE burst (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, n SINT64 NOT NULL,"
@@ -102,7 +111,8 @@ class QueryPathTest extends RigTest {
           .requireSuccess();
       Reply reply =
           client.ask(query("SELECT * FROM burst WHERE s = 'a' AND time > 0 AND time < 864000000"));
-      assertRecordedAsARefusal(reply, "slice_failed");
+      assertThat(reply.error().message()).contains("one millisecond");
+assertRecordedAsARefusal(reply, "too_large");
     }
   }
 

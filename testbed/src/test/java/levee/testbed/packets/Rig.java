@@ -1,5 +1,6 @@
 package levee.testbed.packets;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -40,8 +41,11 @@ final class Rig implements AutoCloseable {
   static final long START_MS = 1_489_449_600_000L;
 
   static final long MINUTE_MS = 60_000;
+static final long DAY_MS = 1440 * MINUTE_MS;
 
-  private final StandIn standIn;
+  private static final int PUT_ROWS = 200;
+
+private final StandIn standIn;
   private final List<Tap> taps = new ArrayList<>();
   private final AtomicLong skippedNanos = new AtomicLong();
   private final AtomicReference<BooleanSupplier> bug = new AtomicReference<>();
@@ -60,13 +64,34 @@ final class Rig implements AutoCloseable {
     create(
         "CREATE TABLE flow (station VARCHAR NOT NULL, time TIMESTAMP NOT NULL, level DOUBLE,"
             + " PRIMARY KEY ((station, QUANTUM(time, 30, 'd')), station, time))");
-    try (var direct = new RiakConnection(standIn.address())) {
-      direct
-          .put("flow", LongStream.range(0, count).mapToObj(i -> row("a", i)).toList())
-          .requireSuccess();
-    }
-    return this;
-  }
+load("flow", LongStream.range(0, count).mapToObj(i -> row("a", i)).toList());
+return this; }
+
+/** Writes around Levee. */
+void load(String table, List<List<Value>> rows) throws IOException {
+try (var direct = new RiakConnection(standIn.address())) {
+for (int from = 0; from < rows.size(); from += PUT_ROWS) {
+direct.put(table, rows.subList(from, Math.min(rows.size(), from + PUT_ROWS))).requireSuccess();
+}
+}
+}
+
+/** Starts Levee with this budget, before a node that dies if it takes more. */
+Rig startCapped(long freeMb, String... settings) throws IOException {
+standIn.settle();
+standIn.setHeadroom(freeMb * 1_000_000);
+return start(Stream.concat(Stream.of("budget", freeMb + "MB"), Stream.of(settings)).toArray(String[]::new));
+}
+
+/** Starts another Levee in this one's place. */
+Rig restartCapped(long freeMb, String... settings) throws IOException {
+levee.close();
+return startCapped(freeMb, settings);
+}
+
+int crashes() {
+return standIn.crashes();
+}
 
   /** Has Levee read this configuration file too. */
   Rig withFile(Path file) {
@@ -75,16 +100,21 @@ final class Rig implements AutoCloseable {
   }
 
   static List<Value> row(String station, long minute) {
-    return List.of(
-        Value.text(station),
-        new Value.Int(START_MS + minute * MINUTE_MS),
-        new Value.Real((double) minute / 4));
-  }
+return List.of(Value.text(station), new Value.Int(START_MS + minute * MINUTE_MS), new Value.Real((double) minute / 4));
+}
+
+/** Rows of {@code flow} at even steps. Their times, like those below, count from its start. */
+static List<List<Value>> rows(String station, long fromMs, long stepMs, int count) {
+return LongStream.range(0, count).mapToObj(i -> List.of(Value.text(station), new Value.Int(START_MS + fromMs + i * stepMs), new Value.Real((double) (i * 7919 % 100_003)))).toList();
+}
+
+static String select(String station, long fromMs, long endMs) {
+return "SELECT * FROM flow WHERE station = '%s' AND time >= %d AND time < %d".formatted(station, START_MS + fromMs, START_MS + endMs);
+}
 
   /** Selects the first rows of {@code flow}. */
   static String select(long rows) {
-    return "SELECT * FROM flow WHERE station = 'a' AND time >= %d AND time < %d"
-        .formatted(START_MS, START_MS + rows * MINUTE_MS);
+    return select("a", 0, rows * MINUTE_MS);
   }
 
   void create(String ddl) throws IOException {
@@ -147,8 +177,7 @@ final class Rig implements AutoCloseable {
     values.put("admin.address", "127.0.0.1:0");
     values.put("budget", "300MB");
     values.put("stop_wait", "0s");
-    // A busy machine must not turn an answer into "still counting".
-    values.put("max_wait", "30s");
+    
     for (int i = 0; i < settings.length; i += 2) {
       values.put(settings[i], settings[i + 1]);
     }

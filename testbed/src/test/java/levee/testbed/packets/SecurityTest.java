@@ -125,7 +125,7 @@ class SecurityTest extends RigTest {
   }
 
   @Test
-  void queriesRunAsTheClientAndCountsAsTheServiceAccount() throws Exception {
+  void queriesAndTheirProbesRunAsTheClient() throws Exception {
     start(50_000, "budget", "100MB");
     try (Wire client = as("ann")) {
       assertThat(client.ask(query(Encoding.PROTOBUF, select(5000))).rows()).isEqualTo(5000);
@@ -133,12 +133,7 @@ class SecurityTest extends RigTest {
 
       assertThat(((SSLSocket) client.socket()).getSession().getProtocol()).isEqualTo("TLSv1.3");
     }
-    assertThat(rig.visits(visit -> visit.mentions(select(5000))))
-        .extracting(node::userOf)
-        .containsOnly("ann");
-    assertThat(rig.visits(visit -> visit.mentions("COUNT")))
-        .extracting(node::userOf)
-        .containsOnly("levee");
+    assertThat(rig.visits(visit -> visit.mentions("SELECT") && visit.mentions(" 14"))).extracting(node::userOf).containsOnly("ann");
     assertThat(node.offered).isNotEmpty().allMatch(algorithm -> algorithm.endsWith("withRSA"));
     await(() -> rig.admin().get("/ready").statusCode() == 200);
   }

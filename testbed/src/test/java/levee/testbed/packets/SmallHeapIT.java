@@ -49,7 +49,7 @@ class SmallHeapIT {
   @BeforeAll
   static void start() throws Exception {
     rig = new Rig(1).withRows(10);
-    var settings = Map.of("JAVA_TOOL_OPTIONS", "-Xmx128m", "LEVEE_MAX_WAIT", "60s");
+    var settings = Map.of("JAVA_TOOL_OPTIONS", "-Xmx128m");
     levee = LeveeProcess.launch(rig.tap(0).address(), List.of("--budget", "1GB"), settings);
     levee.awaitReady();
   }

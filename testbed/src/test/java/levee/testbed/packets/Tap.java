@@ -37,7 +37,12 @@ final class Tap implements AutoCloseable {
       return request.toString(ISO_8859_1).contains(text);
     }
 
-    Wire levee() {
+    /** Of either filter. */
+boolean isProbe() {
+return mentions("SELECT COUNT(*)") && (mentions("time IS NULL") || mentions(" OR "));
+}
+
+Wire levee() {
       return connection.levee;
     }
 

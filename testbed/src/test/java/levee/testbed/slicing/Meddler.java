@@ -1,5 +1,6 @@
 package levee.testbed.slicing;
 
+import java.nio.charset.StandardCharsets;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,7 +14,7 @@ import levee.testbed.client.FrameSocket;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
 
-/** Stands before a node and changes its replies. After one that is cut short, it hangs up. */
+/** Stands before a node and changes its replies, but for probes'. After one that is cut short, it hangs up. */
 final class Meddler implements AutoCloseable {
   @FunctionalInterface
   interface Script {
@@ -44,8 +45,10 @@ final class Meddler implements AutoCloseable {
       FrameSocket client = new FrameSocket(socket);
       boolean whole = true;
       while (whole) {
-        Reply reply = upstream.exchange(client.read());
-        ByteBuf sent = script.instead(requests.incrementAndGet(), reply);
+        ByteBuf request = client.read();
+boolean probe = request.toString(StandardCharsets.ISO_8859_1).contains("time IS NULL");
+Reply reply = upstream.exchange(request);
+ByteBuf sent = probe ? reply.frame() : script.instead(requests.incrementAndGet(), reply);
         whole = sent.readableBytes() > 4 && sent.getInt(0) == sent.readableBytes() - 4;
         client.write(sent);
       }

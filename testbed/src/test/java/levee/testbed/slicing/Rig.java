@@ -1,5 +1,6 @@
 package levee.testbed.slicing;
 
+import levee.proxy.execute.Assessment;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -93,7 +94,7 @@ final class Rig implements AutoCloseable {
       Size size = lone.parts.sizer().size(scan, sql.size(), Encoding.TTB);
       var unused =
           CompletableFuture.supplyAsync(
-                  () -> prepare(sql, scan, encoding, null, left), connections.loop())
+                  () -> prepare(sql, scan, encoding, left), connections.loop())
               .thenComposeAsync(
                   execution -> execution.run(plan.apply(size), this), connections.loop())
               .whenComplete(
@@ -180,16 +181,16 @@ final class Rig implements AutoCloseable {
   }
 
   /** The plan for a TTB query, if Levee were left to make it. */
-  Plan plan(Scan scan, Cover cover) throws Exception {
-    Assessment assessment = prepare(ByteString.EMPTY, scan, Encoding.TTB, cover, new CompletableFuture<>()).assessment();
+  Plan plan(Scan scan) throws Exception {
+    Assessment assessment = prepare(ByteString.EMPTY, scan, Encoding.TTB, new CompletableFuture<>()).assessment();
 return CompletableFuture.supplyAsync(assessment::explain, connections.loop()).thenCompose(plan -> plan).get(60, SECONDS);
   }
 
   private Execution prepare(
-      ByteString sql, Scan scan, Encoding encoding, Cover cover, CompletableFuture<?> left) {
+      ByteString sql, Scan scan, Encoding encoding, CompletableFuture<?> left) {
     var request =
         new QueryRequest(
-            new Request.Query(encoding, sql, cover), PricedQuery.frameOf(encoding, sql));
+            new Request.Query(encoding, sql, null), PricedQuery.frameOf(encoding, sql));
     var caller = new Caller(InetAddress.getLoopbackAddress(), null, connections, 0, left);
     return lone.executor.prepare(
         request, scan, caller.until(nanos() + SECONDS.toNanos(30)), lone.settings.queries());

@@ -194,15 +194,14 @@ class SlicingFaultsTest {
   }
 
   @Test
-  void refusesAtOnceWhatItCouldNeverFinishOrCut() throws Exception {
+  void refusesAtOnceWhatItCouldNeverFinish() throws Exception {
     open("oversized", "slice", "limits.quanta", "2");
     Scan endless = scan(SQL.replace("100000", "9000000000000000000"));
-    Cover cover = new Cover("time", scan(SQL).range(), null, ByteString.EMPTY);
-    assertThat(((Plan.Refuse) rig.plan(endless, null)).refusal().text())
+    
+    assertThat(((Plan.Refuse) rig.plan(endless)).refusal().text())
         .contains("quanta cannot be read");
-    assertThat(((Plan.Refuse) rig.plan(scan(SQL), cover)).refusal().text())
-        .contains("it has a cover context");
-    assertThat(rig.plan(scan(SQL), null)).isInstanceOf(Plan.Sliced.class);
+    
+    assertThat(rig.plan(scan(SQL))).isInstanceOf(Plan.Sliced.class);
   }
 
   @Test
@@ -268,7 +267,7 @@ class SlicingFaultsTest {
   @Test
   void asksAgainIfATranscodedReplyBreaksOff() throws Exception {
     open();
-    assertThat(rig.plan(scan(SQL), null).size().heavy()).as("a suspect if it breaks").isFalse();
+    assertThat(rig.plan(scan(SQL)).size().heavy()).as("a suspect if it breaks").isFalse();
     meddler.script =
         (request, reply) -> request == 1 ? reply.frame().slice(0, 700_000) : reply.frame();
     assertThat(transcode(rig.query()).reply()).isEqualTo(whole);

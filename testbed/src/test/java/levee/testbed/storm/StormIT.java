@@ -32,14 +32,12 @@ class StormIT {
   private final Readings readings = new GeneratedReadings(1, 3, 100_000);
   private final Queries queries = new Queries(readings, "storm", 64_000);
   private StandIn node;
-  private List<String> flags;
+  
 
   @BeforeEach
-  void load(@TempDir Path folder) throws Exception {
+  void load() throws Exception {
     Programs.require("prometheus");
-    // Nearer the readings' density than the default, so that a slow machine counts them in time.
-    Path file = Files.writeString(folder.resolve("levee.yaml"), "rows.plausible_per_second: 0.01");
-    flags = new ArrayList<>(List.of("--config", file.toString()));
+    
     node = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 1, 1));
     Loader.load(node.address(), "storm", 7, readings);
     node.setHeadroom(HEADROOM_BYTES);
@@ -60,15 +58,15 @@ class StormIT {
 
   @Test
   void oneLeveeHoldsTheLine() throws Exception {
-    assertHeld(StormCommand.throughLevee(PLAN, queries, node, new Guards(1, SCRAPE, true, flags)));
+    assertHeld(StormCommand.throughLevee(PLAN, queries, node, new Guards(1, SCRAPE, false, List.of())));
   }
 
   @Test
   void threeLeveesHoldItTogether() throws Exception {
     try (var redis = new RedisProcess()) {
-      flags.addAll(List.of("--ledger", redis.url()));
+      List<String> flags = List.of("--ledger", redis.url());
       assertHeld(
-          StormCommand.throughLevee(PLAN, queries, node, new Guards(3, SCRAPE, true, flags)));
+          StormCommand.throughLevee(PLAN, queries, node, new Guards(3, SCRAPE, false, flags)));
     }
   }
 
