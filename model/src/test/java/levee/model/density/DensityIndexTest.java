@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Map;
 import java.util.stream.IntStream;
 import levee.protocol.schema.TimeRange;
 import org.junit.jupiter.api.Test;
@@ -14,8 +13,7 @@ class DensityIndexTest {
   private static final long NOW = 20_000 * DAY;
   private static final TimeRange FIRST_DAY = TimeRange.until(DAY, 2 * DAY);
 
-  private final DensityIndex index =
-      new DensityIndex(new DensityLimits(1_000_000, 1, Map.of(), Duration.ofDays(1)));
+  private final DensityIndex index = new DensityIndex(1_000_000, Duration.ofDays(1));
   private final TableDensity table = index.table("t", "columns", DAY);
 
   private Series series(int number) {
@@ -23,13 +21,13 @@ class DensityIndexTest {
   }
 
   private static boolean isCounted(Series series) {
-    return series.timeline(NOW).estimate(FIRST_DAY, series.outlook(NOW)).unknownMs() == 0;
+    return series.estimate(FIRST_DAY, NOW).counted();
   }
 
   @Test
   void staysWithinItsCapAndAnEvictedSeriesIsUnknownAgain() {
     for (int i = 0; i < 10_000; i++) {
-      series(i).onCount(FIRST_DAY, Count.of(288, FIRST_DAY), NOW);
+      series(i).onCount(FIRST_DAY, 288, NOW);
     }
 
     assertThat(index.heapBytes()).isBetween(900_000L, 1_000_000L);
@@ -38,31 +36,36 @@ class DensityIndexTest {
   }
 
   @Test
-  void sustainedWritesRaiseThePlausibleDensity() {
-    for (int i = 0; i < 50; i++) {
-      series(1).onChange(TimeRange.until(DAY + i * 1000L, DAY + (i + 1) * 1000L), 100, 0);
-    }
+  void oneSeriesTeachesNothingAboutAnother() {
+    series(2).onCount(FIRST_DAY, 288, NOW);
+    Estimate counted = series(2).estimate(FIRST_DAY, NOW);
+    Estimate unseen = series(3).estimate(FIRST_DAY, NOW);
 
-    assertThat(table.outlook(NOW).plausibleRowsPerMs()).isBetween(0.1, 0.15);
+    series(1).onCount(FIRST_DAY, 8_640_000, NOW);
+    series(1).onChange(TimeRange.until(DAY, DAY + 1), 4096, 0);
+    series(1).onRowBytes(200_000);
+
+    assertThat(series(2).estimate(FIRST_DAY, NOW)).isEqualTo(counted);
+    assertThat(series(3).estimate(FIRST_DAY, NOW)).isEqualTo(unseen);
+    assertThat(series(3).rowBytes()).isNaN();
   }
 
   @Test
-  void aShortBurstWrittenOverAndOverDoesNot() {
-    for (int i = 0; i < 500; i++) {
-      series(1).onChange(TimeRange.until(DAY, DAY + 100), 100, 0);
-    }
+  void aMissedWriteAffectsOnlyItsOwnTable() {
+    series(1).onCount(FIRST_DAY, 288, NOW);
 
-    assertThat(table.outlook(NOW).plausibleRowsPerMs()).isEqualTo(0.001);
+    index.table("other", "columns", DAY).onMissedWrite();
+
+    assertThat(series(1).estimate(FIRST_DAY, NOW).tracked()).isTrue();
   }
 
   @Test
   void writesReachFilteredCountsToo() {
     Series filtered = series(1).filtered("level > 5");
-    filtered.onCount(FIRST_DAY, Count.of(0, FIRST_DAY), NOW);
+    filtered.onCount(FIRST_DAY, 0, NOW);
 
     series(1).onChange(FIRST_DAY, 700, 0);
 
-    assertThat(filtered.timeline(NOW).estimate(FIRST_DAY, table.outlook(NOW)).atMost())
-        .isEqualTo(700);
+    assertThat(filtered.estimate(FIRST_DAY, NOW).atMost()).isEqualTo(700);
   }
 }

@@ -114,21 +114,6 @@ class ChargeTest {
   }
 
   @Test
-  void countsDoNotKeepTheirOwnQueryFromAnIdleNodeButAreChargedBesideIt() {
-    rig.admission.onHeadroom(0, new Headroom.Fixed(300 * MB));
-    for (int i = 1; i <= 40; i++) {
-      Price found = new Price((20 + i) * MB, 17 * MB, 0, 0);
-      var footprint = new Footprint(i, 1, true);
-      Claim count = new Claim(price(200), "client", Priority.NORMAL, 0.9, 0, rig.now, footprint);
-      granted(rig.admission.request(count)).settle(found);
-      rig.advance(20);
-    }
-    assertThat(rig.admission.availableBytes()).hasValue(300 * MB);
-    rig.run(270);
-    assertThat(rig.node(0).lingeringBytes()).isGreaterThan(200 * MB);
-  }
-
-  @Test
   void aQueryThatTookMoreThanItsPriceLingersAtWhatItTook() {
     rig.run(10).settle(price(400));
     assertThat(rig.node(0).lingeringBytes()).isEqualTo(100 * MB);

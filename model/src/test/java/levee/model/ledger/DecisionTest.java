@@ -25,25 +25,6 @@ class DecisionTest {
   }
 
   @Test
-  void aCountIsOfferedTheRoomOfOtherCountsButNotThatOfAQuery() {
-    Rig rig = Rig.withHeadroom(1000);
-    Footprint count = new Footprint(0, 1, true);
-    granted(
-        rig.admission.request(
-            new Claim(price(500), "client", Priority.NORMAL, 0.9, 0, rig.now, count)));
-    assertThat(rig.admission.admissibleAfterCountsBytes(0.9)).isEqualTo(900 * MB);
-
-    Reservation query = rig.run(100);
-    assertThat(rig.admission.admissibleAfterCountsBytes(0.9)).isZero();
-
-    query.release(Ending.UNSENT);
-    assertThat(rig.admission.admissibleAfterCountsBytes(0.9)).isEqualTo(900 * MB);
-
-    assertThat(rig.ask(800)).isNotDone();
-    assertThat(rig.admission.admissibleAfterCountsBytes(0.9)).isZero();
-  }
-
-  @Test
   void aStrictThresholdBindsSmallQueriesToo() {
     Rig rig = Rig.withHeadroom(1000);
     Claim strict = new Claim(price(20), "client", Priority.NORMAL, 0.01, 0, rig.now);

@@ -20,7 +20,17 @@ class RetentionTest {
   private void run(int queries, Price price, long quanta, IntUnaryOperator partition) {
     for (int i = 1; i <= queries; i++) {
       var footprint = new Footprint(partition.applyAsInt(i), quanta);
-      Claim claim = new Claim(price, "client", Priority.NORMAL, 0.9, 0, rig.now, footprint);
+      Claim claim =
+          new Claim(
+              price,
+              price,
+              Claim.Turn.BY_PRICE,
+              "client",
+              Priority.NORMAL,
+              0.9,
+              0,
+              rig.now,
+              footprint);
       Rig.granted(rig.admission.request(claim)).release(Ending.REPLIED);
     }
   }

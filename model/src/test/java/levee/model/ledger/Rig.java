@@ -60,6 +60,19 @@ final class Rig {
     return new Claim(price, client, priority, 0.9, 0, now + 2_000 * MS);
   }
 
+  Claim claim(Price price, Price bound, Claim.Turn turn, Priority priority, int node) {
+    return new Claim(
+        price, bound, turn, "client", priority, 0.9, node, now + 2_000 * MS, Footprint.UNKNOWN);
+  }
+
+  CompletableFuture<Grant> ask(long megabytes, Claim.Turn turn) {
+    return ask(megabytes, turn, Priority.NORMAL);
+  }
+
+  CompletableFuture<Grant> ask(long megabytes, Claim.Turn turn, Priority priority) {
+    return admission.request(claim(price(megabytes), price(megabytes), turn, priority, 0));
+  }
+
   CompletableFuture<Grant> ask(Price price) {
     return admission.request(claim(price, "client", Priority.NORMAL));
   }
@@ -70,6 +83,11 @@ final class Rig {
 
   CompletableFuture<Grant> ask(long megabytes, Object client, Priority priority) {
     return admission.request(claim(price(megabytes), client, priority));
+  }
+
+  CompletableFuture<Grant> askBounded(long megabytes, long boundMegabytes) {
+    return admission.request(
+        claim(price(megabytes), price(boundMegabytes), Claim.Turn.BY_PRICE, Priority.NORMAL, 0));
   }
 
   Reservation run(long megabytes) {

@@ -1,0 +1,78 @@
+package levee.model.cost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class ScanRateTest {
+  private static final long MS = 1_000_000;
+
+  private final ScanRate rate = new ScanRate(2_500_000);
+
+  @Test
+  void aProbesBoundIsItsTimeAtTheConfiguredRate() {
+    assertThat(rate.mostRows(40 * MS, 1)).isBetween(100_000L, 100_001L);
+    assertThat(rate.mostRows(40 * MS, 365)).isBetween(100_000L, 100_001L);
+  }
+
+  @Property(seed = "3", tries = 50)
+  void delayOnlyLoosensABoundAndNothingLearnedTightensIt(@ForAll long seed) {
+    Random random = new Random(seed);
+    ScanRate learning = new ScanRate(2_500_000);
+    long nanos = 1 + random.nextLong(200 * MS);
+    long quanta = 1 + random.nextInt(random.nextBoolean() ? 4 : 400);
+    for (int i = 0; i < 50; i++) {
+      long before = learning.mostRows(nanos, quanta);
+      long seenNanos = random.nextLong(500 * MS);
+      switch (random.nextInt(3)) {
+        case 0 -> learning.onEmptyQuanta(seenNanos, 1 + random.nextInt(1000));
+        case 1 -> learning.onDelay(seenNanos, 1 + random.nextInt(1000), random.nextInt(500_000));
+        default -> learning.raise(seenNanos, random.nextInt(500_000));
+      }
+
+      long after = learning.mostRows(nanos, quanta);
+      assertThat(after).isGreaterThanOrEqualTo(before);
+      assertThat(learning.mostRows(nanos + random.nextLong(50 * MS), quanta))
+          .isGreaterThanOrEqualTo(after);
+      assertThat(learning.likelyRows(nanos, quanta)).isBetween(0L, after);
+    }
+  }
+
+  @Test
+  void aProbeFasterThanTheRateRaisesItWithAMargin() {
+    assertThat(rate.excess(10 * MS, 1, 100_000)).isGreaterThan(4);
+
+    rate.raise(10 * MS, 100_000);
+
+    assertThat(rate.mostRows(10 * MS, 1)).isBetween(110_000L, 110_001L);
+    assertThat(rate.excess(10 * MS, 1, 99_999)).isLessThan(1);
+  }
+
+  @Test
+  void aFewRowsShowNoExcessHoweverFastTheyWere() {
+    assertThat(rate.excess(1000, 1, 1999)).isZero();
+  }
+
+  @Test
+  void fastEmptyQuantaRaiseTheRateMoreForAWideRangeThanForOneQuantum() {
+    rate.onEmptyQuanta(17 * MS, 1000);
+
+    assertThat(rate.mostRows(40 * MS, 1)).isBetween(200_000L, 200_001L);
+    assertThat(rate.mostRows(40 * MS, 100)).isBetween(1_000_000L, 1_000_001L);
+  }
+
+  @Test
+  void aNodesUsualDelayIsNotTakenForRows() {
+    assertThat(rate.likelyRows(rate.idleNanos(365, 0), 365)).isZero();
+    assertThat(rate.likelyRows(50 * MS, 1)).isGreaterThan(50_000);
+
+    for (int i = 0; i < 20; i++) {
+      rate.onDelay(50 * MS, 1, 0);
+    }
+
+    assertThat(rate.likelyRows(50 * MS, 1)).isZero();
+  }
+}
