@@ -1,6 +1,7 @@
 package levee.protocol.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -12,12 +13,14 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import levee.protocol.result.Heading;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.Results;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
@@ -31,8 +34,12 @@ import levee.protocol.wire.Encoding;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rows are written as text: cells between spaces, rows between commas, and NULL as a dash. */
+/**
+ * Rows are written as text: cells between spaces, rows between commas, and NULL as a dash. A slice
+ * of aggregates ends with COUNT(*), unless the client has asked for that.
+ */
 class SlicePlanTest {
   private static final String COLUMNS =
       "CREATE TABLE m (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, v DOUBLE, n SINT64, t VARCHAR,"
@@ -69,16 +76,16 @@ class SlicePlanTest {
       delimiter = '|',
       textBlock =
           """
-          COUNT(*), MIN(v), MAX(v) |            | 2 1.5 4.0,0 - -,1 0.5 0.5 | 3 0.5 4.0
-          SUM(n), AVG(n)           |            | - 0,- 0                   | - -
-          AVG(n)                   |            | 1 10,3 4                  | 3.5
-          SUM(n) / COUNT(n) + 1    |            | -4 1,-3 1                 | -2
-          MAX(v) - MIN(v)          |            | - -                       | -
-          SUM(n)                   |            | 9223372036854775807,1     | 9223372036854775808
-          SUM(n)                   |            | 9223372036854775808,-2    | 9223372036854775806
-          STDDEV(n)                |            | 1 5 -,0 - -               | -
-          COUNT(*)                 | GROUP BY t | x 1,- 2,y 1,x 4,- 1       | 5,3,1
-          COUNT(*), b              | GROUP BY b | true 1,true 2             | 3 true
+          COUNT(*), MIN(v), MAX(v) |            | 2 1.5 4.0,0 - -,1 0.5 0.5  | 3 0.5 4.0
+          SUM(n), AVG(n)           |            | - 0 2,- 0 0                | - -
+          AVG(n)                   |            | 1 10 1,3 4 5               | 3.5
+          SUM(n) / COUNT(n) + 1    |            | -4 1 1,-3 1 2              | -2
+          MAX(v) - MIN(v)          |            | - - 0                      | -
+          SUM(n)                   |            | 9223372036854775807 1,1 1  | 9223372036854775808
+          SUM(n)                   |            | 9223372036854775808 2,-2 1 | 9223372036854775806
+          STDDEV(n)                |            | 1 5 - 1,0 - - 0            | -
+          COUNT(*)                 | GROUP BY t | x 1,- 2,y 1,x 4,- 1        | 5,3,1
+          COUNT(*), b              | GROUP BY b | true 1,true 2              | 3 true
           """)
   void foldsPartialAggregates(String list, String tail, String slices, String whole)
       throws SqlException {
@@ -88,7 +95,8 @@ class SlicePlanTest {
   @Test
   void mergesDeviationsOfLargeCloseValues() throws SqlException {
     // 1e12 plus {2}, {4, 4, 4} and {5, 5, 7, 9}.
-    String slices = "1 1000000000002 -,3 3000000000012 0.0,4 4000000000026 " + Math.sqrt(2.75);
+    String slices =
+        "1 1000000000002 - 1,3 3000000000012 0.0 3,4 4000000000026 " + Math.sqrt(2.75) + " 4";
     List<Value> row = merge(plan("STDDEV_POP(n), STDDEV(n)", ""), slices).get(0);
     assertThat(((Value.Real) row.get(0)).value()).isCloseTo(2, withinPercentage(1e-10));
     assertThat(((Value.Real) row.get(1)).value())
@@ -104,7 +112,7 @@ class SlicePlanTest {
 
   @Test
   void neverAsksASliceToSortOrLimit() throws SqlException {
-    Scan slice = plan("time", "ORDER BY time DESC LIMIT 1").slice(new TimeRange(3, 4));
+    Scan slice = plan("time", "ORDER BY time DESC LIMIT 1").slice().over(new TimeRange(3, 4));
     assertThat(slice.shape().buffered()).isFalse();
     assertThat(SqlWriter.select(slice, slice.range()).toStringUtf8()).endsWith("<= 4");
   }
@@ -114,10 +122,8 @@ class SlicePlanTest {
     String descending = KEY.replace("time))", "time DESC))");
     assertThat(plan("time", "").latestFirst()).isFalse();
     assertThat(plan("time", "ORDER BY time DESC LIMIT 1").latestFirst()).isTrue();
-    assertThat(new SlicePlan(scan(descending, "time", ""), MEMORY_BYTES).latestFirst()).isTrue();
-    assertThat(
-            new SlicePlan(scan(descending, "time", "ORDER BY time LIMIT 1"), MEMORY_BYTES)
-                .latestFirst())
+    assertThat(new SlicePlan(scan(descending, "time", "")).latestFirst()).isTrue();
+    assertThat(new SlicePlan(scan(descending, "time", "ORDER BY time LIMIT 1")).latestFirst())
         .isFalse();
   }
 
@@ -127,48 +133,137 @@ class SlicePlanTest {
     "LIMIT 3, false",
     "ORDER BY time LIMIT 2, true",
     "ORDER BY time LIMIT 2 OFFSET 1, false",
-    "ORDER BY n LIMIT 2, false"
+    "ORDER BY n LIMIT 2, false",
+    "LIMIT 1 OFFSET 1, true",
+    "LIMIT 2 OFFSET 1, false",
+    "ORDER BY time, false"
   })
   void isSatisfiedOnlyWhenNoLaterRowCanCount(String tail, boolean satisfied) throws SqlException {
-    Merger merger = plan("time, n", tail).merger(new ReplyWriter(Encoding.TTB));
+    Merger merger = plan("time, n", tail).merger(new ReplyWriter(Encoding.TTB), MEMORY_BYTES);
     feed(merger, Heading.of(List.of()), "1 5,2 6");
     assertThat(merger.satisfied()).isEqualTo(satisfied);
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"n, COUNT(*)", "7, COUNT(*)"})
+  void aValueThatIsNeitherAggregatedNorGroupedCannotBeMerged(String list) throws SqlException {
+    Scan scan = scan(KEY, list, "");
+
+    assertThat(SlicePlan.isMergeable(scan)).isFalse();
+    assertThatIllegalArgumentException().isThrownBy(() -> new SlicePlan(scan));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          LIMIT 2 OFFSET 1                              | 3,9
+          LIMIT 9 OFFSET 3                              | 1,7
+          LIMIT 2 OFFSET 5                              | ''
+          LIMIT 9223372036854775807 OFFSET 4            | 7
+          ORDER BY n                                    | 1,3,5,7,9
+          ORDER BY n DESC                               | 9,7,5,3,1
+          ORDER BY n LIMIT 9223372036854775807 OFFSET 3 | 7,9
+          """)
+  void skipsWithoutOrderAndSortsWithoutLimit(String tail, String answer) throws SqlException {
+    SlicePlan plan = plan("n", tail);
+
+    assertThat(text(merge(plan, "5,3,9,1,7"))).isEqualTo(answer);
+    assertThat(plan.slice().shape().buffered()).isFalse();
+  }
+
+  @ParameterizedTest
   @CsvSource({
-    "n, LIMIT 5 OFFSET 1, OFFSET without ORDER BY",
-    "n, ORDER BY n, ORDER BY without LIMIT",
-    "n, ORDER BY n LIMIT 60 OFFSET 3, more than 62 sorted rows",
-    "n, ORDER BY n LIMIT 9223372036854775807 OFFSET 9, more than 62 sorted rows",
-    "'n, COUNT(*)', '', neither aggregated nor grouped",
-    "'7, COUNT(*)', '', neither aggregated nor grouped"
+    "'', false",
+    "LIMIT 5, true",
+    "LIMIT 5 OFFSET 9, true",
+    "ORDER BY time DESC LIMIT 1, true",
+    "'ORDER BY time, n LIMIT 1', true",
+    "'ORDER BY n, time LIMIT 1', false",
+    "ORDER BY time, false"
   })
-  void saysWhyAQueryCannotBeMergedExactly(String list, String tail, String reason)
+  void mayStopEarlyOnlyWithALimitOnRowsInOrderOfTime(String tail, boolean early)
       throws SqlException {
-    assertThat(SlicePlan.obstacle(scan(KEY, list, tail), MEMORY_BYTES).orElseThrow())
-        .contains(reason);
+    assertThat(SlicePlan.mayStopEarly(scan(KEY, "time, n", tail))).isEqualTo(early);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LIMIT 0, 0",
+    "LIMIT 5, 5",
+    "ORDER BY n LIMIT 5 OFFSET 9, 14",
+    "'', 9223372036854775807",
+    "ORDER BY n, 9223372036854775807",
+    "LIMIT 9223372036854775807 OFFSET 9, 9223372036854775807"
+  })
+  void theRowsWantedAreOffsetAndLimitTogether(String tail, long rows) throws SqlException {
+    assertThat(SlicePlan.rowsWanted(scan(KEY, "n", tail).shape())).isEqualTo(rows);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          n        | ''                 | 5,3,9         | 3
+          n        | LIMIT 1 OFFSET 1   | 5,3,9,1       | 4
+          n        | ORDER BY n LIMIT 1 | 5,3,9,1       | 4
+          COUNT(*) | ''                 | 40,0,2        | 42
+          COUNT(n) | ''                 | 1 40,0 2      | 42
+          MAX(n)   | GROUP BY t         | x 7 30,y 1 10 | 40
+          """)
+  void countsTheRowsThatTheNodeMatchedAndNotThoseOfTheAnswer(
+      String list, String tail, String slices, long matched) throws SqlException {
+    SlicePlan plan = plan(list, tail);
+    Merger merger = plan.merger(new ReplyWriter(Encoding.TTB), MEMORY_BYTES);
+
+    feed(merger, Heading.of(plan.slice().shape().columns()), slices);
+
+    assertThat(merger.rowsMatched()).isEqualTo(matched);
   }
 
   @Test
-  void cannotCutATableWithNoQuantum() throws SqlException {
-    assertThat(SlicePlan.obstacle(scan("((s), s, time))", "n", ""), MEMORY_BYTES))
-        .contains("its table has no quantum");
+  void aSliceOfAggregatesAsksForItsRowCountOnce() throws SqlException {
+    assertThat(plan("MAX(n)", "").slice().select().columns()).hasSize(2).endsWith(Expr.COUNT_ALL);
+    assertThat(plan("COUNT(*), MAX(n)", "").slice().select().columns()).hasSize(2);
+  }
+
+  @Test
+  void aTableWithNoQuantumIsOneSliceThatIsStillSorted() throws SqlException {
+    Scan scan = scan("((s), s, time))", "n", "ORDER BY n LIMIT 2");
+    SlicePlan plan = new SlicePlan(scan);
+
+    assertThat(plan.slice().range()).isNull();
+    assertThat(SlicePlan.mayStopEarly(scan("((s), s, time))", "n", "LIMIT 2"))).isFalse();
+    assertThat(text(merge(plan, "5,3,9"))).isEqualTo("3,5");
+  }
+
+  @Test
+  void onlyTheRowsThatAreKeptCountAgainstTheMergeMemory() throws SqlException {
+    String falling =
+        IntStream.range(0, 1000).mapToObj(i -> "" + (1000 - i)).collect(Collectors.joining(","));
+
+    assertThat(text(merge(plan("n", "ORDER BY n LIMIT 2"), falling))).isEqualTo("1,2");
+    assertThat(text(merge(plan("n", "LIMIT 2 OFFSET 998"), falling))).isEqualTo("2,1");
+    assertThatThrownBy(() -> merge(plan("n", "ORDER BY n LIMIT 2 OFFSET 998"), falling))
+        .hasMessage("the sorted rows of this query need more than slicing.merge_memory");
   }
 
   @Test
   void boundsTheMemoryOfGroupsAndSortedRows() {
     String wide = "x".repeat(4000);
     String rows = wide + "a," + wide + "b," + wide + "c";
-    for (String tail : List.of("GROUP BY t", "ORDER BY t LIMIT 3")) {
-      assertThatThrownBy(() -> merge(plan("t", tail), rows))
+    for (String tail : List.of("GROUP BY t", "ORDER BY t LIMIT 3", "ORDER BY t")) {
+      String slice = tail.startsWith("GROUP") ? rows.replace(",", " 1,") + " 1" : rows;
+      assertThatThrownBy(() -> merge(plan("t", tail), slice))
           .isInstanceOf(MergeException.class)
           .hasMessageContaining("merge_memory");
     }
   }
 
   private static SlicePlan plan(String list, String tail) throws SqlException {
-    return new SlicePlan(scan(KEY, list, tail), MEMORY_BYTES);
+    return new SlicePlan(scan(KEY, list, tail));
   }
 
   private static Scan scan(String key, String list, String tail) throws SqlException {
@@ -183,8 +278,8 @@ class SlicePlanTest {
 
   private static List<List<Value>> merge(SlicePlan plan, String rows) {
     ReplyWriter out = new ReplyWriter(Encoding.TTB);
-    Merger merger = plan.merger(out);
-    feed(merger, Heading.of(plan.slice(plan.range()).shape().columns()), rows);
+    Merger merger = plan.merger(out, MEMORY_BYTES);
+    feed(merger, Heading.of(plan.slice().shape().columns()), rows);
     merger.finish();
     return Results.read(out.finish().writeBytes(out.drain())).rows();
   }
