@@ -18,12 +18,14 @@ import levee.model.cost.Workload;
 import levee.protocol.sql.Scan;
 import levee.proxy.dispatch.PeakMeasurement;
 import levee.proxy.headroom.PrometheusSeries;
+import levee.proxy.size.TestScans;
 import org.junit.jupiter.api.Test;
 
 class CalibrationTest {
   private static final Scan SCAN =
-      new Bench(Bench.readings(7).replace("TABLE t", "TABLE rivers"), 1)
-          .scan("SELECT * FROM rivers WHERE station = 's' AND time > 1 AND time < 9");
+      TestScans.scan(
+          TestScans.readings(7).replace("TABLE t", "TABLE rivers"),
+          "SELECT * FROM rivers WHERE station = 's' AND time > 1 AND time < 9");
   private static final CostModel PRIOR = CostModel.prior();
   private static final List<CalibrationQuery> RUNGS =
       LongStream.of(30_000, 45_000, 70_000, 100_000, 150_000)

@@ -92,7 +92,8 @@ class AnyFileTest {
                     settings.fleet(),
                     settings.security(),
                     settings.admission().limits(),
-                    settings.rows().limits())
+                    settings.rows(),
+                    settings.rows().newIndex())
                 .toString())
         .isNotEmpty();
   }

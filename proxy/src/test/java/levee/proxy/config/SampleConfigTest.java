@@ -37,6 +37,14 @@ class SampleConfigTest {
         .isEmpty();
   }
 
+  @Test
+  void theReleasedSampleStillLoadsAndTrustsNoCount() {
+    Config released = load(Path.of("src/test/resources/levee/proxy/config/released-sample.yaml"));
+
+    assertThat(changedFromDefaults(released)).isEmpty();
+    assertThat(ServerSettings.from(released).rows().trustCounts()).isFalse();
+  }
+
   private static List<String> changedFromDefaults(Config config) {
     return ChangedKeys.between(
         ServerSettings.from(Config.of(Map.of())), ServerSettings.from(config));

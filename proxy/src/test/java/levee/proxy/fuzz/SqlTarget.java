@@ -28,7 +28,11 @@ public final class SqlTarget {
       return;
     }
 
-    SlicePlan.obstacle(scan, 1_000_000);
+    if (SlicePlan.isMergeable(scan)) {
+      Messages.same(new SlicePlan(scan).slice().shape().buffered(), false, "a slice is buffered");
+    }
+    SlicePlan.mayStopEarly(scan);
+    Messages.same(SlicePlan.rowsWanted(scan.shape()) < 0, false, "the rows wanted overflow");
     scan.filterKey();
     Scan unfiltered =
         new Scan(
@@ -41,13 +45,22 @@ public final class SqlTarget {
             scan.select());
     ByteString count =
         SqlWriter.select(unfiltered, scan.range(), List.of(Expr.COUNT_ALL), List.of());
+    requireSameRows(scan, count, "the count");
+    for (SqlWriter.ProbeFilter filter : SqlWriter.ProbeFilter.values()) {
+      Scan probe = requireSameRows(scan, SqlWriter.probe(scan, filter), "the probe");
+      Messages.same(probe.filtered(), true, "the probe has lost its filter");
+    }
+  }
+
+  private static Scan requireSameRows(Scan scan, ByteString sql, String what) throws SqlException {
     Scan again =
-        ScanReader.read((Statement.Select) SqlParser.parse(count), scan.schema(), ZONE, null);
-    Messages.same(again.series(), scan.series(), "the count reads another series");
+        ScanReader.read((Statement.Select) SqlParser.parse(sql), scan.schema(), ZONE, null);
+    Messages.same(again.series(), scan.series(), what + " reads another series");
     // No row can lie before 1970, so Levee's own statements start there.
     if (scan.range() != null && scan.range().fromMs() >= 0) {
-      Messages.same(again.range(), scan.range(), "the count reads another range");
+      Messages.same(again.range(), scan.range(), what + " reads another range");
     }
+    return again;
   }
 
   /** Null for any other statement, and for one that is refused in the proper way. */

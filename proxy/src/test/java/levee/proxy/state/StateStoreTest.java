@@ -1,7 +1,5 @@
 package levee.proxy.state;
 
-import static levee.proxy.size.Bench.DAY;
-import static levee.proxy.size.Bench.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -9,22 +7,36 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
 import levee.model.cost.LearnedPeaks;
 import levee.model.cost.Peak;
 import levee.model.cost.Workload;
-import levee.protocol.wire.Encoding;
+import levee.model.density.DensityIndex;
+import levee.model.density.Estimate;
+import levee.model.density.Series;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.Scan;
+import levee.proxy.config.TestSettings;
+import levee.proxy.size.TestIndex;
+import levee.proxy.size.TestScans;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @SuppressWarnings("NullAway.Init") // JUnit fills the directory
 class StateStoreTest {
   private static final CostModel PRIOR = CostModel.prior();
-  private static final long START = NOW - 100 * DAY;
+  private static final long DAY = 86_400_000;
+
+  /** When the fixture was written. */
+  private static final long NOW = Instant.parse("2025-06-01T00:00:00Z").toEpochMilli();
+
+  private static final TimeRange RANGE = TimeRange.until(NOW - 100 * DAY, NOW - 90 * DAY);
   private static final Peak PEAK =
       new Peak(
           new Workload(50_000, 2000, 25, 8, 40, Workload.Kind.ROWS, 50_000, 8, 40, false, false),
@@ -34,23 +46,28 @@ class StateStoreTest {
   @TempDir Path directory;
 
   private final class Run implements AutoCloseable {
-    final Bench bench;
+    final DensityIndex index = TestSettings.with("rows", Map.of()).rows().newIndex();
     final CostLearner learner = new CostLearner(PRIOR);
+    final Scan scan;
     final StateStore store;
 
     Run(int quantumDays) throws IOException {
-      bench = new Bench(Bench.readings(quantumDays), 300_000_000);
-      store = StateStore.open(directory, bench.predictor.index(), learner, bench.wall);
+      scan = TestScans.over(TestScans.readings(quantumDays), RANGE);
+      store = StateStore.open(directory, index, learner, () -> Instant.ofEpochMilli(NOW));
+    }
+
+    Series series() {
+      return TestIndex.seriesOf(index, scan);
     }
 
     void learn() {
-      bench.node.add(START, START + 10 * DAY, 300_000);
-      bench.predict(bench.scan(START, START + 10 * DAY));
+      series().onRowBytes(26);
+      series().onCount(RANGE, 2880, NOW);
       learner.restore(new LearnedPeaks(List.of(PEAK), List.of()));
     }
 
-    Prediction guess() {
-      return bench.predictor.guess(bench.scan(START, START + 10 * DAY), Encoding.TTB);
+    Estimate estimate() {
+      return series().estimate(RANGE, NOW);
     }
 
     @Override
@@ -72,10 +89,9 @@ class StateStoreTest {
 
   private void assertRemembered() throws IOException {
     try (Run run = new Run(7)) {
-      Prediction known = run.bench.predict(run.bench.scan(START, START + 10 * DAY));
-      assertThat(known.rows()).isEqualTo(2880);
-      assertThat(known.workload().rowBytes()).isEqualTo(26);
-      assertThat(run.bench.node.asked).isEmpty();
+      assertThat(run.estimate().rows()).isEqualTo(2880);
+      assertThat(run.estimate().counted()).isTrue();
+      assertThat(run.series().rowBytes()).isEqualTo(26);
       assertThat(run.learner.learned().calibrated()).containsExactly(PEAK);
     }
   }
@@ -85,6 +101,19 @@ class StateStoreTest {
     saved();
 
     assertRemembered();
+  }
+
+  @Test
+  void aRestoredCountIsNotTrackedSinceWritesMayHaveBeenLost() throws IOException {
+    try (Run run = new Run(7)) {
+      run.learn();
+      assertThat(run.estimate().tracked()).isTrue();
+    }
+
+    try (Run run = new Run(7)) {
+      assertThat(run.estimate().counted()).isTrue();
+      assertThat(run.estimate().tracked()).isFalse();
+    }
   }
 
   @Test
@@ -131,7 +160,7 @@ class StateStoreTest {
     for (byte[] damaged : List.of(flipped, Arrays.copyOf(whole, whole.length / 2), new byte[0])) {
       Files.write(file(), damaged);
       try (Run run = new Run(7)) {
-        assertThat(run.guess().basis()).isEqualTo(Basis.COUNTING);
+        assertThat(run.estimate().blindMs()).isEqualTo(RANGE.widthMs());
         run.learn();
       }
       assertThat(directory.resolve("levee.state.damaged")).hasBinaryContent(damaged);
@@ -150,8 +179,8 @@ class StateStoreTest {
 
       try (Run run = new Run(7)) {
         assertThat(run.learner.learned().calibrated()).hasSize(Files.exists(file()) ? 1 : 0);
-        assertThat(run.bench.predictor.index().savedTables()).hasSize(Files.exists(file()) ? 1 : 0);
-        assertThat(run.guess().price().bytes()).isNotNegative();
+        assertThat(run.index.savedTables()).hasSize(Files.exists(file()) ? 1 : 0);
+        assertThat(run.estimate().rows()).isNotNegative();
       }
     }
   }
@@ -169,7 +198,7 @@ class StateStoreTest {
     saved();
 
     try (Run run = new Run(30)) {
-      assertThat(run.guess().basis()).isEqualTo(Basis.COUNTING);
+      assertThat(run.estimate().blindMs()).isEqualTo(RANGE.widthMs());
     }
   }
 

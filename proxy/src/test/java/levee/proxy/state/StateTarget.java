@@ -16,6 +16,7 @@ import levee.model.density.TableDensity;
 import levee.protocol.schema.TimeRange;
 import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
+import levee.proxy.size.RowSettings;
 
 /**
  * Takes a state file's body, as if its checksum were right. What loads must save and load again.
@@ -23,8 +24,7 @@ import levee.proxy.config.Config;
 public final class StateTarget {
   private static final long NOW_MS = 1_800_000_000_000L;
   private static final StateFormat FORMAT = new StateFormat();
-  private static final DensityLimits LIMITS =
-      ServerSettings.from(Config.of(Map.of())).rows().limits();
+  private static final RowSettings ROWS = ServerSettings.from(Config.of(Map.of())).rows();
 
   private StateTarget() {}
 
@@ -36,7 +36,7 @@ public final class StateTarget {
   }
 
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
-    var index = new DensityIndex(LIMITS);
+    DensityIndex index = ROWS.newIndex();
     LearnedPeaks peaks;
     try {
       peaks = FORMAT.read(new ByteArrayInputStream(input), index, NOW_MS);
@@ -47,14 +47,16 @@ public final class StateTarget {
       TableDensity table = index.table(saved.name(), saved.definition(), saved.quantumMs());
       for (byte[] key : index.keys(table)) {
         Series series = index.series(table, key);
-        Estimate estimate = series.timeline(NOW_MS).estimate(TimeRange.ALL, series.outlook(NOW_MS));
-        if (estimate.atLeast() < 0 || estimate.atMost() < estimate.atLeast()) {
+        Estimate estimate = series.estimate(TimeRange.ALL, NOW_MS);
+        if (estimate.atLeast() < 0
+            || estimate.atMost() < estimate.atLeast()
+            || estimate.tracked()) {
           throw new AssertionError("a loaded series gives " + estimate);
         }
       }
     }
     var again = new ByteArrayOutputStream();
-    FORMAT.write(again, index, peaks, NOW_MS);
-    FORMAT.read(new ByteArrayInputStream(again.toByteArray()), new DensityIndex(LIMITS), NOW_MS);
+    FORMAT.write(again, index, peaks);
+    FORMAT.read(new ByteArrayInputStream(again.toByteArray()), ROWS.newIndex(), NOW_MS);
   }
 }
