@@ -16,7 +16,7 @@ class LoadTest {
 
   @Test
   void theMixedScriptIsAnsweredFromMemory() throws Exception {
-    try (var rig = new Rig(null, 11_000);
+    try (var rig = new Rig(null, 11_000, false);
         var load = new Load()) {
       List<Call> script = rig.scripts().mixed();
       assertThat(load.run(rig.address(), script, 4, BRIEF).latencies().getTotalCount())
@@ -26,7 +26,7 @@ class LoadTest {
 
   @Test
   void oneWrongByteFailsTheRun() throws Exception {
-    try (var rig = new Rig(null, 0);
+    try (var rig = new Rig(null, 0, false);
         var load = new Load()) {
       Call right = rig.scripts().small(Encoding.TTB, 1).get(0);
       ByteBuf other = Unpooled.copiedBuffer(right.reply());
