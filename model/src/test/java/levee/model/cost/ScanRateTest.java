@@ -23,7 +23,7 @@ class ScanRateTest {
     Random random = new Random(seed);
     ScanRate learning = new ScanRate(2_500_000);
     long nanos = 1 + random.nextLong(200 * MS);
-    long quanta = 1 + random.nextInt(random.nextBoolean() ? 4 : 400);
+    long quanta = 1L + random.nextInt(random.nextBoolean() ? 4 : 400);
     for (int i = 0; i < 50; i++) {
       long before = learning.mostRows(nanos, quanta);
       long seenNanos = random.nextLong(500 * MS);
