@@ -25,6 +25,7 @@ public final class Series {
   private volatile Timeline timeline;
   private volatile @Nullable PendingWrites writes;
   private volatile int missedWrites;
+private volatile int changes;
   private volatile float rowBytes = Float.NaN;
   private volatile List<Filtered> filters = List.of();
 
@@ -101,8 +102,12 @@ public final class Series {
 
   private void record(Span count, long nowMs) {
     synchronized (root()) {
+      // Neither a hint nor a count that holds pending writes can be subtracted from an older count.
+      boolean comparable = count.tracked() && root().writes == null;
       timeline =
-          new Timeline(Compaction.of(timeline.spansWith(count, nowMs), nowMs, forgottenMs(nowMs)));
+          new Timeline(
+              Compaction.of(
+                  timeline.spansWith(count, comparable, nowMs), nowMs, forgottenMs(nowMs)));
     }
     onResized.accept(root());
   }
@@ -134,7 +139,8 @@ public final class Series {
   public void onChange(TimeRange range, int written, int deleted) {
     boolean grew;
     synchronized (this) {
-      PendingWrites before = writes;
+      changes = changes + 1;
+PendingWrites before = writes;
       PendingWrites after = PendingWrites.note(before, range, written, deleted, id.table);
       writes = after;
       // A first change to counted rows is reported too, so that it gets saved.
@@ -145,7 +151,19 @@ public final class Series {
     }
   }
 
-  /** Its counts, with all writes so far. */
+  /** A number that differs whenever the series may have been written to in between. */
+public int changes() {
+return root().changes + id.table.missedWrites();
+}
+
+/** The counts that touch the range may have missed writes. */
+public void untrack(TimeRange range) {
+synchronized (root()) {
+timeline = timeline.changing(range, Span::untracked);
+}
+}
+
+/** Its counts, with all writes so far. */
   Timeline timeline() {
     Series root = root();
     if (root.writes != null || root.missedWrites != id.table.missedWrites()) {

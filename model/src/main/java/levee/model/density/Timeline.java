@@ -44,27 +44,40 @@ final class Timeline {
   }
 
   /** The same spans, but with this count in place of whatever they said of its range. */
-  List<Span> spansWith(Span count, long nowMs) {
+  List<Span> spansWith(Span count, boolean comparable, long nowMs) {
     List<Span> revised = new ArrayList<>(size + 2);
     for (int i = 0; i < size; i++) {
       Span span = span(i);
       if (span.fromMs() < count.fromMs()) {
         revised.add(
-            remainder(span, span.fromMs(), Math.min(span.endMs(), count.fromMs()), count, nowMs));
+            remainder(
+                span,
+                span.fromMs(),
+                Math.min(span.endMs(), count.fromMs()),
+                count,
+                comparable,
+                nowMs));
       }
       if (span.fromMs() <= count.fromMs() && count.fromMs() < span.endMs()) {
         revised.add(count);
       }
       if (span.endMs() > count.endMs()) {
         revised.add(
-            remainder(span, Math.max(span.fromMs(), count.endMs()), span.endMs(), count, nowMs));
+            remainder(
+                span,
+                Math.max(span.fromMs(), count.endMs()),
+                span.endMs(),
+                count,
+                comparable,
+                nowMs));
       }
     }
     return revised;
   }
 
   /** Unless its rows follow from the two counts, a remainder is stale, and so only a hint. */
-  private static Span remainder(Span span, long fromMs, long endMs, Span count, long nowMs) {
+  private static Span remainder(
+      Span span, long fromMs, long endMs, Span count, boolean comparable, long nowMs) {
     long widthMs = endMs - fromMs;
     if (widthMs == span.widthMs()) {
       return span;
@@ -73,12 +86,15 @@ final class Timeline {
         span.fromMs() <= count.fromMs()
             && count.endMs() <= span.endMs()
             && widthMs + count.widthMs() == span.widthMs();
-    if (countIsTheRest && count.rows() <= span.rows() && !span.isChanged()) {
+    if (comparable && countIsTheRest && count.rows() <= span.rows() && !span.isChanged()) {
       return span.resized(fromMs, endMs, span.rows() - count.rows());
     }
     Span prorated = span.resized(fromMs, endMs, Math.round(span.prorated(widthMs)));
     boolean contradicted = count.rows() > span.rows() + span.written() + NEGLIGIBLE_ROWS;
-    return span.rows() > NEGLIGIBLE_ROWS || contradicted ? prorated.expiringBy(nowMs) : prorated;
+    if (span.rows() > NEGLIGIBLE_ROWS || contradicted) {
+      return prorated.expiringBy(nowMs);
+    }
+    return span.rows() == 0 ? prorated : prorated.untracked();
   }
 
   /** This, with a change to each span that the range touches. */

@@ -316,8 +316,14 @@ public final class Admission {
     return reservation;
   }
 
-  private static void addTerms(Claim claim, Lane lane, NodeLedger coordinator, int sign) {
+  private void addTerms(Claim claim, Lane lane, NodeLedger coordinator, int sign) {
     coordinator.memory.addExcess(lane, sign * claim.excessBytes());
+    long shareBytes = Math.max(0, claim.bound().otherNodeBytes() - claim.price().otherNodeBytes());
+    for (NodeLedger other : nodes) {
+      if (lane == Lane.LARGE && other.index != coordinator.index) {
+        other.memory.addExcess(lane, sign * shareBytes);
+      }
+    }
     coordinator.workers.addQuiet(claim.turn() == Claim.Turn.QUIET ? sign : 0);
   }
 

@@ -57,10 +57,11 @@ final class NodeChooser {
         }
       }
     }
-    if (claim.excessBytes() > 0 && (obstacle == null || obstacle.temporary())) {
-      if (claim.bound().bytes() > boundRoomBytes(node, claim.bound(), lane, claim.threshold())) {
+    if (obstacle == null || obstacle.temporary()) {
+      if (claim.excessBytes() > 0
+          && claim.bound().bytes() > boundRoomBytes(node, claim.bound(), lane, claim.threshold())) {
         obstacle = Reason.LOOSE_BOUND;
-      } else if (claim.bound().bytes() > node.memory.boundRoomBytes(lane, claim.threshold())) {
+      } else if (!fitsBesideBounds(node, claim, lane)) {
         obstacle = Reason.MEMORY_BUSY;
       }
     }
@@ -69,6 +70,19 @@ final class NodeChooser {
       obstacle = Reason.QUEUED_BEHIND;
     }
     return new Placement(node, obstacle, limiting);
+  }
+
+  private boolean fitsBesideBounds(NodeLedger coordinator, Claim claim, Lane lane) {
+    for (NodeLedger node : nodes) {
+      boolean own = node.index == coordinator.index;
+      long bytes = own ? claim.bound().bytes() : claim.bound().otherNodeBytes();
+      if ((own || (lane == Lane.LARGE && bearsShare(node, coordinator, claim)))
+          && (claim.excessBytes() > 0 || node.memory.hasExcess())
+          && bytes > node.memory.boundRoomBytes(lane, claim.threshold())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The largest bound of this shape that a node would take, once its lane's queries have ended. */

@@ -210,7 +210,13 @@ final class NodeMemory {
     long inUseBytes = smallBytes + smallExcessBytes + (lane == Lane.LARGE ? largeExcessBytes : 0);
     long takenBytes =
         smallBytes + smallExcessBytes + largeBytes + largeExcessBytes + lingeringBytes();
-    return boundRoom(threshold, usable(headroomBytes) - takenBytes, inUseBytes);
+    long room = boundRoom(threshold, usable(headroomBytes) - takenBytes, inUseBytes);
+    long mostBytes = Math.max(usable(headroomBytes), limits.small().allowanceBytes());
+    return known ? Math.min(room, mostBytes - (takenBytes - lingeringBytes())) : room;
+  }
+
+  boolean hasExcess() {
+    return smallExcessBytes + largeExcessBytes > 0;
   }
 
   /** The same once the lane's queries have ended. Small ones do not wait for large ones. */

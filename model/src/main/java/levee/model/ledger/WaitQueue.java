@@ -38,7 +38,7 @@ final class WaitQueue {
     turns.lastRound = Math.max(turns.lastRound, round) + 1;
     Waiter waiter = new Waiter(claim, turns.lastRound, arrivals++, new CompletableFuture<>());
     waiters.add(waiter);
-    quiet += claim.turn() == Claim.Turn.QUIET ? 1 : 0;
+    quiet += holdsBack(claim) ? 1 : 0;
     return waiter;
   }
 
@@ -53,7 +53,7 @@ final class WaitQueue {
     if (!waiters.remove(waiter)) {
       return false;
     }
-    quiet -= waiter.claim().turn() == Claim.Turn.QUIET ? 1 : 0;
+    quiet -= holdsBack(waiter.claim()) ? 1 : 0;
     clients.computeIfPresent(
         waiter.claim().client(),
         (client, turns) -> {
@@ -81,6 +81,11 @@ final class WaitQueue {
 
   List<Waiter> inOrder() {
     return new ArrayList<>(waiters);
+  }
+
+  /** A background claim yields to the very queries that it would hold back. */
+  private static boolean holdsBack(Claim claim) {
+    return claim.turn() == Claim.Turn.QUIET && claim.priority() != Priority.BACKGROUND;
   }
 
   boolean hasQuiet() {

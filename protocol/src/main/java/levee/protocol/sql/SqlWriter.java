@@ -55,11 +55,14 @@ public final class SqlWriter {
   /** Reads every row of a scan's series and range, and returns none. */
   public static ByteString probe(Scan scan, ProbeFilter filter) {
     List<KeyColumn> key = scan.schema().localKey();
-    Condition never = never(key.get(0).column(), List.of());
+    Column first = key.get(0).column();
+    // Riak merges equal sides of an OR, and would take what is left for the series.
     Condition rejectsAll =
         filter == ProbeFilter.NULL_KEY
             ? new Condition.NullTest(key.get(key.size() - 1).column().name(), true)
-            : new Condition.Or(never, never);
+            : new Condition.Or(
+                contradiction(first, anyValue(first.type())),
+                contradiction(first, anotherValue(first.type())));
     return select(
             List.of(Expr.COUNT_ALL),
             scan.schema(),
@@ -158,7 +161,10 @@ public final class SqlWriter {
     if (filters.stream().anyMatch(filter -> testsForNull(filter, key.name()))) {
       return new Condition.NullTest(key.name(), true);
     }
-    Value value = anyValue(key.type());
+    return contradiction(key, anyValue(key.type()));
+  }
+
+  private static Condition contradiction(Column key, Value value) {
     return new Condition.And(
         new Comparison(key.name(), Operator.EQUAL, value),
         new Comparison(key.name(), Operator.NOT_EQUAL, value));
@@ -175,6 +181,15 @@ public final class SqlWriter {
       case SINT64, TIMESTAMP -> new Value.Int(1);
       case DOUBLE -> new Value.Real(1);
       case BOOLEAN -> new Value.Bool(true);
+    };
+  }
+
+  private static Value anotherValue(ColumnType type) {
+    return switch (type) {
+      case VARCHAR, BLOB -> Value.text("probe");
+      case SINT64, TIMESTAMP -> new Value.Int(2);
+      case DOUBLE -> new Value.Real(2);
+      case BOOLEAN -> new Value.Bool(false);
     };
   }
 

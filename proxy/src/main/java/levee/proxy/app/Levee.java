@@ -206,7 +206,7 @@ QueryRunner queries =
   private void keepState(DensityIndex index, CostLearner learner) throws IOException {
     if (settings.stateDir().isPresent()) {
       StateStore store = StateStore.open(settings.stateDir().get(), index, learner, wall);
-      lifecycle.repeat("state", StateStore.PERIOD, store::saveIfRested);
+      lifecycle.repeat("state", StateStore.PERIOD, () -> store.saveIfRested(clock));
       // Added last, so that it has saved before its thread is interrupted.
       lifecycle.add(store);
     }

@@ -65,7 +65,7 @@ public final class Assessment implements Capacity {
     this.policy = settings.policy(scan.schema().name(), caller.address());
     this.cheapest = policy.transcode() ? Encoding.TTB : request.encoding();
     this.caller = caller.ranked(policy.priority(), policy.threshold());
-    this.planner = new QueryPlanner(scan, policy, settings, shared.slicing, this);
+    this.planner = new QueryPlanner(scan, request.query().cover() != null, policy, settings, shared.slicing, this);
   }
 
   Policy policy() {

@@ -42,7 +42,7 @@ public final class Execution {
   private static final long MIN_SAVING_BYTES = 4_000_000;
 
   /** On a guess, a protobuf query goes as it is only if it cannot cost more than this. */
-  private static final long MAX_GUESSED_PROTOBUF_BYTES = 250_000_000;
+  private static final long MAX_GUESSED_PROTOBUF_BYTES = 100_000_000;
 
   /**
    * A query whose result, or Riak's own error, has gone to the sink.

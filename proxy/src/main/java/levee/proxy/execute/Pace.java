@@ -137,12 +137,16 @@ final class Pace {
     extend(useful ? nanos : nanos / 2);
   }
 
-  /** Returns the pause before the next slice. */
-  long onSliceRead(long nanos) {
+  /**
+ * Returns the pause before the next slice.
+ *
+ * @param progress false if it was so narrow that a range of such slices would never end
+ */
+long onSliceRead(long nanos, boolean progress) {
     failuresInARow = 0;
     retries = newRetries();
     hasRead = true;
-    extend(EARNED_PER_NANO * nanos);
+    extend(progress ? EARNED_PER_NANO * nanos : 0);
     double rest = caller.priority() == Priority.BACKGROUND ? 1 : shared.slicing.rest();
     return patient ? Math.min((long) (rest * (double) nanos), Math.max(0, endNanos - now())) : 0;
   }

@@ -1,5 +1,7 @@
 package levee.proxy.execute;
 
+import levee.protocol.wire.Encoding;
+import levee.proxy.plan.Size;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.ArrayList;
@@ -98,25 +100,30 @@ final class RangeSampler {
 
   private CompletableFuture<?> sample(long fromMs) {
     Scan part = rows.over(TimeRange.until(fromMs, Math.min(range.endMs(), fromMs + sampleMs)));
-    var finder =
-        new SliceFinder(shared, pace, part, sqlBytes, SliceRanges.of(part, false))
+    Size known = shared.sizer.size(part, sqlBytes, Encoding.TTB);
+if (known.rows().basis() == Size.Basis.COUNTED) {
+// Reading it again would only break up the count that holds it.
+long counted = known.rows().estimate();
+keep(fromMs, part, new RowTotals(counted, (double) counted * known.workload().rowBytes(), 0));
+return completedFuture(null);
+}
+var finder = new SliceFinder(shared, pace, part, sqlBytes, SliceRanges.of(part, false))
             .aimingAt(2 * SAMPLE_ROWS);
     SliceReader.Watcher keepFirst =
         (slice, shown) -> {
-          double widthMs = (double) Objects.requireNonNull(slice.range()).widthMs();
-          // A row or two show no rate.
-          boolean telling = shown.rows() > 2;
-          samples.put(
-              fromMs,
-              new Sample(
-                  telling ? (double) shown.rows() / widthMs : 0,
-                  telling ? shown.valueBytes() / widthMs : 0));
-          return completedFuture(false);
+          keep(fromMs, slice, shown);
+return completedFuture(false);
         };
     return new SliceReader(shared, pace, whole, finder, SliceTarget.NOWHERE, keepFirst).run(null);
   }
 
-  private List<Stretch> stretches() {
+  private void keep(long fromMs, Scan part, RowTotals shown) {
+double widthMs = (double) Objects.requireNonNull(part.range()).widthMs();
+// A row or two show no rate.
+samples.put(fromMs, shown.rows() > 2 ? new Sample((double) shown.rows() / widthMs, shown.valueBytes() / widthMs) : new Sample(0, 0));
+}
+
+private List<Stretch> stretches() {
     List<Stretch> stretches = new ArrayList<>();
     samples.forEach(
         (fromMs, sample) -> {

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class SliceFinder {
-  /** A large query leaves the rest of the free memory to the bounds of small ones. */
+  /** A large query aims to leave the rest of the free memory to the bounds of small ones. */
   private static final double HEAVY_SHARE = 0.6;
 
   /**
@@ -166,7 +166,9 @@ private CompletableFuture<Long> turn() {
               ? shared.sizer.size(part, sqlBytes, Encoding.TTB, leastTime, RowTotals.NONE)
               : size;
       long emptyBytes = shared.sizer.emptyPrice(part, sqlBytes).bytes();
-      long roomBytes = roomBytes(shown, emptyBytes);
+      boolean large = pace.isHeavy() || shown.heavy();
+long roomBytes = shared.admission.boundRoomBytes(shown.bound(), large, pace.caller().threshold());
+long aimBytes = large ? Math.min(roomBytes - emptyBytes, heavyShareBytes(shown)) : roomBytes - emptyBytes;
       boolean doubtful =
           probes == 1
               && size.heavy()
@@ -182,7 +184,7 @@ private CompletableFuture<Long> turn() {
       }
       pace.checkTime();
       if (probes == 0) {
-        if (narrowForIdleProbe(size, roomBytes - emptyBytes, whole)) {
+        if (narrowForIdleProbe(size, whole ? roomBytes - emptyBytes : aimBytes, whole)) {
           continue;
         }
         return probe(shown, roomBytes, narrowings > 0);
@@ -193,7 +195,9 @@ private CompletableFuture<Long> turn() {
       if (!overdue && probes < (narrowings > 1 ? 1 : 2) + (overrun < CLEARLY_SLOW ? 1 : 0)) {
         return probe(shown, roomBytes, true);
       }
-      if (emptyBytes < roomBytes && narrow(Math.min(0.5, AIM / overrun))) {
+      // Each slice would pay for a long statement again.
+boolean longStatement = shared.sizer.statementBytes(sqlBytes) > roomBytes / 2;
+if (!longStatement && emptyBytes < roomBytes && narrow(Math.min(0.5, AIM / overrun))) {
         narrowings++;
         growth = MIN_GROWTH;
         continue;
@@ -208,22 +212,11 @@ private CompletableFuture<Long> turn() {
     }
   }
 
-  /**
-   * The largest bound to accept. What cannot be cut, like a long statement, may take all there is.
-   */
-  private long roomBytes(Size size, long emptyBytes) {
-    boolean large = pace.isHeavy() || size.heavy();
-    double threshold = pace.caller().threshold();
-    long all = shared.admission.boundRoomBytes(size.bound(), large, threshold);
-    return large && ranges.canNarrow()
-        ? Math.min(
-            all,
-            emptyBytes
-                + shared.admission.boundRoomBytes(size.bound(), true, HEAVY_SHARE * threshold))
-        : all;
-  }
+  private long heavyShareBytes(Size size) {
+return shared.admission.boundRoomBytes(size.bound(), true, HEAVY_SHARE * pace.caller().threshold());
+}
 
-  private long atRestRoomBytes() {
+private long atRestRoomBytes() {
     return shared.admission.ceilingBytes(pace.caller().threshold());
   }
 

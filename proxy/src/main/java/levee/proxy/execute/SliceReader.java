@@ -133,7 +133,7 @@ final class SliceReader {
     if (error != null) {
       return completedFuture(onError(error, slice));
     }
-    long restNanos = pace.onSliceRead(replied.tookNanos());
+    long restNanos = pace.onSliceRead(replied.tookNanos(), slice.probeTime() != null || part.rowsMatched() > 1);
     RowTotals shown =
         shared.feedback.onSlice(slice, replied.summary(), part.rowsMatched(), isCounting());
     finder.pass();

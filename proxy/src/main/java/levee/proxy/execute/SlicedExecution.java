@@ -52,7 +52,7 @@ final class SlicedExecution {
     this.encoding = encoding;
     this.scan = plan.size().scan();
     this.startNanos = shared.clock.getAsLong();
-    this.slices = SlicePlan.isMergeable(scan) ? new SlicePlan(scan) : null;
+    this.slices = assessment.planner().obstacleToMerging().isEmpty() ? new SlicePlan(scan) : null;
     this.pace =
         new Pace(
             shared,

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param heavy whether the price is more than a small query's
  * @param quarantined whether a node was lately lost while it ran this scan
  * @param probeTime the least that a probe of it has just taken, if any was sent
+ * @param seriesChanges what the series' counter of writes stood at
  */
 public record Size(
     Scan scan,
@@ -31,7 +32,7 @@ public record Size(
     Price floor,
     boolean heavy,
     boolean quarantined,
-    @Nullable Duration probeTime) {
+    @Nullable Duration probeTime, int seriesChanges) {
   public static final Price UNBOUNDED = new Price(Price.MAX, Price.MAX, Price.MAX, Price.MAX);
 
   /** What an estimate rests on. */

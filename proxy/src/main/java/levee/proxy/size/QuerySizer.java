@@ -146,8 +146,7 @@ public final class QuerySizer {
             scan,
             pricing.floor(least, wanted, counted ? matched.perQuantum() : least.perQuantum())),
         quarantine.isHeavy(price),
-        quarantine.holds(scan, price),
-        probeTime);
+        quarantine.holds(scan, price), probeTime, series.changes());
   }
 
   /** What a probe of the scan should take on an idle node, by the counts of its own range. */
@@ -160,7 +159,12 @@ public final class QuerySizer {
     return rate.likelyRows(probeTime.toNanos(), scan.quanta());
   }
 
-  /** The price of the scan's statement and its quanta, with no rows. */
+  /** What a node takes to parse a statement of this length. */
+public long statementBytes(int sqlBytes) {
+return BYTES_PER_SQL_BYTE * sqlBytes;
+}
+
+/** The price of the scan's statement and its quanta, with no rows. */
   public Price emptyPrice(Scan scan, int sqlBytes) {
     return price(Workloads.of(scan, Encoding.TTB, 0, 0, 0, Double.NaN), sqlBytes);
   }
@@ -218,7 +222,7 @@ public final class QuerySizer {
   Price price(Workload workload, int sqlBytes) {
     Price price = model.get().price(workload);
     return new Price(
-        Math.min(Price.MAX, price.bytes() + BYTES_PER_SQL_BYTE * sqlBytes),
+        Math.min(Price.MAX, price.bytes() + statementBytes(sqlBytes)),
         price.otherNodeBytes(),
         Math.min(Price.MAX, price.workNanos() + NANOS_PER_SQL_BYTE * sqlBytes),
         price.stallNanos());

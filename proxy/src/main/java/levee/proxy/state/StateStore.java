@@ -1,5 +1,6 @@
 package levee.proxy.state;
 
+import java.util.function.LongSupplier;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -130,11 +131,10 @@ public final class StateStore implements AutoCloseable {
   }
 
   /** Call it every {@link #PERIOD}, on a thread that may block. */
-  public synchronized void saveIfRested() {
-    long startNanos = System.nanoTime();
+  public synchronized void saveIfRested(LongSupplier clock) { long startNanos = clock.getAsLong();
     if (startNanos - restUntilNanos >= 0) {
       save();
-      restUntilNanos = startNanos + REST_PER_WORK * (System.nanoTime() - startNanos);
+      restUntilNanos = startNanos + REST_PER_WORK * (clock.getAsLong() - startNanos);
     }
   }
 

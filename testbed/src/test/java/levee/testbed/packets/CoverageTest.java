@@ -85,8 +85,7 @@ class CoverageTest extends RigTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void aQueryIsPricedFromItsContextAndSentToTheNodeThatItNames(int owner) throws Exception {
-    Path rule = Files.writeString(folder.resolve("levee.yaml"), "rules:\n  - max_rows: 2000\n");
-    rig(2).withRows(5000).withFile(rule).start();
+    rig(2).withRows(60_000).start("budget", "100MB");
     ByteBuf recorded = recordedPlan("java-coverage", 100);
     int port = rig.tap(owner).address().getPort();
     addressesSeen(Coverage.redirect(FrameSocket.HEAP, recorded, "127.0.0.1", port));
@@ -94,12 +93,12 @@ class CoverageTest extends RigTest {
     ByteString context = parse(recorded).getEntries(0).getDetail();
     ByteBuf covered =
         QueryFrames.query(
-            FrameSocket.HEAP, Encoding.TTB, ByteString.copyFromUtf8(select(5000)), context);
+            FrameSocket.HEAP, Encoding.TTB, ByteString.copyFromUtf8(select(60_000)), context);
 
     for (int i = 0; i < 3; i++) {
       try (Wire client = rig.connect()) {
         assertThat(client.ask(covered).rows()).isEqualTo(1440);
-        refusal(client.ask(query(select(5000))), RiakError.RESULT_TOO_BIG);
+        refusal(client.ask(query(select(60_000))), RiakError.RESULT_TOO_BIG);
       }
     }
     assertThat(rig.tap(owner).visits(visit -> visit.request().equals(covered))).hasSize(3);

@@ -61,7 +61,8 @@ class QueryPathTest extends RigTest {
   @Test
   void aPutBehindASlicedQueryIsStoredThoughItsClientLeavesDuringASlice() throws Exception {
     rig(1).withRows(30_000).start("budget", "60MB", "oversized", "slice");
-    CountDownLatch gone = new CountDownLatch(1);
+    rig.explain("?encoding=ttb", select(30_000).replace("*", "level"));
+CountDownLatch gone = new CountDownLatch(1);
     Predicate<Tap.Visit> slice = QueryPathTest::isSlice;
     rig.on(
         slice,
@@ -118,10 +119,10 @@ assertRecordedAsARefusal(reply, "too_large");
 
   @Test
   void aTranscodedResultThatTheSpoolCannotHoldIsRefusedLikeAnyOther() throws Exception {
-    rig(1).withRows(10_000).start("spool.max_result", "100kB");
+    rig(1).withRows(20_000).start("spool.max_result", "100kB");
     try (Wire client = rig.connect()) {
       assertRecordedAsARefusal(
-          client.ask(query(Encoding.PROTOBUF, select(10_000))), "result_too_large");
+          client.ask(query(Encoding.PROTOBUF, select(20_000))), "result_too_large");
     }
   }
 
@@ -222,7 +223,7 @@ assertRecordedAsARefusal(reply, "too_large");
   @Test
   void aBugInOneSaveStopsNoLaterOne() throws Exception {
     rig(1).withRows(5).start("state_dir", folder.toString());
-    rig.plantBugIn("save");
+    rig.plantBugIn("saveIfRested");
     try (Wire client = rig.connect()) {
       assertThat(client.ask(query(select(5))).rows()).isEqualTo(5);
     }

@@ -1,5 +1,6 @@
 package levee.testbed.packets;
 
+import levee.protocol.wire.Encoding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -54,8 +55,11 @@ class ReplayTest {
     rig.create(
         "CREATE TABLE busy (k VARCHAR NOT NULL, time TIMESTAMP NOT NULL, v DOUBLE,"
             + " PRIMARY KEY ((k, QUANTUM(time, 1, 'd')), k, time))");
-    rig.on(visit -> recorded(visit) != null, ReplayTest::answerAsRecorded);
-    rig.start("admission.max_hold", "0s", "upstream.ping_interval", "1h");
+    // Its long range is asked in slices, to which the recorded node would have said the same.
+rig.on(visit -> visit.mentions("dense") && visit.mentions("SELECT") && !visit.mentions("COUNT"),
+  visit -> visit.levee().send(Packets.error(RiakError.RESULT_TOO_BIG, "Projected result of a SELECT query is too big", Encoding.TTB)));
+rig.on(visit -> recorded(visit) != null, ReplayTest::answerAsRecorded);
+    rig.start( "admission.max_hold", "0s", "upstream.ping_interval", "1h");
   }
 
   /** The table that each recorded client made for itself. */
@@ -81,13 +85,21 @@ class ReplayTest {
 
   private static void answerAsRecorded(Tap.Visit visit) throws IOException {
     Recording.Step step = recorded(visit);
-    send(visit.levee(), step.replies, script.get().cuts());
+if (isWrite(visit)) {
+// Levee answers LIMIT and ORDER BY itself, from the rows that the stand-in holds.
+var unused = visit.run();
+}
+send(visit.levee(), step.replies, script.get().cuts());
     if (step.closes) {
       visit.levee().close();
     }
   }
 
-  static void send(Wire wire, List<ByteBuf> frames, Random cuts) throws IOException {
+  private static boolean isWrite(Tap.Visit visit) {
+return visit.code() == MessageCode.TS_PUT || visit.code() == MessageCode.TS_DELETE || Stream.of("tsputreq", "tsdelreq", "INSERT", "DELETE").anyMatch(visit::mentions);
+}
+
+static void send(Wire wire, List<ByteBuf> frames, Random cuts) throws IOException {
     ByteBuf bytes = Unpooled.copiedBuffer(frames.toArray(ByteBuf[]::new));
     if (cuts == null) {
       wire.send(bytes);

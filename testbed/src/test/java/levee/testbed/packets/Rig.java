@@ -250,7 +250,7 @@ return "SELECT * FROM flow WHERE station = '%s' AND time >= %d AND time < %d".fo
     Awaitility.await()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(10))
-        .atMost(Duration.ofSeconds(60))
+        .atMost(Duration.ofSeconds(20))
         .until(condition);
   }
 

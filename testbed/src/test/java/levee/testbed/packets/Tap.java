@@ -39,7 +39,7 @@ final class Tap implements AutoCloseable {
 
     /** Of either filter. */
 boolean isProbe() {
-return mentions("SELECT COUNT(*)") && (mentions("time IS NULL") || mentions(" OR "));
+return mentions("SELECT COUNT(*)") && (mentions(" IS NULL") || mentions(" OR "));
 }
 
 Wire levee() {

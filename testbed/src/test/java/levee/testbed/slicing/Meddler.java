@@ -46,7 +46,7 @@ final class Meddler implements AutoCloseable {
       boolean whole = true;
       while (whole) {
         ByteBuf request = client.read();
-boolean probe = request.toString(StandardCharsets.ISO_8859_1).contains("time IS NULL");
+boolean probe = request.toString(StandardCharsets.ISO_8859_1).matches("(?s).*SELECT COUNT\\(\\*\\) FROM .*\"time\" IS NULL.*");
 Reply reply = upstream.exchange(request);
 ByteBuf sent = probe ? reply.frame() : script.instead(requests.incrementAndGet(), reply);
         whole = sent.readableBytes() > 4 && sent.getInt(0) == sent.readableBytes() - 4;

@@ -13,7 +13,7 @@ import levee.testbed.client.RiakConnection;
 /** A table of random key, quantum and bursty rows, and random queries of each kind on it. */
 final class RandomTable {
   private static final long START_MS = 1_489_449_600_000L;
-  private static final int ROWS = 1500;
+  private static final int ROWS = 4000;
 
   private static final String[] AGGREGATES = {
     "COUNT(*)",

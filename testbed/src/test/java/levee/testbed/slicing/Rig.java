@@ -1,5 +1,6 @@
 package levee.testbed.slicing;
 
+import levee.model.ledger.Priority;
 import levee.proxy.execute.Assessment;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -78,8 +79,9 @@ final class Rig implements AutoCloseable {
       connections.loop().execute(() -> listener.run());
     }
 
-    Query slice(Scan scan, Encoding encoding) {
-      return start(
+    /** Counts the rows first, so that every slice is of {@code slicing.slice_size}. */
+Query slice(Scan scan, Encoding encoding) {
+count(scan).join(); return start(
           ByteString.EMPTY,
           scan,
           encoding,
@@ -172,7 +174,13 @@ final class Rig implements AutoCloseable {
     return ScanReader.read(select, schema, ZoneOffset.UTC, null);
   }
 
-  Query query() {
+  /** As a survey does. */
+CompletableFuture<Void> count(Scan scan) {
+Caller surveyor = Caller.service(lone.parts.account(), InetAddress.getLoopbackAddress()).ranked(Priority.BACKGROUND, 1);
+return lone.executor.count(scan, surveyor, Long.MAX_VALUE, () -> true);
+}
+
+Query query() {
     return new Query();
   }
 
@@ -182,8 +190,7 @@ final class Rig implements AutoCloseable {
 
   /** The plan for a TTB query, if Levee were left to make it. */
   Plan plan(Scan scan) throws Exception {
-    Assessment assessment = prepare(ByteString.EMPTY, scan, Encoding.TTB, new CompletableFuture<>()).assessment();
-return CompletableFuture.supplyAsync(assessment::explain, connections.loop()).thenCompose(plan -> plan).get(60, SECONDS);
+    return prepare(ByteString.EMPTY, scan, Encoding.TTB, new CompletableFuture<>()).assessment().preview();
   }
 
   private Execution prepare(

@@ -49,7 +49,7 @@ class SlicedEqualsWholeTest {
     Random random = new Random(new Random(seed).nextLong());
     RandomTable table = new RandomTable("sliced_" + System.currentTimeMillis(), random);
     Map<String, String> settings =
-        Map.of("slicing.slice_size", (1000 + random.nextInt(2000)) + "kB", "slicing.rest", "0");
+        Map.of("slicing.slice_size", (1000 + random.nextInt(500)) + "kB", "slicing.rest", "0");
     try (RiakConnection direct = new RiakConnection(node);
         Rig rig = new Rig(node, node, settings)) {
       table.load(direct);

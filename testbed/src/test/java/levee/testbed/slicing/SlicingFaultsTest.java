@@ -207,13 +207,26 @@ class SlicingFaultsTest {
   @Test
   void givesUpIfNoSliceCouldEverBeAdmitted() throws Exception {
     open();
-    rig.admission.onHeadroom(0, new Headroom.Fixed(0));
+    rig.count(scan(SQL)).join();
+rig.admission.onHeadroom(0, new Headroom.Fixed(0));
     assertRefused(rig.sliced(scan(SQL), TTB), "given up");
     assertThat(meddler.requests).hasValue(0);
   }
 
   @Test
-  void runsOnlySoManyQueriesAtOnce() throws Exception {
+void aSurveyWaitsOutALowSample() throws Exception {
+open();
+rig.admission.onHeadroom(0, new Headroom.Fixed(0));
+CompletableFuture<Void> counted = rig.count(scan(SQL));
+await().during(Duration.ofMillis(500)).until(() -> !counted.isDone());
+
+rig.admission.onHeadroom(0, new Headroom.Fixed(1_000_000_000));
+
+counted.join();
+assertThat(rig.plan(scan(SQL)).size().rows().estimate()).isEqualTo(1000);
+}
+
+@Test void runsOnlySoManyQueriesAtOnce() throws Exception {
     open("slicing.max_queries", "1");
     CompletableFuture<Void> secondAnswered = new CompletableFuture<>();
     meddler.script = (request, reply) -> secondAnswered.thenApply(done -> reply.frame()).join();

@@ -15,7 +15,7 @@ import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Harmless queries are answered at their first try, and no row is read twice for them. */
-class FirstSightTest extends RigTest {
+class HarmlessQueryTest extends RigTest {
   private long reads() {
     return rig.visits(visit -> visit.mentions("SELECT *") || visit.mentions("SELECT station")).size();
   }
