@@ -131,7 +131,7 @@ admission:
   waiting_places: 15
   # How many large queries may wait in Levee, and as many small ones.
   queue_length: 1024
-  # The longest that a LIMIT or ORDER BY may block a node's other queries.
+  # The longest that a LIMIT or ORDER BY that cannot be sliced may block a node's other queries.
   max_stall: 1s
   # The longest that a query which will never reply keeps its reservation.
   max_hold: 1m
@@ -153,7 +153,7 @@ admission:
     # The part of its vnodes' share that is charged until a sample has seen it.
     retained: 0.5
 
-# Row counts.
+# Row counts and probes.
 rows:
   # Their heap. Default: 256MB, or a quarter of the heap if that is less.
   #memory: 256MB
@@ -173,7 +173,7 @@ slicing:
   slice_size: 64MB
   # The pause after a slice, as a multiple of the time that it took.
   rest: 0.25
-  # For a whole sliced query, counting and waiting included.
+  # For a whole sliced query, probes and waiting included.
   deadline: 10m
   max_queries: 4
   # The heap for one query's groups or sorted rows.

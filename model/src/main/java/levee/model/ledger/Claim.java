@@ -29,7 +29,9 @@ public record Claim(
   public enum Turn {
     /** As a small or a large query, by its own price. */
     BY_PRICE,
-    /** As a large query, since it is the first step of one. */
+    /** The same, but only once a worker is free, since a wait in the node would pass for a scan. */
+PROBE,
+/** As a large query, since it is the first step of one. */
     FIRST_STEP,
     /** The same, but ahead of first steps, so that few large queries are under way at a time. */
     NEXT_STEP,

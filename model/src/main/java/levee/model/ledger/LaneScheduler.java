@@ -49,7 +49,7 @@ final class LaneScheduler {
   }
 
   boolean hasQuietWaiting() {
-    return queue.hasQuiet();
+    return queue.holdsBackLarge();
   }
 
   /** Whether a new claim that fits would still have to let a waiting one go first. */
@@ -126,9 +126,9 @@ final class LaneScheduler {
       deny(waiter, obstacle, nowNanos);
     } else if (obstacle == Reason.NO_NODE) {
       return false;
-    } else if (obstacle != Reason.BUFFER_BUSY
-        && obstacle != Reason.NOT_QUIET
-        && router.fitsWhenDrained(claim, lane)) {
+    } else if (obstacle == Reason.NOT_QUIET) {
+queue.holdBackLarge(waiter);
+} else if (obstacle != Reason.BUFFER_BUSY && router.fitsWhenDrained(claim, lane)) {
       blocker = waiter;
       return false;
     }

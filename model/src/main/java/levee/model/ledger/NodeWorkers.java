@@ -13,7 +13,8 @@ final class NodeWorkers {
   /** Not 1, or one query that hangs would keep a node from ever being quiet. */
   private static final int MAX_SMALL_WHEN_QUIET = 2;
 
-  private final int places;
+  private final int workers;
+private final int places;
   private final int largePlaces;
   private final int smallPlaces;
   private final long maxStallNanos;
@@ -29,7 +30,8 @@ final class NodeWorkers {
   private long smallStallNanos;
 
   NodeWorkers(AdmissionLimits.Workers limits) {
-    places = limits.count() + limits.waitingPlaces();
+    workers = limits.count();
+places = limits.count() + limits.waitingPlaces();
     largePlaces = Math.max(1, limits.count() - 1);
     smallPlaces = Math.max(1, places - largePlaces);
     maxStallNanos = limits.maxStall().toNanos();
@@ -45,13 +47,15 @@ final class NodeWorkers {
     }
     long stallNanos = claim.price().stallNanos();
     if (lane == Lane.SMALL) {
-      boolean wantsQuiet = claim.turn() == Claim.Turn.QUIET;
-      if (wantsQuiet && large > 0) {
-        return Reason.NOT_QUIET;
-      }
-      if (small >= (wantsQuiet ? MAX_SMALL_WHEN_QUIET : shareOf(smallPlaces))) {
-        return Reason.WORKERS_BUSY;
-      }
+      if (claim.turn() == Claim.Turn.QUIET && large > 0) {
+return Reason.NOT_QUIET;
+}
+int mostSmall = switch (claim.turn()) {
+case QUIET -> MAX_SMALL_WHEN_QUIET;
+case PROBE -> Math.max(1, shareOf(workers) - large);
+default -> shareOf(smallPlaces);
+};
+if (small >= mostSmall) { return Reason.WORKERS_BUSY; }
       boolean stallsAddUp = stallNanos > 0 && smallStallNanos > 0;
       return stallsAddUp && smallStallNanos + stallNanos > maxStallNanos / 2 / share.instances()
           ? Reason.BUFFER_BUSY

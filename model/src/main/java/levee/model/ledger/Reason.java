@@ -10,7 +10,7 @@ public enum Reason {
   HEADROOM_UNKNOWN(false),
   /** Its bound is more than waiting would make room for. A tighter one may be found. */
   LOOSE_BOUND(false),
-  /** It wants a quiet node, and a large query is running. */
+  /** It is small, and needs a quiet node or the room of a large query that is running. */
   NOT_QUIET(true),
   /** It fits a node at rest, but that memory is in use. */
   MEMORY_BUSY(true),

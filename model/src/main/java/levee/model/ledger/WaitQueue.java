@@ -1,5 +1,7 @@
 package levee.model.ledger;
 
+import java.util.Set;
+import java.util.HashSet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -30,7 +32,7 @@ final class WaitQueue {
   private final Map<Object, Turns> clients = new HashMap<>();
   private long round;
   private long arrivals;
-  private int quiet;
+  private final Set<Waiter> holdingBack = new HashSet<>();
 
   Waiter add(Claim claim) {
     Turns turns = clients.computeIfAbsent(claim.client(), client -> new Turns());
@@ -38,7 +40,7 @@ final class WaitQueue {
     turns.lastRound = Math.max(turns.lastRound, round) + 1;
     Waiter waiter = new Waiter(claim, turns.lastRound, arrivals++, new CompletableFuture<>());
     waiters.add(waiter);
-    quiet += holdsBack(claim) ? 1 : 0;
+    if (claim.turn() == Claim.Turn.QUIET) { holdBackLarge(waiter); }
     return waiter;
   }
 
@@ -53,7 +55,7 @@ final class WaitQueue {
     if (!waiters.remove(waiter)) {
       return false;
     }
-    quiet -= holdsBack(waiter.claim()) ? 1 : 0;
+    holdingBack.remove(waiter);
     clients.computeIfPresent(
         waiter.claim().client(),
         (client, turns) -> {
@@ -83,14 +85,14 @@ final class WaitQueue {
     return new ArrayList<>(waiters);
   }
 
-  /** A background claim yields to the very queries that it would hold back. */
-  private static boolean holdsBack(Claim claim) {
-    return claim.turn() == Claim.Turn.QUIET && claim.priority() != Priority.BACKGROUND;
-  }
+  /** Until it leaves the queue; but a background claim yields to those that it would hold back. */
+void holdBackLarge(Waiter waiter) {
+if (waiter.claim().priority() != Priority.BACKGROUND) { holdingBack.add(waiter); }
+}
 
-  boolean hasQuiet() {
-    return quiet > 0;
-  }
+boolean holdsBackLarge() {
+return !holdingBack.isEmpty();
+}
 
   int size() {
     return waiters.size();

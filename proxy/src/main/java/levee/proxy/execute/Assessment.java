@@ -52,6 +52,7 @@ public final class Assessment implements Capacity {
   private final QueryPlanner planner;
   private RowTotals shown = RowTotals.NONE;
   private boolean sampled;
+private boolean justCounted;
 
   Assessment(
       QueryExecutor shared,
@@ -90,7 +91,8 @@ public final class Assessment implements Capacity {
   }
 
   Size size(Encoding upstream, @Nullable Duration probeTime) {
-    return shared.sizer.size(scan, sqlBytes, upstream, probeTime, shown);
+    Size size = shared.sizer.size(scan, sqlBytes, upstream, probeTime, shown);
+return justCounted && size.rows().basis() == Size.Basis.COUNTED ? size.boundedByItsEstimate() : size;
   }
 
   Plan plan() {
@@ -168,8 +170,17 @@ public final class Assessment implements Capacity {
             });
   }
 
-  /** Reads what the index lacks. It stops early once the plan is no longer to send the whole. */
-  CompletableFuture<Void> count(boolean closely) {
+  /** A count that this query has made is as recent as a probe, and so bounds it too. */
+CompletableFuture<Plan> countAfresh() {
+shared.sizer.expire(scan);
+return count(false).thenApply(counted -> {
+justCounted = true;
+Plan plan = plan();
+return plan instanceof Plan.Whole && plan.size().rows().basis() != Size.Basis.COUNTED ? planner.afterSlowProbes(plan.size()) : plan;
+});
+}
+
+/** Reads what the index lacks. It stops early once the plan is no longer to send the whole. */ private CompletableFuture<Void> count(boolean closely) {
     Pace pace = new Pace(shared, caller, Duration.ZERO, new RefusingReferee());
     long endNanos = caller.deadlineNanos();
     return RowCounter.count(

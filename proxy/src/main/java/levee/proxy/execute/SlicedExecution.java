@@ -1,6 +1,8 @@
 package levee.proxy.execute;
 
+import levee.proxy.cluster.Failures;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.netty.channel.EventLoop;
 import java.util.Objects;
@@ -91,19 +93,24 @@ final class SlicedExecution {
 
   /** Completes with the first part that is safe to ask for, which may be all of the range. */
   CompletableFuture<Size> findFirst() {
-    // What slices cannot answer must be counted to be held to a cap on rows.
-    boolean countFirst = slices == null && assessment.policy().maxRows() != Policy.NO_CAP;
-    return (countFirst
-            ? assessment.count(false).thenApply(counted -> assessment.plan())
-            : completedFuture(plan))
-        .thenCompose(
-            first -> {
-              follow(first);
-              return finder.next();
-            });
-  }
+    if (slices == null && assessment.policy().maxRows() != Policy.NO_CAP) {
+return countWhole();
+}
+CompletableFuture<Size> first = completedFuture(plan).thenAccept(this::follow).thenCompose(followed -> finder.next());
+return slices != null || scan.range() == null ? first : first.exceptionallyCompose(failure -> isUnbounded(failure) ? countWhole() : failedFuture(failure));
+}
 
-  /** Whether the client's own statement can go in place of this first part. */
+private static boolean isUnbounded(Throwable failure) {
+return Failures.unwrap(failure) instanceof RefusedException refused
+  && (refused.refusal().reason() == RefusalReason.TOO_LARGE || refused.refusal().reason() == RefusalReason.COUNTING);
+}
+
+/** What slices cannot answer they can still count, and the count then bounds the whole. */
+private CompletableFuture<Size> countWhole() {
+return assessment.countAfresh().thenApply(counted -> { follow(counted); return counted.size(); });
+}
+
+/** Whether the client's own statement can go in place of this first part. */
   boolean isWhole(Size first) {
     return slices == null
         || (plan instanceof Plan.Whole

@@ -35,7 +35,11 @@ public record Size(
     @Nullable Duration probeTime, int seriesChanges) {
   public static final Price UNBOUNDED = new Price(Price.MAX, Price.MAX, Price.MAX, Price.MAX);
 
-  /** What an estimate rests on. */
+  public Size boundedByItsEstimate() {
+return new Size(scan, sqlBytes, upstream, rows, workload, price, price, floor, heavy, quarantined, probeTime, seriesChanges);
+}
+
+/** What an estimate rests on. */
   public enum Basis {
     /** Fresh counts cover the range. */
     COUNTED,

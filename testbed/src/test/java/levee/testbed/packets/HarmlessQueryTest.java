@@ -56,7 +56,16 @@ class HarmlessQueryTest extends RigTest {
   }
 
   @Test
-  void aTrustedCountSparesTheProbeUntilItIsOld() throws Exception {
+void aLongRangeThatSlicesCannotAnswerIsCountedAndThenSentWhole() throws Exception {
+rig(1).withRows(0).load("flow", rows("a", 0, 100 * DAY_MS, 300));
+rig.start();
+ByteBuf unmergeable = query(select("a", 0, 30_000 * DAY_MS).replace("*", "station, COUNT(*)"));
+try (Wire client = rig.connect(); Wire direct = rig.connectDirectly()) {
+assertThat(client.ask(unmergeable)).isEqualTo(direct.ask(unmergeable));
+}
+}
+
+@Test void aTrustedCountSparesTheProbeUntilItIsOld() throws Exception {
     rig(1).withRows(100).start("rows.trust_counts", "on");
     try (Wire client = rig.connect()) {
       assertThat(client.ask(query(select(100))).rows()).isEqualTo(100);
