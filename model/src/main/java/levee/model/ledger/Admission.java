@@ -1,5 +1,6 @@
 package levee.model.ledger;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -22,7 +23,10 @@ public final class Admission {
 
   private static final Price NOTHING = new Price(0, 0, 0, 0);
 
-  private final Object lock = new Object();
+  /** A slice takes less than this, and a small query may wait for it to end. */
+private static final Duration BRIEF_WORK = Duration.ofMillis(500);
+
+private final Object lock = new Object();
   private final AdmissionLimits limits;
   private final LongSupplier clock;
   private final List<NodeLedger> nodes;
@@ -318,7 +322,10 @@ public final class Admission {
 
   private void addTerms(Claim claim, Lane lane, NodeLedger coordinator, int sign) {
     coordinator.memory.addExcess(lane, sign * claim.excessBytes());
-    long shareBytes = Math.max(0, claim.bound().otherNodeBytes() - claim.price().otherNodeBytes());
+    if (claim.price().workNanos() > BRIEF_WORK.toNanos()) {
+coordinator.memory.addSlowBound(sign * claim.bound().bytes());
+}
+long shareBytes = Math.max(0, claim.bound().otherNodeBytes() - claim.price().otherNodeBytes());
     for (NodeLedger other : nodes) {
       if (lane == Lane.LARGE && other.index != coordinator.index) {
         other.memory.addExcess(lane, sign * shareBytes);

@@ -62,7 +62,8 @@ final class NodeMemory {
   private long largeBytes;
 
   // What the queries that run may take beyond their prices.
-  private long smallExcessBytes;
+  private long slowBoundBytes;
+private long smallExcessBytes;
   private long largeExcessBytes;
   private PeerView.Share share = PeerView.Share.WHOLE;
   private long peersSmallLingeringBytes;
@@ -142,7 +143,12 @@ final class NodeMemory {
     }
   }
 
-  void chargeSmall(long bytes) {
+  /** Takes the bound of a query that is too slow for a small one to wait for. */
+void addSlowBound(long bytes) {
+slowBoundBytes += bytes;
+}
+
+void chargeSmall(long bytes) {
     smallBytes += bytes;
   }
 
@@ -219,11 +225,11 @@ final class NodeMemory {
     return smallExcessBytes + largeExcessBytes > 0;
   }
 
-  /** The same once the lane's queries have ended. Small ones do not wait for large ones. */
+  /** The same once those that run have ended. A small query does not wait for a slow one. */
   long boundRoomWhenDrainedBytes(Lane lane, double threshold) {
     long freeBytes = usable(headroomBytes) - lingeringBytes();
     return boundRoom(
-        threshold, lane == Lane.LARGE ? freeBytes : freeBytes - largeBytes - largeExcessBytes, 0);
+        threshold, lane == Lane.LARGE ? freeBytes : freeBytes - slowBoundBytes, 0);
   }
 
   /**

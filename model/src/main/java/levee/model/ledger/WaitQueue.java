@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class WaitQueue {
   private static final Comparator<Waiter> ORDER =
       Comparator.comparing((Waiter w) -> w.claim().priority(), Comparator.reverseOrder())
-          .thenComparing(w -> w.claim().turn() != Claim.Turn.NEXT_STEP)
+          .thenComparing(w -> !w.claim().turn().isUnderWay())
           .thenComparingLong(Waiter::round)
           .thenComparingLong(Waiter::arrival);
 

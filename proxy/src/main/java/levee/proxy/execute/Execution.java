@@ -157,7 +157,7 @@ public CompletableFuture<Answer> run(ResultSink sink) {
             scan,
             size.price(),
             checked ? size.bound() : size.price(),
-            Claim.Turn.BY_PRICE,
+            size.probeTime() == null ? Claim.Turn.BY_PRICE : Claim.Turn.PROBED,
             PricedQuery.footprintOf(scan),
             reply -> shared.feedback.onReply(size, reply));
     PendingReply reply =

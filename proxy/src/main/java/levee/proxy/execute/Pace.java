@@ -57,7 +57,8 @@ final class Pace {
   private Retries retries;
   private boolean patient;
   private boolean heavy;
-  private boolean underWay;
+  private boolean probed;
+private boolean underWay;
   private boolean hasRead;
   private int failuresInARow;
 
@@ -129,11 +130,12 @@ final class Pace {
    * A probe has had its turn. Its time was no wait, though it counts half if it bounded nothing.
    */
   void onProbed(long nanos, boolean useful) {
-    if (turn() == Claim.Turn.FIRST_STEP) {
-      // Its wait for a first turn is over, and what follows has a deadline like any query's.
-      underWay = true;
-      extend(patienceNanos / 2);
-    }
+    if (!probed || turn() == Claim.Turn.FIRST_STEP) {
+// Its wait for a first turn is over, and the work that it has cost is not to be wasted.
+extend(patienceNanos / 2);
+}
+probed = true;
+underWay = heavy;
     extend(useful ? nanos : nanos / 2);
   }
 

@@ -296,7 +296,7 @@ private long atRestRoomBytes() {
       overdue = probe instanceof Probe.Overdue;
     }
     Size size = shared.sizer.size(part, sqlBytes, Encoding.TTB, time, RowTotals.NONE);
-    if (System.getenv("TRACE") != null) System.err.printf("TRACE q=%d w=%.1fd t=%.1f quiet=%s bound=%dMB room=%dMB est=%d ev=%d heavy=%s%n", part.quanta(), part.range() == null ? 0 : part.range().widthMs() / 864e5, time.toNanos() / 1e6, quiet, size.bound().bytes() / 1000000, roomBytes / 1000000, size.rows().estimate(), size.rows().evident(), pace.isHeavy());
+    
 pace.onProbed(time.toNanos(), size.bound().bytes() <= roomBytes);
     return completedFuture(0L);
   }

@@ -1,5 +1,6 @@
 package levee.proxy.execute;
 
+import levee.model.ledger.Claim;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
@@ -90,7 +91,7 @@ final class SliceReader {
             whole,
             slice.price(),
             slice.bound(),
-            pace.turn(),
+            pace.isHeavy() || slice.probeTime() == null ? pace.turn() : Claim.Turn.PROBED,
             PricedQuery.footprintOf(scan),
             reply -> shared.feedback.onReply(slice, reply));
     return shared
