@@ -69,7 +69,8 @@ threshold: 0.9
 oversized: refuse
 # Ask Riak in term-to-binary for protobuf clients, which takes it far less memory.
 transcode: on
-# Look-ups, probes and queueing together. Some clients resend after 4 s.
+# Look-ups, probes and queueing together. A query that is being probed may wait up to three
+# quarters longer. Some clients resend after 4 s.
 max_wait: 2s
 
 # A rule applies if its tables and its clients both match; leave either out to match all.

@@ -25,7 +25,7 @@ public final class Series {
   private volatile Timeline timeline;
   private volatile @Nullable PendingWrites writes;
   private volatile int missedWrites;
-private volatile int changes;
+  private volatile int changes;
   private volatile float rowBytes = Float.NaN;
   private volatile List<Filtered> filters = List.of();
 
@@ -140,7 +140,7 @@ private volatile int changes;
     boolean grew;
     synchronized (this) {
       changes = changes + 1;
-PendingWrites before = writes;
+      PendingWrites before = writes;
       PendingWrites after = PendingWrites.note(before, range, written, deleted, id.table);
       writes = after;
       // A first change to counted rows is reported too, so that it gets saved.
@@ -152,18 +152,18 @@ PendingWrites before = writes;
   }
 
   /** A number that differs whenever the series may have been written to in between. */
-public int changes() {
-return root().changes + id.table.missedWrites();
-}
+  public int changes() {
+    return root().changes + id.table.missedWrites();
+  }
 
-/** The counts that touch the range may have missed writes. */
-public void untrack(TimeRange range) {
-synchronized (root()) {
-timeline = timeline.changing(range, Span::untracked);
-}
-}
+  /** The counts that touch the range may have missed writes. */
+  public void untrack(TimeRange range) {
+    synchronized (root()) {
+      timeline = timeline.changing(range, Span::untracked);
+    }
+  }
 
-/** Its counts, with all writes so far. */
+  /** Its counts, with all writes so far. */
   Timeline timeline() {
     Series root = root();
     if (root.writes != null || root.missedWrites != id.table.missedWrites()) {

@@ -24,9 +24,9 @@ public final class Admission {
   private static final Price NOTHING = new Price(0, 0, 0, 0);
 
   /** A slice takes less than this, and a small query may wait for it to end. */
-private static final Duration BRIEF_WORK = Duration.ofMillis(500);
+  private static final Duration BRIEF_WORK = Duration.ofMillis(500);
 
-private final Object lock = new Object();
+  private final Object lock = new Object();
   private final AdmissionLimits limits;
   private final LongSupplier clock;
   private final List<NodeLedger> nodes;
@@ -323,9 +323,9 @@ private final Object lock = new Object();
   private void addTerms(Claim claim, Lane lane, NodeLedger coordinator, int sign) {
     coordinator.memory.addExcess(lane, sign * claim.excessBytes());
     if (claim.price().workNanos() > BRIEF_WORK.toNanos()) {
-coordinator.memory.addSlowBound(sign * claim.bound().bytes());
-}
-long shareBytes = Math.max(0, claim.bound().otherNodeBytes() - claim.price().otherNodeBytes());
+      coordinator.memory.addSlowBound(sign * claim.bound().bytes());
+    }
+    long shareBytes = Math.max(0, claim.bound().otherNodeBytes() - claim.price().otherNodeBytes());
     for (NodeLedger other : nodes) {
       if (lane == Lane.LARGE && other.index != coordinator.index) {
         other.memory.addExcess(lane, sign * shareBytes);

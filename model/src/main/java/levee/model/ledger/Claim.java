@@ -30,20 +30,20 @@ public record Claim(
     /** As a small or a large query, by its own price. */
     BY_PRICE,
     /** The same, but only once a worker is free, since a wait in the node would pass for a scan. */
-PROBE,
-/** By its price, but ahead of those that have not begun, since its probe has queued already. */
-PROBED,
-/** As a large query, since it is the first step of one. */
+    PROBE,
+    /** By its price, but ahead of those that have not begun, since its probe has queued already. */
+    PROBED,
+    /** As a large query, since it is the first step of one. */
     FIRST_STEP,
     /** The same, but ahead of first steps, so that few large queries are under way at a time. */
     NEXT_STEP,
     /** On a node that runs next to nothing else, since it is a probe and its time is its result. */
     QUIET;
 
-boolean isUnderWay() {
-return this == PROBED || this == NEXT_STEP || this == QUIET;
-}
-}
+    boolean isUnderWay() {
+      return this == PROBED || this == NEXT_STEP || this == QUIET;
+    }
+  }
 
   public Claim {
     if (!(threshold > 0)) {

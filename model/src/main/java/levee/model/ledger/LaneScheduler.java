@@ -127,8 +127,8 @@ final class LaneScheduler {
     } else if (obstacle == Reason.NO_NODE) {
       return false;
     } else if (obstacle == Reason.NOT_QUIET) {
-queue.holdBackLarge(waiter);
-} else if (obstacle != Reason.BUFFER_BUSY && router.fitsWhenDrained(claim, lane)) {
+      queue.holdBackLarge(waiter);
+    } else if (obstacle != Reason.BUFFER_BUSY && router.fitsWhenDrained(claim, lane)) {
       blocker = waiter;
       return false;
     }

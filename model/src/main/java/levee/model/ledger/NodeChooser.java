@@ -62,8 +62,9 @@ final class NodeChooser {
           && claim.bound().bytes() > boundRoomBytes(node, claim.bound(), lane, claim.threshold())) {
         obstacle = Reason.LOOSE_BOUND;
       } else if (!fitsBesideBounds(node, claim, lane)) {
-boolean behindLarge = obstacle == null && lane == Lane.SMALL && node.workers.running(Lane.LARGE) > 0;
-obstacle = behindLarge ? Reason.NOT_QUIET : Reason.MEMORY_BUSY;
+        boolean behindLarge =
+            obstacle == null && lane == Lane.SMALL && node.workers.running(Lane.LARGE) > 0;
+        obstacle = behindLarge ? Reason.NOT_QUIET : Reason.MEMORY_BUSY;
       }
     }
     obstacle = obstacle == null ? node.workers.obstacle(claim, lane) : obstacle;

@@ -63,7 +63,7 @@ final class NodeMemory {
 
   // What the queries that run may take beyond their prices.
   private long slowBoundBytes;
-private long smallExcessBytes;
+  private long smallExcessBytes;
   private long largeExcessBytes;
   private PeerView.Share share = PeerView.Share.WHOLE;
   private long peersSmallLingeringBytes;
@@ -144,11 +144,11 @@ private long smallExcessBytes;
   }
 
   /** Takes the bound of a query that is too slow for a small one to wait for. */
-void addSlowBound(long bytes) {
-slowBoundBytes += bytes;
-}
+  void addSlowBound(long bytes) {
+    slowBoundBytes += bytes;
+  }
 
-void chargeSmall(long bytes) {
+  void chargeSmall(long bytes) {
     smallBytes += bytes;
   }
 
@@ -228,8 +228,7 @@ void chargeSmall(long bytes) {
   /** The same once those that run have ended. A small query does not wait for a slow one. */
   long boundRoomWhenDrainedBytes(Lane lane, double threshold) {
     long freeBytes = usable(headroomBytes) - lingeringBytes();
-    return boundRoom(
-        threshold, lane == Lane.LARGE ? freeBytes : freeBytes - slowBoundBytes, 0);
+    return boundRoom(threshold, lane == Lane.LARGE ? freeBytes : freeBytes - slowBoundBytes, 0);
   }
 
   /**

@@ -14,7 +14,7 @@ final class NodeWorkers {
   private static final int MAX_SMALL_WHEN_QUIET = 2;
 
   private final int workers;
-private final int places;
+  private final int places;
   private final int largePlaces;
   private final int smallPlaces;
   private final long maxStallNanos;
@@ -31,7 +31,7 @@ private final int places;
 
   NodeWorkers(AdmissionLimits.Workers limits) {
     workers = limits.count();
-places = limits.count() + limits.waitingPlaces();
+    places = limits.count() + limits.waitingPlaces();
     largePlaces = Math.max(1, limits.count() - 1);
     smallPlaces = Math.max(1, places - largePlaces);
     maxStallNanos = limits.maxStall().toNanos();
@@ -48,14 +48,17 @@ places = limits.count() + limits.waitingPlaces();
     long stallNanos = claim.price().stallNanos();
     if (lane == Lane.SMALL) {
       if (claim.turn() == Claim.Turn.QUIET && large > 0) {
-return Reason.NOT_QUIET;
-}
-int mostSmall = switch (claim.turn()) {
-case QUIET -> MAX_SMALL_WHEN_QUIET;
-case PROBE -> Math.max(1, shareOf(workers) - large);
-default -> shareOf(smallPlaces);
-};
-if (small >= mostSmall) { return Reason.WORKERS_BUSY; }
+        return Reason.NOT_QUIET;
+      }
+      int mostSmall =
+          switch (claim.turn()) {
+            case QUIET -> MAX_SMALL_WHEN_QUIET;
+            case PROBE -> Math.max(1, shareOf(workers) - large);
+            default -> shareOf(smallPlaces);
+          };
+      if (small >= mostSmall) {
+        return Reason.WORKERS_BUSY;
+      }
       boolean stallsAddUp = stallNanos > 0 && smallStallNanos > 0;
       return stallsAddUp && smallStallNanos + stallNanos > maxStallNanos / 2 / share.instances()
           ? Reason.BUFFER_BUSY

@@ -1,12 +1,12 @@
 package levee.model.ledger;
 
-import java.util.Set;
-import java.util.HashSet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,9 @@ final class WaitQueue {
     turns.lastRound = Math.max(turns.lastRound, round) + 1;
     Waiter waiter = new Waiter(claim, turns.lastRound, arrivals++, new CompletableFuture<>());
     waiters.add(waiter);
-    if (claim.turn() == Claim.Turn.QUIET) { holdBackLarge(waiter); }
+    if (claim.turn() == Claim.Turn.QUIET) {
+      holdBackLarge(waiter);
+    }
     return waiter;
   }
 
@@ -86,13 +88,15 @@ final class WaitQueue {
   }
 
   /** Until it leaves the queue; but a background claim yields to those that it would hold back. */
-void holdBackLarge(Waiter waiter) {
-if (waiter.claim().priority() != Priority.BACKGROUND) { holdingBack.add(waiter); }
-}
+  void holdBackLarge(Waiter waiter) {
+    if (waiter.claim().priority() != Priority.BACKGROUND) {
+      holdingBack.add(waiter);
+    }
+  }
 
-boolean holdsBackLarge() {
-return !holdingBack.isEmpty();
-}
+  boolean holdsBackLarge() {
+    return !holdingBack.isEmpty();
+  }
 
   int size() {
     return waiters.size();

@@ -46,8 +46,24 @@ class BoundTest {
   }
 
   @Test
-  void aSmallQueryDoesNotWaitForTheBoundOfALargeOne() {
-    granted(rig.askBounded(100, 800));
+  void aSmallBoundWaitsForABriefLargeQueryAndHoldsNewOnesBack() {
+    Reservation slice = granted(rig.askBounded(100, 800));
+    CompletableFuture<Grant> waiting = rig.askBounded(1, 500);
+    granted(rig.askBounded(1, 20)).release(Ending.REPLIED);
+    assertThat(waiting).isNotDone();
+    assertThat(rig.ask(50)).isNotDone();
+
+    slice.release(Ending.REPLIED);
+
+    granted(waiting);
+  }
+
+  @Test
+  void aSmallQueryDoesNotWaitForTheBoundOfASlowOne() {
+    Price slow = new Price(100 * MB, 0, 2000 * MS, 0);
+    granted(
+        rig.admission.request(
+            rig.claim(slow, price(800), Claim.Turn.BY_PRICE, Priority.NORMAL, 0)));
 
     assertThat(denied(rig.askBounded(1, 500)).reason()).isEqualTo(Reason.LOOSE_BOUND);
     granted(rig.askBounded(1, 60));

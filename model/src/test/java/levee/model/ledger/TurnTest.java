@@ -86,6 +86,22 @@ class TurnTest {
   }
 
   @Test
+  void aProbeWaitsForAFreeWorkerAndAProbedQueryGoesAheadOfIt() {
+    rig.run(100);
+    Reservation first = rig.run(1);
+    Reservation second = rig.run(1);
+    CompletableFuture<Grant> probe = rig.ask(1, Claim.Turn.PROBE);
+
+    Reservation probed = granted(rig.ask(1, Claim.Turn.PROBED));
+    first.release(Ending.REPLIED);
+    assertThat(probe).isNotDone();
+
+    second.release(Ending.REPLIED);
+    granted(probe);
+    probed.release(Ending.REPLIED);
+  }
+
+  @Test
   void aStepIsLargeWhateverItsPrice() {
     granted(rig.ask(1, FIRST_STEP));
     granted(rig.ask(1, NEXT_STEP));

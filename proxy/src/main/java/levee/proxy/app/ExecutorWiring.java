@@ -1,26 +1,26 @@
 package levee.proxy.app;
 
-import levee.proxy.dispatch.Quarantine;
-import levee.proxy.metrics.Metrics;
-import java.time.InstantSource;
-import levee.model.ledger.Admission;
-import levee.proxy.size.IndexedTables;
-import levee.proxy.size.Prober;
-import levee.model.cost.ScanRate;
-import java.util.concurrent.Executor;
-import levee.proxy.dispatch.PeakWatcher;
-import levee.proxy.execute.Spool;
 import java.net.InetAddress;
+import java.time.InstantSource;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
-import levee.proxy.cluster.Connector;
-import levee.proxy.size.QuerySizer;
 import levee.model.cost.CostLearner;
-import levee.proxy.size.ReplyFeedback;
-import levee.proxy.execute.Forwarder;
-import levee.proxy.execute.QueryExecutor;
+import levee.model.cost.ScanRate;
+import levee.model.ledger.Admission;
+import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatcher;
+import levee.proxy.dispatch.PeakWatcher;
+import levee.proxy.dispatch.Quarantine;
+import levee.proxy.execute.Forwarder;
+import levee.proxy.execute.QueryExecutor;
+import levee.proxy.execute.Spool;
+import levee.proxy.metrics.Metrics;
+import levee.proxy.size.IndexedTables;
+import levee.proxy.size.Prober;
+import levee.proxy.size.QuerySizer;
+import levee.proxy.size.ReplyFeedback;
 
 /** Joins sizing, probing and dispatching to the parts of a server that they share with others. */
 public record ExecutorWiring(
@@ -34,15 +34,18 @@ public record ExecutorWiring(
     Spool spool) {
 
   /** The log's writer must not be an event loop. */
-  public QueryExecutor.Parts parts(Metrics metrics, Executor logWriter, LongSupplier clock, InstantSource wall) {
+  public QueryExecutor.Parts parts(
+      Metrics metrics, Executor logWriter, LongSupplier clock, InstantSource wall) {
     long heavyBytes = settings.admission().limits().small().maxBytes();
     var quarantine = new Quarantine(heavyBytes, settings.queries().quarantine(), clock);
     var dispatcher = new Dispatcher(admission, quarantine, peaks, clock);
     var rate = new ScanRate(settings.rows().scanRowsPerSecond());
     var sizer = new QuerySizer(settings.rows(), tables, learner::model, rate, quarantine, wall);
     var prober = new Prober(sizer, rate, dispatcher, connector, operator(), clock, metrics);
-    var feedback = new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
-    return new QueryExecutor.Parts(sizer, prober, feedback, admission, dispatcher, new Forwarder(metrics), spool, account);
+    var feedback =
+        new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
+    return new QueryExecutor.Parts(
+        sizer, prober, feedback, admission, dispatcher, new Forwarder(metrics), spool, account);
   }
 
   /** Who asks when Levee itself, or its operator, does. */

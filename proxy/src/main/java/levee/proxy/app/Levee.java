@@ -1,7 +1,6 @@
 package levee.proxy.app;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -10,7 +9,6 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
-import levee.model.cost.ScanRate;
 import levee.model.density.DensityIndex;
 import levee.model.ledger.Admission;
 import levee.proxy.admin.AdminResponse;
@@ -29,10 +27,7 @@ import levee.proxy.cluster.Transport;
 import levee.proxy.cluster.TrustCheck;
 import levee.proxy.cluster.ZoneSource;
 import levee.proxy.config.HostPort;
-import levee.proxy.dispatch.Caller;
-import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.dispatch.PeakWatcher;
-import levee.proxy.dispatch.Quarantine;
 import levee.proxy.door.pb.ClientSecurity;
 import levee.proxy.door.pb.CoverRoutes;
 import levee.proxy.door.pb.ProtobufDoor;
@@ -48,9 +43,6 @@ import levee.proxy.query.QueryRunner;
 import levee.proxy.query.RecentVerdicts;
 import levee.proxy.query.VerdictLog;
 import levee.proxy.size.IndexedTables;
-import levee.proxy.size.Prober;
-import levee.proxy.size.QuerySizer;
-import levee.proxy.size.ReplyFeedback;
 import levee.proxy.size.RowIndexUpdater;
 import levee.proxy.size.RowIndexView;
 import levee.proxy.state.StateStore;
@@ -137,11 +129,12 @@ public final class Levee implements AutoCloseable {
     DensityIndex index = settings.rows().newIndex();
     keepState(index, learner);
     IndexedTables tables = new IndexedTables(index, metrics);
-    var wiring = new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool);
-QueryExecutor.Parts parts = wiring.parts(metrics, logWriter, clock, wall);
-Forwarder forwarder = parts.forwarder();
-QueryExecutor executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
-QueryRunner queries =
+    var wiring =
+        new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool);
+    QueryExecutor.Parts parts = wiring.parts(metrics, logWriter, clock, wall);
+    Forwarder forwarder = parts.forwarder();
+    QueryExecutor executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
+    QueryRunner queries =
         new QueryRunner(
             () -> live.queries(),
             new QueryRunner.Parts(catalog, new RowIndexUpdater(tables), executor, forwarder, log),
@@ -176,9 +169,18 @@ QueryRunner queries =
     CostRoutes.register(admin, metrics, learner);
     var calibration =
         new CalibrationRoute.Parts(
-            queries, parts.sizer(), executor, admission, parts.dispatcher(), wiring.operator(), learner, poller.source());
+            queries,
+            parts.sizer(),
+            executor,
+            admission,
+            parts.dispatcher(),
+            wiring.operator(),
+            learner,
+            poller.source());
     new CalibrationRoute(calibration, clock).register(admin);
-    new SurveyRoute(new SurveyRoute.Parts(catalog, tables, parts.sizer(), executor, wiring.operator())).addTo(admin);
+    new SurveyRoute(
+            new SurveyRoute.Parts(catalog, tables, parts.sizer(), executor, wiring.operator()))
+        .addTo(admin);
     admin
         .openRoute("/ready", request -> readiness.answer())
         .route(

@@ -52,7 +52,7 @@ public final class Assessment implements Capacity {
   private final QueryPlanner planner;
   private RowTotals shown = RowTotals.NONE;
   private boolean sampled;
-private boolean justCounted;
+  private boolean justCounted;
 
   Assessment(
       QueryExecutor shared,
@@ -66,7 +66,9 @@ private boolean justCounted;
     this.policy = settings.policy(scan.schema().name(), caller.address());
     this.cheapest = policy.transcode() ? Encoding.TTB : request.encoding();
     this.caller = caller.ranked(policy.priority(), policy.threshold());
-    this.planner = new QueryPlanner(scan, request.query().cover() != null, policy, settings, shared.slicing, this);
+    this.planner =
+        new QueryPlanner(
+            scan, request.query().cover() != null, policy, settings, shared.slicing, this);
   }
 
   Policy policy() {
@@ -92,7 +94,9 @@ private boolean justCounted;
 
   Size size(Encoding upstream, @Nullable Duration probeTime) {
     Size size = shared.sizer.size(scan, sqlBytes, upstream, probeTime, shown);
-return justCounted && size.rows().basis() == Size.Basis.COUNTED ? size.boundedByItsEstimate() : size;
+    return justCounted && size.rows().basis() == Size.Basis.COUNTED
+        ? size.boundedByItsEstimate()
+        : size;
   }
 
   Plan plan() {
@@ -171,16 +175,21 @@ return justCounted && size.rows().basis() == Size.Basis.COUNTED ? size.boundedBy
   }
 
   /** A count that this query has made is as recent as a probe, and so bounds it too. */
-CompletableFuture<Plan> countAfresh() {
-shared.sizer.expire(scan);
-return count(false).thenApply(counted -> {
-justCounted = true;
-Plan plan = plan();
-return plan instanceof Plan.Whole && plan.size().rows().basis() != Size.Basis.COUNTED ? planner.afterSlowProbes(plan.size()) : plan;
-});
-}
+  CompletableFuture<Plan> countAfresh() {
+    shared.sizer.expire(scan);
+    return count(false)
+        .thenApply(
+            counted -> {
+              justCounted = true;
+              Plan plan = plan();
+              return plan instanceof Plan.Whole && plan.size().rows().basis() != Size.Basis.COUNTED
+                  ? planner.afterSlowProbes(plan.size())
+                  : plan;
+            });
+  }
 
-/** Reads what the index lacks. It stops early once the plan is no longer to send the whole. */ private CompletableFuture<Void> count(boolean closely) {
+  /** Reads what the index lacks. It stops early once the plan is no longer to send the whole. */
+  private CompletableFuture<Void> count(boolean closely) {
     Pace pace = new Pace(shared, caller, Duration.ZERO, new RefusingReferee());
     long endNanos = caller.deadlineNanos();
     return RowCounter.count(

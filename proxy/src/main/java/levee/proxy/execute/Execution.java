@@ -78,12 +78,12 @@ public final class Execution {
   }
 
   /** The encoding in which the node would be asked, if a probe bore the plan's estimate out. */
-public Encoding upstream(Plan plan) {
-Size size = assessment.size(assessment.cheapest(), shared.sizer.expectedProbeTime(plan.size()));
-return plan instanceof Plan.Sliced ? Encoding.TTB : inBestEncoding(size).upstream();
-}
+  public Encoding upstream(Plan plan) {
+    Size size = assessment.size(assessment.cheapest(), shared.sizer.expectedProbeTime(plan.size()));
+    return plan instanceof Plan.Sliced ? Encoding.TTB : inBestEncoding(size).upstream();
+  }
 
-public CompletableFuture<Answer> run(ResultSink sink) {
+  public CompletableFuture<Answer> run(ResultSink sink) {
     return run(assessment.plan(), sink);
   }
 

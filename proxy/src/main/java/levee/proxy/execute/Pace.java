@@ -52,13 +52,17 @@ final class Pace {
   private final Referee referee;
   private final long patienceNanos;
   private final long endNanos;
+
+  /** What a small query may wait past its deadline for its probe: a late answer beats a refusal. */
+  private final long graceNanos;
+
   private Caller caller;
   private long sizingDeadlineNanos;
   private Retries retries;
   private boolean patient;
   private boolean heavy;
   private boolean probed;
-private boolean underWay;
+  private boolean underWay;
   private boolean hasRead;
   private int failuresInARow;
 
@@ -72,6 +76,8 @@ private boolean underWay;
         nowNanos + Math.max(caller.deadlineNanos() - nowNanos, shared.slicing.deadline().toNanos());
     this.sizingDeadlineNanos =
         nowNanos + Math.max(caller.deadlineNanos() - nowNanos, MIN_SIZING_NANOS);
+    this.graceNanos =
+        Math.max(0, Math.min(maxWait.toNanos() / 2, caller.deadlineNanos() - nowNanos));
     this.retries = newRetries();
   }
 
@@ -81,7 +87,10 @@ private boolean underWay;
 
   /** No patient wait is long, so that each turn sees the headroom anew. */
   Caller caller() {
-    return patient ? caller.until(now() + Math.min(PATIENT_WAIT_NANOS, endNanos - now())) : caller;
+    if (patient) {
+      return caller.until(now() + Math.min(PATIENT_WAIT_NANOS, endNanos - now()));
+    }
+    return heavy || probed ? caller : caller.until(caller.deadlineNanos() + graceNanos);
   }
 
   /** From now on it waits for room until {@code slicing.deadline}, and rests between slices. */
@@ -130,21 +139,23 @@ private boolean underWay;
    * A probe has had its turn. Its time was no wait, though it counts half if it bounded nothing.
    */
   void onProbed(long nanos, boolean useful) {
-    if (!probed || turn() == Claim.Turn.FIRST_STEP) {
-// Its wait for a first turn is over, and the work that it has cost is not to be wasted.
-extend(patienceNanos / 2);
-}
-probed = true;
-underWay = heavy;
+    // Its wait for a first turn is over, and the work that it has cost is not to be wasted.
+    if (turn() == Claim.Turn.FIRST_STEP) {
+      extend(patienceNanos / 2);
+    } else if (!probed) {
+      extend(graceNanos + graceNanos / 2);
+    }
+    probed = true;
+    underWay = heavy;
     extend(useful ? nanos : nanos / 2);
   }
 
   /**
- * Returns the pause before the next slice.
- *
- * @param progress false if it was so narrow that a range of such slices would never end
- */
-long onSliceRead(long nanos, boolean progress) {
+   * Returns the pause before the next slice.
+   *
+   * @param progress false if it was so narrow that a range of such slices would never end
+   */
+  long onSliceRead(long nanos, boolean progress) {
     failuresInARow = 0;
     retries = newRetries();
     hasRead = true;

@@ -1,7 +1,5 @@
 package levee.proxy.execute;
 
-import levee.protocol.wire.Encoding;
-import levee.proxy.plan.Size;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.ArrayList;
@@ -16,6 +14,8 @@ import java.util.function.Predicate;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
+import levee.protocol.wire.Encoding;
+import levee.proxy.plan.Size;
 import levee.proxy.size.RowTotals;
 
 /**
@@ -101,29 +101,34 @@ final class RangeSampler {
   private CompletableFuture<?> sample(long fromMs) {
     Scan part = rows.over(TimeRange.until(fromMs, Math.min(range.endMs(), fromMs + sampleMs)));
     Size known = shared.sizer.size(part, sqlBytes, Encoding.TTB);
-if (known.rows().basis() == Size.Basis.COUNTED) {
-// Reading it again would only break up the count that holds it.
-long counted = known.rows().estimate();
-keep(fromMs, part, new RowTotals(counted, (double) counted * known.workload().rowBytes(), 0));
-return completedFuture(null);
-}
-var finder = new SliceFinder(shared, pace, part, sqlBytes, SliceRanges.of(part, false))
+    if (known.rows().basis() == Size.Basis.COUNTED) {
+      // Reading it again would only break up the count that holds it.
+      long counted = known.rows().estimate();
+      keep(fromMs, part, new RowTotals(counted, (double) counted * known.workload().rowBytes(), 0));
+      return completedFuture(null);
+    }
+    var finder =
+        new SliceFinder(shared, pace, part, sqlBytes, SliceRanges.of(part, false))
             .aimingAt(2 * SAMPLE_ROWS);
     SliceReader.Watcher keepFirst =
         (slice, shown) -> {
           keep(fromMs, slice, shown);
-return completedFuture(false);
+          return completedFuture(false);
         };
     return new SliceReader(shared, pace, whole, finder, SliceTarget.NOWHERE, keepFirst).run(null);
   }
 
   private void keep(long fromMs, Scan part, RowTotals shown) {
-double widthMs = (double) Objects.requireNonNull(part.range()).widthMs();
-// A row or two show no rate.
-samples.put(fromMs, shown.rows() > 2 ? new Sample((double) shown.rows() / widthMs, shown.valueBytes() / widthMs) : new Sample(0, 0));
-}
+    double widthMs = (double) Objects.requireNonNull(part.range()).widthMs();
+    // A row or two show no rate.
+    samples.put(
+        fromMs,
+        shown.rows() > 2
+            ? new Sample((double) shown.rows() / widthMs, shown.valueBytes() / widthMs)
+            : new Sample(0, 0));
+  }
 
-private List<Stretch> stretches() {
+  private List<Stretch> stretches() {
     List<Stretch> stretches = new ArrayList<>();
     samples.forEach(
         (fromMs, sample) -> {

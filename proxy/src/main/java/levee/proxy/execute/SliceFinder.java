@@ -154,7 +154,7 @@ final class SliceFinder {
   }
 
   /** Counts are consulted again after each halving, since the rows may all be at the far end. */
-private CompletableFuture<Long> turn() {
+  private CompletableFuture<Long> turn() {
     while (true) {
       Scan part = ranges.isCuttable() ? scan.over(ranges.current()) : scan;
       boolean whole = wholeWanted && ranges.isLast();
@@ -167,15 +167,18 @@ private CompletableFuture<Long> turn() {
               : size;
       long emptyBytes = shared.sizer.emptyPrice(part, sqlBytes).bytes();
       boolean large = pace.isHeavy() || shown.heavy();
-long roomBytes = shared.admission.boundRoomBytes(shown.bound(), large, pace.caller().threshold());
-long aimBytes = large ? Math.min(roomBytes - emptyBytes, heavyShareBytes(shown)) : roomBytes - emptyBytes;
+      long roomBytes =
+          shared.admission.boundRoomBytes(shown.bound(), large, pace.caller().threshold());
+      long aimBytes =
+          large ? Math.min(roomBytes - emptyBytes, heavyShareBytes(shown)) : roomBytes - emptyBytes;
       boolean doubtful =
           probes == 1
               && size.heavy()
               && !pace.isHeavy()
               && size.rows().evident() > 2 * size.rows().recorded();
       double excess = doubtful ? 0 : excess(size, whole);
-      if (excess > 1 && narrow(probes == 0 ? Math.max(0.5, AIM_OF_WHOLE / excess) : AIM_OF_WHOLE / excess)) {
+      if (excess > 1
+          && narrow(probes == 0 ? Math.max(0.5, AIM_OF_WHOLE / excess) : AIM_OF_WHOLE / excess)) {
         continue;
       }
       if (size.bound().bytes() <= roomBytes && !doubtful) {
@@ -196,8 +199,8 @@ long aimBytes = large ? Math.min(roomBytes - emptyBytes, heavyShareBytes(shown))
         return probe(shown, roomBytes, true);
       }
       // Each slice would pay for a long statement again.
-boolean longStatement = shared.sizer.statementBytes(sqlBytes) > roomBytes / 2;
-if (!longStatement && emptyBytes < roomBytes && narrow(Math.min(0.5, AIM / overrun))) {
+      boolean longStatement = shared.sizer.statementBytes(sqlBytes) > roomBytes / 2;
+      if (!longStatement && emptyBytes < roomBytes && narrow(Math.min(0.5, AIM / overrun))) {
         narrowings++;
         growth = MIN_GROWTH;
         continue;
@@ -213,10 +216,11 @@ if (!longStatement && emptyBytes < roomBytes && narrow(Math.min(0.5, AIM / overr
   }
 
   private long heavyShareBytes(Size size) {
-return shared.admission.boundRoomBytes(size.bound(), true, HEAVY_SHARE * pace.caller().threshold());
-}
+    return shared.admission.boundRoomBytes(
+        size.bound(), true, HEAVY_SHARE * pace.caller().threshold());
+  }
 
-private long atRestRoomBytes() {
+  private long atRestRoomBytes() {
     return shared.admission.ceilingBytes(pace.caller().threshold());
   }
 
@@ -296,8 +300,8 @@ private long atRestRoomBytes() {
       overdue = probe instanceof Probe.Overdue;
     }
     Size size = shared.sizer.size(part, sqlBytes, Encoding.TTB, time, RowTotals.NONE);
-    
-pace.onProbed(time.toNanos(), size.bound().bytes() <= roomBytes);
+
+    pace.onProbed(time.toNanos(), size.bound().bytes() <= roomBytes);
     return completedFuture(0L);
   }
 

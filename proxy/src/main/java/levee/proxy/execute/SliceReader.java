@@ -1,12 +1,12 @@
 package levee.proxy.execute;
 
-import levee.model.ledger.Claim;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import levee.model.ledger.Claim;
 import levee.model.ledger.Reason;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlWriter;
@@ -134,7 +134,8 @@ final class SliceReader {
     if (error != null) {
       return completedFuture(onError(error, slice));
     }
-    long restNanos = pace.onSliceRead(replied.tookNanos(), slice.probeTime() != null || part.rowsMatched() > 1);
+    long restNanos =
+        pace.onSliceRead(replied.tookNanos(), slice.probeTime() != null || part.rowsMatched() > 1);
     RowTotals shown =
         shared.feedback.onSlice(slice, replied.summary(), part.rowsMatched(), isCounting());
     finder.pass();

@@ -1,6 +1,5 @@
 package levee.proxy.execute;
 
-import levee.proxy.cluster.Failures;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -11,6 +10,7 @@ import levee.model.ledger.Grant;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
+import levee.proxy.cluster.Failures;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.plan.Plan;
 import levee.proxy.plan.Policy;
@@ -94,23 +94,34 @@ final class SlicedExecution {
   /** Completes with the first part that is safe to ask for, which may be all of the range. */
   CompletableFuture<Size> findFirst() {
     if (slices == null && assessment.policy().maxRows() != Policy.NO_CAP) {
-return countWhole();
-}
-CompletableFuture<Size> first = completedFuture(plan).thenAccept(this::follow).thenCompose(followed -> finder.next());
-return slices != null || scan.range() == null ? first : first.exceptionallyCompose(failure -> isUnbounded(failure) ? countWhole() : failedFuture(failure));
-}
+      return countWhole();
+    }
+    CompletableFuture<Size> first =
+        completedFuture(plan).thenAccept(this::follow).thenCompose(followed -> finder.next());
+    return slices != null || scan.range() == null
+        ? first
+        : first.exceptionallyCompose(
+            failure -> isUnbounded(failure) ? countWhole() : failedFuture(failure));
+  }
 
-private static boolean isUnbounded(Throwable failure) {
-return Failures.unwrap(failure) instanceof RefusedException refused
-  && (refused.refusal().reason() == RefusalReason.TOO_LARGE || refused.refusal().reason() == RefusalReason.COUNTING);
-}
+  private static boolean isUnbounded(Throwable failure) {
+    return Failures.unwrap(failure) instanceof RefusedException refused
+        && (refused.refusal().reason() == RefusalReason.TOO_LARGE
+            || refused.refusal().reason() == RefusalReason.COUNTING);
+  }
 
-/** What slices cannot answer they can still count, and the count then bounds the whole. */
-private CompletableFuture<Size> countWhole() {
-return assessment.countAfresh().thenApply(counted -> { follow(counted); return counted.size(); });
-}
+  /** What slices cannot answer they can still count, and the count then bounds the whole. */
+  private CompletableFuture<Size> countWhole() {
+    return assessment
+        .countAfresh()
+        .thenApply(
+            counted -> {
+              follow(counted);
+              return counted.size();
+            });
+  }
 
-/** Whether the client's own statement can go in place of this first part. */
+  /** Whether the client's own statement can go in place of this first part. */
   boolean isWhole(Size first) {
     return slices == null
         || (plan instanceof Plan.Whole

@@ -1,12 +1,12 @@
 package levee.proxy.plan;
 
-import levee.protocol.schema.TimeRange;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import levee.model.ledger.Grant;
 import levee.protocol.merge.SlicePlan;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param covered whether its range comes from a cover context
  */
 public record QueryPlanner(
-    Scan scan, boolean covered, Policy policy, QuerySettings settings, SliceSettings slicing, Capacity capacity) {
+    Scan scan,
+    boolean covered,
+    Policy policy,
+    QuerySettings settings,
+    SliceSettings slicing,
+    Capacity capacity) {
   /** What Riak takes to find a quantum empty. */
   private static final Duration EMPTY_QUANTUM = Duration.ofNanos(200_000);
 
@@ -46,7 +51,9 @@ public record QueryPlanner(
     if (denial != null) {
       return afterDenial(size, denial);
     }
-    if (scan.shape().buffered() && obstacleToMerging().isEmpty() && size.bound().stallNanos() > HARMLESS_STALL.toNanos()) {
+    if (scan.shape().buffered()
+        && obstacleToMerging().isEmpty()
+        && size.bound().stallNanos() > HARMLESS_STALL.toNanos()) {
       return new Plan.Sliced(
           size,
           Refusal.of(
@@ -100,8 +107,11 @@ public record QueryPlanner(
   /** For a part that may be too large for any node, and cannot be made smaller. */
   public Refusal uncuttable(Size part) {
     TimeRange range = part.scan().range();
-String cause = range == null || range.fromMs() == range.toMs() ? "one millisecond of its range holds too many rows" : "its statement is so long that parsing it takes most of the free memory";
-return texts().mayBeTooLarge(part).adding(cannotBeSliced(obstacleToCutting().orElse(cause)));
+    String cause =
+        range == null || range.fromMs() == range.toMs()
+            ? "one millisecond of its range holds too many rows"
+            : "its statement is so long that parsing it takes most of the free memory";
+    return texts().mayBeTooLarge(part).adding(cannotBeSliced(obstacleToCutting().orElse(cause)));
   }
 
   private Plan sliceOrRefuse(Size size, Refusal refusal) {
@@ -127,15 +137,16 @@ return texts().mayBeTooLarge(part).adding(cannotBeSliced(obstacleToCutting().orE
       return Optional.of("its table has no quantum");
     }
     return obstacleToMerging();
-}
+  }
 
-/** Why Levee cannot make the query's result from plain slices, if it cannot. */
-public Optional<String> obstacleToMerging() {
-if (covered && scan.quanta() > 1) {
-// Riak reads only what one vnode holds of such a range.
-return Optional.of("its cover context spans several quanta");
-}
-return SlicePlan.isMergeable(scan) ? Optional.empty()
+  /** Why Levee cannot make the query's result from plain slices, if it cannot. */
+  public Optional<String> obstacleToMerging() {
+    if (covered && scan.quanta() > 1) {
+      // Riak reads only what one vnode holds of such a range.
+      return Optional.of("its cover context spans several quanta");
+    }
+    return SlicePlan.isMergeable(scan)
+        ? Optional.empty()
         : Optional.of("it selects a value that is neither aggregated nor grouped by");
   }
 

@@ -32,14 +32,27 @@ public record Size(
     Price floor,
     boolean heavy,
     boolean quarantined,
-    @Nullable Duration probeTime, int seriesChanges) {
+    @Nullable Duration probeTime,
+    int seriesChanges) {
   public static final Price UNBOUNDED = new Price(Price.MAX, Price.MAX, Price.MAX, Price.MAX);
 
   public Size boundedByItsEstimate() {
-return new Size(scan, sqlBytes, upstream, rows, workload, price, price, floor, heavy, quarantined, probeTime, seriesChanges);
-}
+    return new Size(
+        scan,
+        sqlBytes,
+        upstream,
+        rows,
+        workload,
+        price,
+        price,
+        floor,
+        heavy,
+        quarantined,
+        probeTime,
+        seriesChanges);
+  }
 
-/** What an estimate rests on. */
+  /** What an estimate rests on. */
   public enum Basis {
     /** Fresh counts cover the range. */
     COUNTED,

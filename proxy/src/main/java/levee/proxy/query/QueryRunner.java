@@ -102,12 +102,15 @@ public final class QueryRunner {
                         ? Explanation.ofRejected(rejected.refusal())
                         : Explanation.ofUnpriced());
               }
-              Execution execution = parts.executor().prepare(request, select.scan(), caller, settings.get());
-Assessment assessment = execution.assessment();
+              Execution execution =
+                  parts.executor().prepare(request, select.scan(), caller, settings.get());
+              Assessment assessment = execution.assessment();
               return assessment
                   .explain()
                   .thenApply(
-                      plan -> Explanation.of(plan, execution.upstream(plan), assessment.availableBytes()));
+                      plan ->
+                          Explanation.of(
+                              plan, execution.upstream(plan), assessment.availableBytes()));
             });
   }
 

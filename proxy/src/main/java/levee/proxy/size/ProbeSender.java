@@ -66,7 +66,9 @@ final class ProbeSender {
         new PricedQuery(
             timing,
             scan,
-            price, price, turn == Claim.Turn.BY_PRICE ? Claim.Turn.PROBE : turn,
+            price,
+            price,
+            turn == Claim.Turn.BY_PRICE ? Claim.Turn.PROBE : turn,
             Footprint.UNKNOWN,
             reply -> new PricedQuery.Usage(cost, null));
     var unused =

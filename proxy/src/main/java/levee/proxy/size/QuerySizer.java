@@ -146,7 +146,9 @@ public final class QuerySizer {
             scan,
             pricing.floor(least, wanted, counted ? matched.perQuantum() : least.perQuantum())),
         quarantine.isHeavy(price),
-        quarantine.holds(scan, price), probeTime, series.changes());
+        quarantine.holds(scan, price),
+        probeTime,
+        series.changes());
   }
 
   /** What a probe of the scan should take on an idle node, by the counts of its own range. */
@@ -160,11 +162,11 @@ public final class QuerySizer {
   }
 
   /** What a node takes to parse a statement of this length. */
-public long statementBytes(int sqlBytes) {
-return BYTES_PER_SQL_BYTE * sqlBytes;
-}
+  public long statementBytes(int sqlBytes) {
+    return BYTES_PER_SQL_BYTE * sqlBytes;
+  }
 
-/** The price of the scan's statement and its quanta, with no rows. */
+  /** The price of the scan's statement and its quanta, with no rows. */
   public Price emptyPrice(Scan scan, int sqlBytes) {
     return price(Workloads.of(scan, Encoding.TTB, 0, 0, 0, Double.NaN), sqlBytes);
   }

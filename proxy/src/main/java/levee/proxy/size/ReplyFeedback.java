@@ -144,9 +144,9 @@ public final class ReplyFeedback {
     }
     if (exactly || !agrees || (settings.trustCounts() && !bounds)) {
       series.onCount(range, rows, nowMs);
-if (series.changes() != size.seriesChanges()) {
-series.untrack(range);
-}
+      if (series.changes() != size.seriesChanges()) {
+        series.untrack(range);
+      }
     }
     if (size.probeTime() != null && !scan.filtered() && !exactly) {
       prober.onRowsKnown(scan, size.probeTime(), rows);

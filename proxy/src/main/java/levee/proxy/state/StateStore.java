@@ -1,6 +1,5 @@
 package levee.proxy.state;
 
-import java.util.function.LongSupplier;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.function.LongSupplier;
 import levee.model.cost.CostLearner;
 import levee.model.cost.LearnedPeaks;
 import levee.model.density.DensityIndex;
@@ -131,7 +131,8 @@ public final class StateStore implements AutoCloseable {
   }
 
   /** Call it every {@link #PERIOD}, on a thread that may block. */
-  public synchronized void saveIfRested(LongSupplier clock) { long startNanos = clock.getAsLong();
+  public synchronized void saveIfRested(LongSupplier clock) {
+    long startNanos = clock.getAsLong();
     if (startNanos - restUntilNanos >= 0) {
       save();
       restUntilNanos = startNanos + REST_PER_WORK * (clock.getAsLong() - startNanos);

@@ -78,9 +78,9 @@ public final class BenchCommand implements Callable<Integer> {
   String warmUp = "20s";
 
   @Option(names = "--trust-counts", description = "Run Levee with rows.trust_counts.")
-boolean trustCounts;
+  boolean trustCounts;
 
-@Option(names = "--idle", description = "Idle connections (${DEFAULT-VALUE}).")
+  @Option(names = "--idle", description = "Idle connections (${DEFAULT-VALUE}).")
   int idle = 10_000;
 
   @Option(names = "--soak", description = "The soak's length (${DEFAULT-VALUE}).")
@@ -105,7 +105,8 @@ boolean trustCounts;
         realNode == null ? "A backend that answers from memory" : "A real node",
         Runtime.getRuntime().availableProcessors(),
         Runtime.version());
-    try (var rig = new Rig(realNode, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB, trustCounts)) {
+    try (var rig =
+        new Rig(realNode, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB, trustCounts)) {
       if (!Collections.disjoint(works, EnumSet.range(Work.SMALL, Work.MIXED))) {
         compare(rig, plan, trials(rig.scripts()));
       }
@@ -260,7 +261,7 @@ boolean trustCounts;
   private void soak(Rig rig, Duration length) throws IOException, InterruptedException {
     List<Call> script = rig.scripts().mixed();
     try (var levee = rig.start()) {
-      
+
       new Soak(levee, script).run(length, out);
     }
   }

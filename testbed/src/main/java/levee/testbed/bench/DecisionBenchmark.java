@@ -1,6 +1,5 @@
 package levee.testbed.bench;
 
-import levee.proxy.plan.Size;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -29,6 +28,7 @@ import levee.proxy.dispatch.Caller;
 import levee.proxy.execute.Execution;
 import levee.proxy.execute.QueryRequest;
 import levee.proxy.plan.Plan;
+import levee.proxy.plan.Size;
 import levee.testbed.process.Addresses;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -94,7 +94,10 @@ public class DecisionBenchmark {
       for (int span = 0; span < SPANS; span++) {
         Scan part = whole.over(Gauges.range(span * SPAN_ROWS, SPAN_ROWS));
         var reply = new ReplySummary(null, SPAN_ROWS, 100L * SPAN_ROWS);
-        var unused = lone.parts.feedback().onSlice(lone.parts.sizer().size(part, 0, Encoding.TTB), reply, SPAN_ROWS, true);
+        var unused =
+            lone.parts
+                .feedback()
+                .onSlice(lone.parts.sizer().size(part, 0, Encoding.TTB), reply, SPAN_ROWS, true);
       }
       if (lone.parts.sizer().size(whole, 0, Encoding.TTB).rows().basis() != Size.Basis.COUNTED) {
         throw new IllegalStateException("the index did not keep its counts");

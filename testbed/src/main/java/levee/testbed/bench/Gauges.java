@@ -1,6 +1,5 @@
 package levee.testbed.bench;
 
-import levee.protocol.sql.SqlWriter;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
+import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.QueryFrames;
@@ -74,16 +74,17 @@ final class Gauges {
   }
 
   /** What Levee sends to bound such a query. */
-static ByteBuf probe(int station, int firstRow, int rows) {
-try {
-ByteString sql = SqlWriter.probe(scan(schema(), station, firstRow, rows), SqlWriter.ProbeFilter.NULL_KEY);
-return QueryFrames.query(FrameSocket.HEAP, Encoding.TTB, sql);
-} catch (SqlException e) {
-throw new IllegalStateException(e);
-}
-}
+  static ByteBuf probe(int station, int firstRow, int rows) {
+    try {
+      ByteString sql =
+          SqlWriter.probe(scan(schema(), station, firstRow, rows), SqlWriter.ProbeFilter.NULL_KEY);
+      return QueryFrames.query(FrameSocket.HEAP, Encoding.TTB, sql);
+    } catch (SqlException e) {
+      throw new IllegalStateException(e);
+    }
+  }
 
-/** With dates for bounds. */
+  /** With dates for bounds. */
   static ByteBuf datedQuery(Encoding encoding, int station, int firstRow, int rows) {
     Instant from = Instant.ofEpochMilli(timeMs(firstRow));
     Instant end = Instant.ofEpochMilli(timeMs(firstRow + rows));

@@ -1,7 +1,5 @@
 package levee.testbed.bench;
 
-import levee.proxy.size.IndexedTables;
-import levee.proxy.app.ExecutorWiring;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.io.IOException;
@@ -18,6 +16,7 @@ import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Headroom;
+import levee.proxy.app.ExecutorWiring;
 import levee.proxy.app.ServerSettings;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.NodeConnections;
@@ -26,13 +25,11 @@ import levee.proxy.cluster.Topology;
 import levee.proxy.cluster.Transport;
 import levee.proxy.config.Config;
 import levee.proxy.config.HostPort;
-import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.dispatch.PeakWatcher;
-import levee.proxy.dispatch.Quarantine;
-import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryExecutor;
 import levee.proxy.execute.Spool;
 import levee.proxy.metrics.Metrics;
+import levee.proxy.size.IndexedTables;
 
 /** The server's own executor and its defaults, with no door, no pings and a fixed budget. */
 public final class LoneExecutor implements AutoCloseable {
@@ -58,12 +55,14 @@ public final class LoneExecutor implements AutoCloseable {
     var unused = thread.scheduleAtFixedRate(admission::tick, 0, 20, MILLISECONDS);
     var learner = new CostLearner(CostModel.prior());
     var peaks = new PeakWatcher(1, learner, clock, thread);
-var tables = new IndexedTables(settings.rows().newIndex(), metrics);
-Connector connector = connector(node);
-var account = new ServiceAccount(connector, transport.loops().next());
-spool = Spool.open(settings.spool());
-parts = new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool).parts(metrics, thread, clock, InstantSource.system());
-executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
+    var tables = new IndexedTables(settings.rows().newIndex(), metrics);
+    Connector connector = connector(node);
+    var account = new ServiceAccount(connector, transport.loops().next());
+    spool = Spool.open(settings.spool());
+    parts =
+        new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool)
+            .parts(metrics, thread, clock, InstantSource.system());
+    executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
   }
 
   /** A client's connections to one node. */

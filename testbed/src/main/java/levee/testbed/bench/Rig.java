@@ -1,9 +1,9 @@
 package levee.testbed.bench;
 
-import java.util.HashMap;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import levee.testbed.client.RiakConnection;
@@ -28,7 +28,8 @@ final class Rig implements AutoCloseable {
   private final boolean trustCounts;
 
   /** With a real node, the load goes to the node itself. */
-  Rig(@Nullable InetSocketAddress realNode, int longRows, boolean trustCounts) throws IOException { this.trustCounts = trustCounts;
+  Rig(@Nullable InetSocketAddress realNode, int longRows, boolean trustCounts) throws IOException {
+    this.trustCounts = trustCounts;
     if (realNode == null) {
       standIn = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
       standIn.setHeadroom(1L << 50);
@@ -57,8 +58,8 @@ final class Rig implements AutoCloseable {
     List<String> flags = new ArrayList<>(List.of("--budget", backend == null ? "4GB" : "1TB"));
     flags.addAll(List.of(moreFlags));
     Map<String, String> settings = new HashMap<>(backend == null ? Map.of() : UNCAPPED);
-settings.put("LEVEE_ROWS_TRUST_COUNTS", String.valueOf(trustCounts));
-LeveeProcess levee = LeveeProcess.launch(address, flags, settings);
+    settings.put("LEVEE_ROWS_TRUST_COUNTS", String.valueOf(trustCounts));
+    LeveeProcess levee = LeveeProcess.launch(address, flags, settings);
     levee.awaitReady();
     return levee;
   }

@@ -96,7 +96,7 @@ class ReleaseIT {
     ProcessBuilder levee = new ProcessBuilder(release.resolve("bin/levee").toString());
     levee.command().addAll(List.of(arguments.split(" ")));
     levee.environment().put("JAVA_HOME", jdk.toString());
-    
+
     return levee.directory(release.toFile());
   }
 }

@@ -41,7 +41,7 @@ class StockClientsIT {
   }
 
   private static void check(Deployment deployment, ProcessBuilder client) throws Exception {
-    
+
     InetSocketAddress levee = deployment.levee.address();
     client
         .command()

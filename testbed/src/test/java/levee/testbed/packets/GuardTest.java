@@ -223,7 +223,8 @@ class GuardTest extends RigTest {
     assertThat(askFrom("10.2.0.1", select(10_000)).rows()).isEqualTo(10_000);
     assertThat(rig.explain("?client=10.2.0.1", select(ROWS)).get("verdict").asText())
         .isEqualTo("slice");
-    assertThat(refusal(askFrom("10.2.0.1", select(ROWS).replace("*", "level, COUNT(*)")), REFUSED)).contains("cannot be sliced", "neither aggregated nor grouped");
+    assertThat(refusal(askFrom("10.2.0.1", select(ROWS).replace("*", "level, COUNT(*)")), REFUSED))
+        .contains("cannot be sliced", "neither aggregated nor grouped");
   }
 
   private Reply askFrom(String address, String sql) throws IOException {

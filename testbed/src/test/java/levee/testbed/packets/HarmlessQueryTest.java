@@ -1,23 +1,25 @@
 package levee.testbed.packets;
 
-import levee.protocol.wire.Encoding;
-import org.junit.jupiter.params.provider.EnumSource;
-import levee.testbed.client.Puts;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.netty.buffer.ByteBuf;
-import java.util.Collections;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
 import static levee.testbed.packets.Packets.query;
 import static levee.testbed.packets.Rig.DAY_MS;
 import static levee.testbed.packets.Rig.rows;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.util.Collections;
+import levee.protocol.wire.Encoding;
+import levee.testbed.client.Puts;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Harmless queries are answered at their first try, and no row is read twice for them. */
 class HarmlessQueryTest extends RigTest {
   private long reads() {
-    return rig.visits(visit -> visit.mentions("SELECT *") || visit.mentions("SELECT station")).size();
+    return rig.visits(visit -> visit.mentions("SELECT *") || visit.mentions("SELECT station"))
+        .size();
   }
 
   @Test
@@ -25,12 +27,15 @@ class HarmlessQueryTest extends RigTest {
     rig(1).withRows(100).load("flow", rows("b", 0, 900_000, 96));
     rig.start("budget", "8GB");
     ByteBuf day = query(select("b", 0, DAY_MS));
-    try (Wire client = rig.connect(); Wire direct = rig.connectDirectly()) {
+    try (Wire client = rig.connect();
+        Wire direct = rig.connectDirectly()) {
       assertThat(client.ask(query(select(100))).rows()).isEqualTo(100);
 
       assertThat(client.ask(day)).isEqualTo(direct.ask(day));
 
-      assertThat(rig.visits(visit -> visit.mentions("'b'"))).extracting(Tap.Visit::isProbe).containsExactly(true, false);
+      assertThat(rig.visits(visit -> visit.mentions("'b'")))
+          .extracting(Tap.Visit::isProbe)
+          .containsExactly(true, false);
     }
   }
 
@@ -49,23 +54,26 @@ class HarmlessQueryTest extends RigTest {
     rig(1).withRows(0).load("flow", rows("a", 0, DAY_MS, 18_263));
     rig.start();
     ByteBuf all = query(encoding, select("a", 0, 18_263 * DAY_MS));
-    try (Wire client = rig.connect(); Wire direct = rig.connectDirectly()) {
+    try (Wire client = rig.connect();
+        Wire direct = rig.connectDirectly()) {
       assertThat(client.ask(all)).isEqualTo(direct.ask(all));
     }
     assertThat(rig.metric("levee_count_queries_total")).isZero();
   }
 
   @Test
-void aLongRangeThatSlicesCannotAnswerIsCountedAndThenSentWhole() throws Exception {
-rig(1).withRows(0).load("flow", rows("a", 0, 100 * DAY_MS, 300));
-rig.start();
-ByteBuf unmergeable = query(select("a", 0, 30_000 * DAY_MS).replace("*", "station, COUNT(*)"));
-try (Wire client = rig.connect(); Wire direct = rig.connectDirectly()) {
-assertThat(client.ask(unmergeable)).isEqualTo(direct.ask(unmergeable));
-}
-}
+  void aLongRangeThatSlicesCannotAnswerIsCountedAndThenSentWhole() throws Exception {
+    rig(1).withRows(0).load("flow", rows("a", 0, 100 * DAY_MS, 300));
+    rig.start();
+    ByteBuf unmergeable = query(select("a", 0, 30_000 * DAY_MS).replace("*", "station, COUNT(*)"));
+    try (Wire client = rig.connect();
+        Wire direct = rig.connectDirectly()) {
+      assertThat(client.ask(unmergeable)).isEqualTo(direct.ask(unmergeable));
+    }
+  }
 
-@Test void aTrustedCountSparesTheProbeUntilItIsOld() throws Exception {
+  @Test
+  void aTrustedCountSparesTheProbeUntilItIsOld() throws Exception {
     rig(1).withRows(100).start("rows.trust_counts", "on");
     try (Wire client = rig.connect()) {
       assertThat(client.ask(query(select(100))).rows()).isEqualTo(100);
@@ -86,7 +94,9 @@ assertThat(client.ask(unmergeable)).isEqualTo(direct.ask(unmergeable));
     rig(1).withRows(100).start();
     long before = rig.explain("", select(100)).get("bytes").asLong();
     ByteBuf put = Puts.ttb("flow", Collections.nCopies(4096, Rig.row("a", 5)));
-    rig.on(visit -> visit.request().equals(put), visit -> visit.levee().send(Packets.error(1003, "Invalid data", Encoding.TTB)));
+    rig.on(
+        visit -> visit.request().equals(put),
+        visit -> visit.levee().send(Packets.error(1003, "Invalid data", Encoding.TTB)));
     try (Wire client = rig.connect()) {
       assertThat(client.ask(put).error().code()).isEqualTo(1003);
     }

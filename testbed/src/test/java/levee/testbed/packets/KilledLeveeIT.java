@@ -24,7 +24,7 @@ class KilledLeveeIT {
       ByteBuf unanswered = query(select(ROWS - 1));
       rig.on(visit -> visit.request().equals(unanswered), visit -> {});
       var flags = List.of("--budget", "2GB", "--ledger", redis.url());
-      var settings = Map.of( "LEVEE_LEDGER_INSTANCES", "2");
+      var settings = Map.of("LEVEE_LEDGER_INSTANCES", "2");
       try (var doomed = LeveeProcess.launch(rig.tap(0).address(), flags, settings);
           Wire client = Wire.to(doomed.address());
           Wire other = rig.connect()) {

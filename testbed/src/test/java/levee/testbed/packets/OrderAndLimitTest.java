@@ -1,21 +1,22 @@
 package levee.testbed.packets;
 
-import levee.protocol.wire.Encoding;
-import org.junit.jupiter.api.BeforeEach;
-import levee.protocol.wire.RiakError;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.netty.buffer.ByteBuf;
-import org.junit.jupiter.api.Test;
-import levee.testbed.client.Reply;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicLong;
 import static levee.testbed.packets.Packets.query;
 import static levee.testbed.packets.Packets.refusal;
 import static levee.testbed.packets.Rig.DAY_MS;
 import static levee.testbed.packets.Rig.rows;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.RiakError;
+import levee.testbed.client.Reply;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A dashboard's queries are answered by Levee, and never reach Riak's query buffer. */
 class OrderAndLimitTest extends RigTest {
@@ -41,7 +42,8 @@ class OrderAndLimitTest extends RigTest {
   void theAnswerIsTheNodesOwn(Encoding encoding, String clauses) throws IOException {
     rig.start();
     ByteBuf asked = query(encoding, SIX_MONTHS + " " + clauses);
-    try (Wire client = rig.connect(); Wire direct = rig.connectDirectly()) {
+    try (Wire client = rig.connect();
+        Wire direct = rig.connectDirectly()) {
       assertThat(client.ask(asked)).isEqualTo(direct.ask(asked));
     }
     assertThat(rig.visits(visit -> visit.mentions("LIMIT") || visit.mentions("ORDER"))).isEmpty();
@@ -59,7 +61,9 @@ class OrderAndLimitTest extends RigTest {
         });
     rig.start("limits.quanta", "10");
     try (Wire client = rig.connect()) {
-      Reply reply = client.ask(query(select("a", -Rig.START_MS + 1, 180 * DAY_MS) + " ORDER BY time DESC LIMIT 1"));
+      Reply reply =
+          client.ask(
+              query(select("a", -Rig.START_MS + 1, 180 * DAY_MS) + " ORDER BY time DESC LIMIT 1"));
 
       assertThat(reply.result().rows()).containsExactly(rows("a", 0, 900_000, ROWS).get(ROWS - 1));
     }
@@ -70,7 +74,9 @@ class OrderAndLimitTest extends RigTest {
   void aSortThatPassesMergeMemoryIsRefused() throws IOException {
     rig.start("slicing.merge_memory", "1MB");
     try (Wire client = rig.connect()) {
-      assertThat(refusal(client.ask(query(SIX_MONTHS + " ORDER BY level")), RiakError.RESULT_TOO_BIG)).contains("merge_memory");
+      assertThat(
+              refusal(client.ask(query(SIX_MONTHS + " ORDER BY level")), RiakError.RESULT_TOO_BIG))
+          .contains("merge_memory");
       assertThat(client.ask(query(SIX_MONTHS + " ORDER BY level LIMIT 10")).rows()).isEqualTo(10);
     }
   }

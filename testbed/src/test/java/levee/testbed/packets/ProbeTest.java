@@ -1,14 +1,5 @@
 package levee.testbed.packets;
 
-import levee.protocol.wire.Encoding;
-import java.util.function.Predicate;
-import org.junit.jupiter.api.BeforeEach;
-import levee.protocol.wire.RiakError;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.netty.buffer.ByteBuf;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
 import static levee.testbed.packets.Packets.query;
 import static levee.testbed.packets.Packets.refusal;
 import static levee.testbed.packets.Rig.DAY_MS;
@@ -16,10 +7,22 @@ import static levee.testbed.packets.Rig.rows;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.util.function.Predicate;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.RiakError;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Clusters on which a probe does not do what it does on Riak TS 1.5. */
 class ProbeTest extends RigTest {
-  private static final Predicate<Tap.Visit> FIRST_FILTER = visit -> visit.isProbe() && visit.mentions("IS NULL");
-  private static final Tap.Action REJECT = visit -> visit.levee().send(Packets.error(1001, "the filter is always false", Encoding.TTB));
+  private static final Predicate<Tap.Visit> FIRST_FILTER =
+      visit -> visit.isProbe() && visit.mentions("IS NULL");
+  private static final Tap.Action REJECT =
+      visit -> visit.levee().send(Packets.error(1001, "the filter is always false", Encoding.TTB));
 
   @BeforeEach
   void load() throws IOException {
@@ -36,7 +39,8 @@ class ProbeTest extends RigTest {
   private void assertGuarded() throws IOException {
     rig.startCapped(100);
     try (Wire client = rig.connect()) {
-      assertThat(refusal(client.ask(query(select("burst", 0, DAY_MS))), RiakError.RESULT_TOO_BIG)).contains("too large");
+      assertThat(refusal(client.ask(query(select("burst", 0, DAY_MS))), RiakError.RESULT_TOO_BIG))
+          .contains("too large");
       assertThat(client.ask(query(select(100))).rows()).isEqualTo(100);
     }
     assertThat(rig.crashes()).isZero();
@@ -60,7 +64,8 @@ class ProbeTest extends RigTest {
     rig.on(Tap.Visit::isProbe, rejected ? REJECT : answerWithoutScanning());
     rig.startCapped(100);
     try (Wire client = rig.connect()) {
-      assertThat(client.ask(query(select("burst", 0, DAY_MS))).error().message()).contains("no probe scans");
+      assertThat(client.ask(query(select("burst", 0, DAY_MS))).error().message())
+          .contains("no probe scans");
       assertThat(client.ask(query(select("burst", 0, 1000))).rows()).isEqualTo(100);
     }
     assertThat(rig.crashes()).isZero();

@@ -62,7 +62,7 @@ class QueryPathTest extends RigTest {
   void aPutBehindASlicedQueryIsStoredThoughItsClientLeavesDuringASlice() throws Exception {
     rig(1).withRows(30_000).start("budget", "60MB", "oversized", "slice");
     rig.explain("?encoding=ttb", select(30_000).replace("*", "level"));
-CountDownLatch gone = new CountDownLatch(1);
+    CountDownLatch gone = new CountDownLatch(1);
     Predicate<Tap.Visit> slice = QueryPathTest::isSlice;
     rig.on(
         slice,
@@ -85,15 +85,18 @@ CountDownLatch gone = new CountDownLatch(1);
 
   @Test
   void aSlicedQueryThatIsGivenUpIsRefusedLikeAnyOther() throws Exception {
-rig(1).withRows(30_000).start("budget", "60MB", "oversized", "slice");
-rig.on(QueryPathTest::isSlice, visit -> visit.levee().send(Packets.error(1001, "overload", Encoding.TTB)));
-try (Wire client = rig.connect()) {
-assertRecordedAsARefusal(client.ask(query(select(30_000).replace("*", "level"))), "slice_failed");
-}
-}
+    rig(1).withRows(30_000).start("budget", "60MB", "oversized", "slice");
+    rig.on(
+        QueryPathTest::isSlice,
+        visit -> visit.levee().send(Packets.error(1001, "overload", Encoding.TTB)));
+    try (Wire client = rig.connect()) {
+      assertRecordedAsARefusal(
+          client.ask(query(select(30_000).replace("*", "level"))), "slice_failed");
+    }
+  }
 
-@Test
-void aMillisecondThatHoldsTooManyRowsIsRefusedLikeAnyOther() throws Exception {
+  @Test
+  void aMillisecondThatHoldsTooManyRowsIsRefusedLikeAnyOther() throws Exception {
     rig(1)
         .create(
             "CREATE TABLE burst (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, n SINT64 NOT NULL,"
@@ -113,7 +116,7 @@ void aMillisecondThatHoldsTooManyRowsIsRefusedLikeAnyOther() throws Exception {
       Reply reply =
           client.ask(query("SELECT * FROM burst WHERE s = 'a' AND time > 0 AND time < 864000000"));
       assertThat(reply.error().message()).contains("one millisecond");
-assertRecordedAsARefusal(reply, "too_large");
+      assertRecordedAsARefusal(reply, "too_large");
     }
   }
 

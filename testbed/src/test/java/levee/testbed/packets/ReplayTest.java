@@ -1,6 +1,5 @@
 package levee.testbed.packets;
 
-import levee.protocol.wire.Encoding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -12,6 +11,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import levee.protocol.wire.Coverage;
+import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.RiakError;
@@ -56,10 +56,18 @@ class ReplayTest {
         "CREATE TABLE busy (k VARCHAR NOT NULL, time TIMESTAMP NOT NULL, v DOUBLE,"
             + " PRIMARY KEY ((k, QUANTUM(time, 1, 'd')), k, time))");
     // Its long range is asked in slices, to which the recorded node would have said the same.
-rig.on(visit -> visit.mentions("dense") && visit.mentions("SELECT") && !visit.mentions("COUNT"),
-  visit -> visit.levee().send(Packets.error(RiakError.RESULT_TOO_BIG, "Projected result of a SELECT query is too big", Encoding.TTB)));
-rig.on(visit -> recorded(visit) != null, ReplayTest::answerAsRecorded);
-    rig.start( "admission.max_hold", "0s", "upstream.ping_interval", "1h");
+    rig.on(
+        visit -> visit.mentions("dense") && visit.mentions("SELECT") && !visit.mentions("COUNT"),
+        visit ->
+            visit
+                .levee()
+                .send(
+                    Packets.error(
+                        RiakError.RESULT_TOO_BIG,
+                        "Projected result of a SELECT query is too big",
+                        Encoding.TTB)));
+    rig.on(visit -> recorded(visit) != null, ReplayTest::answerAsRecorded);
+    rig.start("admission.max_hold", "0s", "upstream.ping_interval", "1h");
   }
 
   /** The table that each recorded client made for itself. */
@@ -85,21 +93,23 @@ rig.on(visit -> recorded(visit) != null, ReplayTest::answerAsRecorded);
 
   private static void answerAsRecorded(Tap.Visit visit) throws IOException {
     Recording.Step step = recorded(visit);
-if (isWrite(visit)) {
-// Levee answers LIMIT and ORDER BY itself, from the rows that the stand-in holds.
-var unused = visit.run();
-}
-send(visit.levee(), step.replies, script.get().cuts());
+    if (isWrite(visit)) {
+      // Levee answers LIMIT and ORDER BY itself, from the rows that the stand-in holds.
+      var unused = visit.run();
+    }
+    send(visit.levee(), step.replies, script.get().cuts());
     if (step.closes) {
       visit.levee().close();
     }
   }
 
   private static boolean isWrite(Tap.Visit visit) {
-return visit.code() == MessageCode.TS_PUT || visit.code() == MessageCode.TS_DELETE || Stream.of("tsputreq", "tsdelreq", "INSERT", "DELETE").anyMatch(visit::mentions);
-}
+    return visit.code() == MessageCode.TS_PUT
+        || visit.code() == MessageCode.TS_DELETE
+        || Stream.of("tsputreq", "tsdelreq", "INSERT", "DELETE").anyMatch(visit::mentions);
+  }
 
-static void send(Wire wire, List<ByteBuf> frames, Random cuts) throws IOException {
+  static void send(Wire wire, List<ByteBuf> frames, Random cuts) throws IOException {
     ByteBuf bytes = Unpooled.copiedBuffer(frames.toArray(ByteBuf[]::new));
     if (cuts == null) {
       wire.send(bytes);

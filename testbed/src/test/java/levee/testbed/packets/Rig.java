@@ -1,6 +1,5 @@
 package levee.testbed.packets;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,6 +22,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Encoding;
 import levee.proxy.app.Levee;
@@ -41,11 +41,11 @@ final class Rig implements AutoCloseable {
   static final long START_MS = 1_489_449_600_000L;
 
   static final long MINUTE_MS = 60_000;
-static final long DAY_MS = 1440 * MINUTE_MS;
+  static final long DAY_MS = 1440 * MINUTE_MS;
 
   private static final int PUT_ROWS = 200;
 
-private final StandIn standIn;
+  private final StandIn standIn;
   private final List<Tap> taps = new ArrayList<>();
   private final AtomicLong skippedNanos = new AtomicLong();
   private final AtomicReference<BooleanSupplier> bug = new AtomicReference<>();
@@ -64,34 +64,39 @@ private final StandIn standIn;
     create(
         "CREATE TABLE flow (station VARCHAR NOT NULL, time TIMESTAMP NOT NULL, level DOUBLE,"
             + " PRIMARY KEY ((station, QUANTUM(time, 30, 'd')), station, time))");
-load("flow", LongStream.range(0, count).mapToObj(i -> row("a", i)).toList());
-return this; }
+    load("flow", LongStream.range(0, count).mapToObj(i -> row("a", i)).toList());
+    return this;
+  }
 
-/** Writes around Levee. */
-void load(String table, List<List<Value>> rows) throws IOException {
-try (var direct = new RiakConnection(standIn.address())) {
-for (int from = 0; from < rows.size(); from += PUT_ROWS) {
-direct.put(table, rows.subList(from, Math.min(rows.size(), from + PUT_ROWS))).requireSuccess();
-}
-}
-}
+  /** Writes around Levee. */
+  void load(String table, List<List<Value>> rows) throws IOException {
+    try (var direct = new RiakConnection(standIn.address())) {
+      for (int from = 0; from < rows.size(); from += PUT_ROWS) {
+        direct
+            .put(table, rows.subList(from, Math.min(rows.size(), from + PUT_ROWS)))
+            .requireSuccess();
+      }
+    }
+  }
 
-/** Starts Levee with this budget, before a node that dies if it takes more. */
-Rig startCapped(long freeMb, String... settings) throws IOException {
-standIn.settle();
-standIn.setHeadroom(freeMb * 1_000_000);
-return start(Stream.concat(Stream.of("budget", freeMb + "MB"), Stream.of(settings)).toArray(String[]::new));
-}
+  /** Starts Levee with this budget, before a node that dies if it takes more. */
+  Rig startCapped(long freeMb, String... settings) throws IOException {
+    standIn.settle();
+    standIn.setHeadroom(freeMb * 1_000_000);
+    return start(
+        Stream.concat(Stream.of("budget", freeMb + "MB"), Stream.of(settings))
+            .toArray(String[]::new));
+  }
 
-/** Starts another Levee in this one's place. */
-Rig restartCapped(long freeMb, String... settings) throws IOException {
-levee.close();
-return startCapped(freeMb, settings);
-}
+  /** Starts another Levee in this one's place. */
+  Rig restartCapped(long freeMb, String... settings) throws IOException {
+    levee.close();
+    return startCapped(freeMb, settings);
+  }
 
-int crashes() {
-return standIn.crashes();
-}
+  int crashes() {
+    return standIn.crashes();
+  }
 
   /** Has Levee read this configuration file too. */
   Rig withFile(Path file) {
@@ -100,17 +105,28 @@ return standIn.crashes();
   }
 
   static List<Value> row(String station, long minute) {
-return List.of(Value.text(station), new Value.Int(START_MS + minute * MINUTE_MS), new Value.Real((double) minute / 4));
-}
+    return List.of(
+        Value.text(station),
+        new Value.Int(START_MS + minute * MINUTE_MS),
+        new Value.Real((double) minute / 4));
+  }
 
-/** Rows of {@code flow} at even steps. Their times, like those below, count from its start. */
-static List<List<Value>> rows(String station, long fromMs, long stepMs, int count) {
-return LongStream.range(0, count).mapToObj(i -> List.of(Value.text(station), new Value.Int(START_MS + fromMs + i * stepMs), new Value.Real((double) (i * 7919 % 100_003)))).toList();
-}
+  /** Rows of {@code flow} at even steps. Their times, like those below, count from its start. */
+  static List<List<Value>> rows(String station, long fromMs, long stepMs, int count) {
+    return LongStream.range(0, count)
+        .mapToObj(
+            i ->
+                List.of(
+                    Value.text(station),
+                    new Value.Int(START_MS + fromMs + i * stepMs),
+                    new Value.Real((double) (i * 7919 % 100_003))))
+        .toList();
+  }
 
-static String select(String station, long fromMs, long endMs) {
-return "SELECT * FROM flow WHERE station = '%s' AND time >= %d AND time < %d".formatted(station, START_MS + fromMs, START_MS + endMs);
-}
+  static String select(String station, long fromMs, long endMs) {
+    return "SELECT * FROM flow WHERE station = '%s' AND time >= %d AND time < %d"
+        .formatted(station, START_MS + fromMs, START_MS + endMs);
+  }
 
   /** Selects the first rows of {@code flow}. */
   static String select(long rows) {
@@ -177,7 +193,7 @@ return "SELECT * FROM flow WHERE station = '%s' AND time >= %d AND time < %d".fo
     values.put("admin.address", "127.0.0.1:0");
     values.put("budget", "300MB");
     values.put("stop_wait", "0s");
-    
+
     for (int i = 0; i < settings.length; i += 2) {
       values.put(settings[i], settings[i + 1]);
     }

@@ -133,7 +133,9 @@ class SecurityTest extends RigTest {
 
       assertThat(((SSLSocket) client.socket()).getSession().getProtocol()).isEqualTo("TLSv1.3");
     }
-    assertThat(rig.visits(visit -> visit.mentions("SELECT") && visit.mentions(" 14"))).extracting(node::userOf).containsOnly("ann");
+    assertThat(rig.visits(visit -> visit.mentions("SELECT") && visit.mentions(" 14")))
+        .extracting(node::userOf)
+        .containsOnly("ann");
     assertThat(node.offered).isNotEmpty().allMatch(algorithm -> algorithm.endsWith("withRSA"));
     await(() -> rig.admin().get("/ready").statusCode() == 200);
   }

@@ -1,14 +1,15 @@
 package levee.testbed.packets;
 
-import org.junit.jupiter.api.io.TempDir;
-import levee.protocol.wire.Encoding;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
 import static levee.testbed.packets.Packets.query;
 import static levee.testbed.packets.Rig.DAY_MS;
 import static levee.testbed.packets.Rig.rows;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import levee.protocol.wire.Encoding;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A survey counts ahead, and what it counts is kept. */
 class SurveyTest extends RigTest {
@@ -17,7 +18,12 @@ class SurveyTest extends RigTest {
   @TempDir Path folder;
 
   private String lastLine(String parameters) throws Exception {
-    return rig.admin().post(TWO_DAYS + parameters, "").body().lines().reduce((first, second) -> second).orElseThrow();
+    return rig.admin()
+        .post(TWO_DAYS + parameters, "")
+        .body()
+        .lines()
+        .reduce((first, second) -> second)
+        .orElseThrow();
   }
 
   @Test
@@ -55,7 +61,9 @@ class SurveyTest extends RigTest {
   @Test
   void aFailedCountFailsItInRiaksWords() throws Exception {
     rig(1).withRows(100).start();
-    rig.on(visit -> visit.mentions("SELECT *"), visit -> visit.levee().send(Packets.error(0, "permission denied", Encoding.TTB)));
+    rig.on(
+        visit -> visit.mentions("SELECT *"),
+        visit -> visit.levee().send(Packets.error(0, "permission denied", Encoding.TTB)));
 
     assertThat(lastLine("&series=a")).contains("a count failed: permission denied");
   }

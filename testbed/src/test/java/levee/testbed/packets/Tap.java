@@ -38,11 +38,11 @@ final class Tap implements AutoCloseable {
     }
 
     /** Of either filter. */
-boolean isProbe() {
-return mentions("SELECT COUNT(*)") && (mentions(" IS NULL") || mentions(" OR "));
-}
+    boolean isProbe() {
+      return mentions("SELECT COUNT(*)") && (mentions(" IS NULL") || mentions(" OR "));
+    }
 
-Wire levee() {
+    Wire levee() {
       return connection.levee;
     }
 

@@ -1,22 +1,5 @@
 package levee.testbed.packets;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import levee.protocol.wire.RiakError;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Random;
-import java.nio.file.Path;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
-import levee.testbed.client.Reply;
-import java.io.IOException;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.stream.LongStream;
-import levee.protocol.wire.Encoding;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import levee.protocol.schema.Value;
-import java.util.stream.Collectors;
 import static levee.testbed.packets.Packets.query;
 import static levee.testbed.packets.Packets.refusal;
 import static levee.testbed.packets.Rig.DAY_MS;
@@ -25,13 +8,32 @@ import static levee.testbed.packets.Rig.rows;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import levee.protocol.schema.Value;
+import levee.protocol.wire.Encoding;
+import levee.protocol.wire.RiakError;
+import levee.testbed.client.Reply;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Queries that are far larger than they look. The node dies if it passes Levee's budget. */
 class UnseenDataTest extends RigTest {
   private static final int REFUSED = RiakError.RESULT_TOO_BIG;
   private static final String NOTES =
       "CREATE TABLE notes (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, note VARCHAR,"
           + " PRIMARY KEY ((s, QUANTUM(time, 1, 'd')), s, time))";
-  private static final String ALL_NOTES = "SELECT * FROM notes WHERE s = 'a' AND time >= 1000 AND time < 1001000";
+  private static final String ALL_NOTES =
+      "SELECT * FROM notes WHERE s = 'a' AND time >= 1000 AND time < 1001000";
 
   @TempDir Path folder;
 
@@ -120,7 +122,12 @@ class UnseenDataTest extends RigTest {
       rig.load(
           "notes",
           LongStream.range(first, first + 10)
-              .mapToObj(i -> List.of(Value.text("a"), new Value.Int(1000 * i), i > 200 ? wide : Value.text("x")))
+              .mapToObj(
+                  i ->
+                      List.of(
+                          Value.text("a"),
+                          new Value.Int(1000 * i),
+                          i > 200 ? wide : Value.text("x")))
               .toList());
     }
     rig.startCapped(60);
@@ -129,13 +136,16 @@ class UnseenDataTest extends RigTest {
   }
 
   @ParameterizedTest
-@CsvSource({"100, false", "250, true"})
-void longStatementsTakeTurnsOrAreRefused(long freeMb, boolean oneFits) throws Exception {
+  @CsvSource({"100, false", "250, true"})
+  void longStatementsTakeTurnsOrAreRefused(long freeMb, boolean oneFits) throws Exception {
     rig(1).create(NOTES);
-    rig.startCapped(freeMb); List<Wire> clients = new ArrayList<>();
+    rig.startCapped(freeMb);
+    List<Wire> clients = new ArrayList<>();
     for (String letter : List.of("a", "b", "c", "d", "e", "f")) {
       clients.add(rig.connect());
-      clients.get(clients.size() - 1).send(query(ALL_NOTES + " AND note != '" + letter.repeat(1_000_000) + "'"));
+      clients
+          .get(clients.size() - 1)
+          .send(query(ALL_NOTES + " AND note != '" + letter.repeat(1_000_000) + "'"));
     }
 
     List<Reply> replies = new ArrayList<>();
@@ -144,34 +154,47 @@ void longStatementsTakeTurnsOrAreRefused(long freeMb, boolean oneFits) throws Ex
       client.close();
     }
     assertThat(replies).allMatch(reply -> reply.error() == null || reply.refused());
-assertThat(replies.stream().anyMatch(reply -> reply.error() == null)).isEqualTo(oneFits);
+    assertThat(replies.stream().anyMatch(reply -> reply.error() == null)).isEqualTo(oneFits);
   }
 
   @Test
   void aPartitionWithNoQuantumIsBoundedByItsProbe() throws Exception {
-    rig(1).create("CREATE TABLE flat (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, level DOUBLE, PRIMARY KEY ((s), s, time))");
+    rig(1)
+        .create(
+            "CREATE TABLE flat (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, level DOUBLE, PRIMARY KEY ((s), s, time))");
     rig.load("flat", rows("few", 0, 10, 50));
     rig.load("flat", rows("many", 0, 10, 90_000));
     rig.startCapped(150);
 
     assertThat(ask("SELECT * FROM flat WHERE s = 'few'").rows()).isEqualTo(50);
-    assertThat(refusal(ask("SELECT * FROM flat WHERE s = 'many'"), REFUSED)).contains("too large", "no quantum");
+    assertThat(refusal(ask("SELECT * FROM flat WHERE s = 'many'"), REFUSED))
+        .contains("too large", "no quantum");
   }
 
   @Test
   void observingSendsNothingOfItsOwnButProbes() throws Exception {
     rig(1).withRows(0).load("flow", rows("a", 0, 10, 90_000));
     rig.startCapped(60, "mode", "observe");
-    List<String> asked = List.of(select("a", 0, DAY_MS) + " AND level < 5.0", select("a", 899_000, DAY_MS).replace("*", "MAX(level)"));
+    List<String> asked =
+        List.of(
+            select("a", 0, DAY_MS) + " AND level < 5.0",
+            select("a", 899_000, DAY_MS).replace("*", "MAX(level)"));
 
     for (String sql : asked) {
       ask(sql).requireSuccess();
     }
     await(() -> rig.metric("levee_verdicts_total") == 2);
 
-    assertThat(rig.visits(visit -> visit.mentions("SELECT") && visit.mentions(Long.toString(Rig.START_MS).substring(0, 4)) && !visit.isProbe()))
+    assertThat(
+            rig.visits(
+                visit ->
+                    visit.mentions("SELECT")
+                        && visit.mentions(Long.toString(Rig.START_MS).substring(0, 4))
+                        && !visit.isProbe()))
         .extracting(Tap.Visit::request)
-        .filteredOn(request -> asked.stream().noneMatch(sql -> request.equals(query(Encoding.PROTOBUF, sql))))
+        .filteredOn(
+            request ->
+                asked.stream().noneMatch(sql -> request.equals(query(Encoding.PROTOBUF, sql))))
         .isEmpty();
   }
 }

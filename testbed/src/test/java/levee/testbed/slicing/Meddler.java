@@ -1,12 +1,12 @@
 package levee.testbed.slicing;
 
-import java.nio.charset.StandardCharsets;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -14,7 +14,10 @@ import levee.testbed.client.FrameSocket;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
 
-/** Stands before a node and changes its replies, but for probes'. After one that is cut short, it hangs up. */
+/**
+ * Stands before a node and changes its replies, but for probes'. After one that is cut short, it
+ * hangs up.
+ */
 final class Meddler implements AutoCloseable {
   @FunctionalInterface
   interface Script {
@@ -46,9 +49,12 @@ final class Meddler implements AutoCloseable {
       boolean whole = true;
       while (whole) {
         ByteBuf request = client.read();
-boolean probe = request.toString(StandardCharsets.ISO_8859_1).matches("(?s).*SELECT COUNT\\(\\*\\) FROM .*\"time\" IS NULL.*");
-Reply reply = upstream.exchange(request);
-ByteBuf sent = probe ? reply.frame() : script.instead(requests.incrementAndGet(), reply);
+        boolean probe =
+            request
+                .toString(StandardCharsets.ISO_8859_1)
+                .matches("(?s).*SELECT COUNT\\(\\*\\) FROM .*\"time\" IS NULL.*");
+        Reply reply = upstream.exchange(request);
+        ByteBuf sent = probe ? reply.frame() : script.instead(requests.incrementAndGet(), reply);
         whole = sent.readableBytes() > 4 && sent.getInt(0) == sent.readableBytes() - 4;
         client.write(sent);
       }

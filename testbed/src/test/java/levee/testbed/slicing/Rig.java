@@ -1,7 +1,5 @@
 package levee.testbed.slicing;
 
-import levee.model.ledger.Priority;
-import levee.proxy.execute.Assessment;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,13 +17,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import levee.model.ledger.Admission;
+import levee.model.ledger.Priority;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
-import levee.protocol.wire.Cover;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Request;
 import levee.proxy.cluster.Failures;
@@ -80,8 +78,9 @@ final class Rig implements AutoCloseable {
     }
 
     /** Counts the rows first, so that every slice is of {@code slicing.slice_size}. */
-Query slice(Scan scan, Encoding encoding) {
-count(scan).join(); return start(
+    Query slice(Scan scan, Encoding encoding) {
+      count(scan).join();
+      return start(
           ByteString.EMPTY,
           scan,
           encoding,
@@ -175,12 +174,14 @@ count(scan).join(); return start(
   }
 
   /** As a survey does. */
-CompletableFuture<Void> count(Scan scan) {
-Caller surveyor = Caller.service(lone.parts.account(), InetAddress.getLoopbackAddress()).ranked(Priority.BACKGROUND, 1);
-return lone.executor.count(scan, surveyor, Long.MAX_VALUE, () -> true);
-}
+  CompletableFuture<Void> count(Scan scan) {
+    Caller surveyor =
+        Caller.service(lone.parts.account(), InetAddress.getLoopbackAddress())
+            .ranked(Priority.BACKGROUND, 1);
+    return lone.executor.count(scan, surveyor, Long.MAX_VALUE, () -> true);
+  }
 
-Query query() {
+  Query query() {
     return new Query();
   }
 
@@ -190,7 +191,9 @@ Query query() {
 
   /** The plan for a TTB query, if Levee were left to make it. */
   Plan plan(Scan scan) throws Exception {
-    return prepare(ByteString.EMPTY, scan, Encoding.TTB, new CompletableFuture<>()).assessment().preview();
+    return prepare(ByteString.EMPTY, scan, Encoding.TTB, new CompletableFuture<>())
+        .assessment()
+        .preview();
   }
 
   private Execution prepare(

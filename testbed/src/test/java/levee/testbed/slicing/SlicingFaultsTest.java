@@ -6,7 +6,6 @@ import static levee.testbed.client.FrameSocket.HEAP;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +20,6 @@ import levee.model.ledger.Headroom;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlException;
-import levee.protocol.wire.Cover;
 import levee.protocol.wire.RiakError;
 import levee.proxy.plan.Plan;
 import levee.testbed.client.Reply;
@@ -197,10 +195,10 @@ class SlicingFaultsTest {
   void refusesAtOnceWhatItCouldNeverFinish() throws Exception {
     open("oversized", "slice", "limits.quanta", "2");
     Scan endless = scan(SQL.replace("100000", "9000000000000000000"));
-    
+
     assertThat(((Plan.Refuse) rig.plan(endless)).refusal().text())
         .contains("quanta cannot be read");
-    
+
     assertThat(rig.plan(scan(SQL))).isInstanceOf(Plan.Sliced.class);
   }
 
@@ -208,25 +206,26 @@ class SlicingFaultsTest {
   void givesUpIfNoSliceCouldEverBeAdmitted() throws Exception {
     open();
     rig.count(scan(SQL)).join();
-rig.admission.onHeadroom(0, new Headroom.Fixed(0));
+    rig.admission.onHeadroom(0, new Headroom.Fixed(0));
     assertRefused(rig.sliced(scan(SQL), TTB), "given up");
     assertThat(meddler.requests).hasValue(0);
   }
 
   @Test
-void aSurveyWaitsOutALowSample() throws Exception {
-open();
-rig.admission.onHeadroom(0, new Headroom.Fixed(0));
-CompletableFuture<Void> counted = rig.count(scan(SQL));
-await().during(Duration.ofMillis(500)).until(() -> !counted.isDone());
+  void aSurveyWaitsOutALowSample() throws Exception {
+    open();
+    rig.admission.onHeadroom(0, new Headroom.Fixed(0));
+    CompletableFuture<Void> counted = rig.count(scan(SQL));
+    await().during(Duration.ofMillis(500)).until(() -> !counted.isDone());
 
-rig.admission.onHeadroom(0, new Headroom.Fixed(1_000_000_000));
+    rig.admission.onHeadroom(0, new Headroom.Fixed(1_000_000_000));
 
-counted.join();
-assertThat(rig.plan(scan(SQL)).size().rows().estimate()).isEqualTo(1000);
-}
+    counted.join();
+    assertThat(rig.plan(scan(SQL)).size().rows().estimate()).isEqualTo(1000);
+  }
 
-@Test void runsOnlySoManyQueriesAtOnce() throws Exception {
+  @Test
+  void runsOnlySoManyQueriesAtOnce() throws Exception {
     open("slicing.max_queries", "1");
     CompletableFuture<Void> secondAnswered = new CompletableFuture<>();
     meddler.script = (request, reply) -> secondAnswered.thenApply(done -> reply.frame()).join();

@@ -2,10 +2,7 @@ package levee.testbed.storm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import levee.testbed.fleet.RedisProcess;
 import levee.testbed.process.Programs;
@@ -19,7 +16,6 @@ import levee.testbed.storm.StormCommand.Guards;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Short, seeded storms against the stand-in, through packaged Levees and a real Prometheus. */
 class StormIT {
@@ -32,12 +28,11 @@ class StormIT {
   private final Readings readings = new GeneratedReadings(1, 3, 100_000);
   private final Queries queries = new Queries(readings, "storm", 64_000);
   private StandIn node;
-  
 
   @BeforeEach
   void load() throws Exception {
     Programs.require("prometheus");
-    
+
     node = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 1, 1));
     Loader.load(node.address(), "storm", 7, readings);
     node.setHeadroom(HEADROOM_BYTES);
@@ -58,7 +53,8 @@ class StormIT {
 
   @Test
   void oneLeveeHoldsTheLine() throws Exception {
-    assertHeld(StormCommand.throughLevee(PLAN, queries, node, new Guards(1, SCRAPE, false, List.of())));
+    assertHeld(
+        StormCommand.throughLevee(PLAN, queries, node, new Guards(1, SCRAPE, false, List.of())));
   }
 
   @Test
