@@ -66,8 +66,9 @@ public final class ScanRate {
 
   /** Takes a probe whose rows have since become known. */
   public void onDelay(long nanos, long quanta, long rows) {
-    usualDelayNanos +=
-        (Math.max(0, (double) (nanos - idleNanos(quanta, rows))) - usualDelayNanos) / 8;
+    double usualNanos = usualDelayNanos;
+    usualDelayNanos =
+        usualNanos + (Math.max(0, (double) (nanos - idleNanos(quanta, rows))) - usualNanos) / 8;
   }
 
   /** By how much a probe of known rows ran faster than the rate allows for; at most 1 if not. */

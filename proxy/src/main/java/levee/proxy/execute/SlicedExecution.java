@@ -190,7 +190,7 @@ final class SlicedExecution {
   }
 
   private boolean isHeavy(Size size) {
-    return slices != null && scan.shape().buffered()
+    return (slices != null && scan.shape().buffered())
         ? shared.sizer.size(slices.slice(), size.sqlBytes(), Encoding.TTB).heavy()
         : size.heavy();
   }

@@ -39,7 +39,7 @@ public final class QuerySizer {
   private static final long PRORATED_ROWS = 512;
 
   /** Text may be this many times as wide as what has been seen of its series. */
-  private static final double WIDTH_ALLOWANCE = 2;
+  private static final int WIDTH_ALLOWANCE = 2;
 
   /** No bound is worked out for more rows than these. */
   private static final long MAX_BOUND_ROWS = 1L << 32;
@@ -295,14 +295,11 @@ public final class QuerySizer {
 
     /** Wide rows that a node holds in memory take no time to read, so their estimate counts too. */
     Price atLeastThe(Price bound, Price estimate) {
-      double allowance = rowBytes() > RowWidths.NARROW_BYTES ? WIDTH_ALLOWANCE : 1;
+      long allowance = rowBytes() > RowWidths.NARROW_BYTES ? WIDTH_ALLOWANCE : 1;
       return new Price(
-          (long)
-              Math.min(Price.MAX, Math.max(bound.bytes(), allowance * (double) estimate.bytes())),
-          (long)
-              Math.min(
-                  Price.MAX,
-                  Math.max(bound.otherNodeBytes(), allowance * (double) estimate.otherNodeBytes())),
+          Math.min(Price.MAX, Math.max(bound.bytes(), allowance * estimate.bytes())),
+          Math.min(
+              Price.MAX, Math.max(bound.otherNodeBytes(), allowance * estimate.otherNodeBytes())),
           bound.workNanos(),
           bound.stallNanos());
     }

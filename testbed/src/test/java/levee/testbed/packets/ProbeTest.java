@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
-import java.util.function.Predicate;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,10 +18,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clusters on which a probe does not do what it does on Riak TS 1.5. */
 class ProbeTest extends RigTest {
-  private static final Predicate<Tap.Visit> FIRST_FILTER =
-      visit -> visit.isProbe() && visit.mentions("IS NULL");
-  private static final Tap.Action REJECT =
-      visit -> visit.levee().send(Packets.error(1001, "the filter is always false", Encoding.TTB));
+  private static boolean hasFirstFilter(Tap.Visit visit) {
+    return visit.isProbe() && visit.mentions("IS NULL");
+  }
+
+  private static void reject(Tap.Visit visit) throws IOException {
+    visit.levee().send(Packets.error(1001, "", Encoding.TTB));
+  }
 
   @BeforeEach
   void load() throws IOException {
@@ -48,20 +50,20 @@ class ProbeTest extends RigTest {
 
   @Test
   void aRejectedFilterGivesWayToAnother() throws IOException {
-    rig.on(FIRST_FILTER, REJECT);
+    rig.on(ProbeTest::hasFirstFilter, ProbeTest::reject);
     assertGuarded();
   }
 
   @Test
   void aFilterThatSkipsTheRowsGivesWayToAnother() throws IOException {
-    rig.on(FIRST_FILTER, answerWithoutScanning());
+    rig.on(ProbeTest::hasFirstFilter, answerWithoutScanning());
     assertGuarded();
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void withNoFilterThatScansOnlyWhatItsKeyBoundsIsSent(boolean rejected) throws IOException {
-    rig.on(Tap.Visit::isProbe, rejected ? REJECT : answerWithoutScanning());
+    rig.on(Tap.Visit::isProbe, rejected ? ProbeTest::reject : answerWithoutScanning());
     rig.startCapped(100);
     try (Wire client = rig.connect()) {
       assertThat(client.ask(query(select("burst", 0, DAY_MS))).error().message())
