@@ -78,6 +78,9 @@ final class SliceFinder {
   private boolean wholeWanted;
   private double growth = MAX_GROWTH;
 
+/** How many times as long as on an idle node the probes of this query have lately taken. */
+private double slowness = 1.25;
+
   // Of the present part.
   private @Nullable Duration leastTime;
   private boolean overdue;
@@ -182,7 +185,11 @@ final class SliceFinder {
         continue;
       }
       if (size.bound().bytes() <= roomBytes && !doubtful) {
-        found = size;
+        if (leastTime != null) {
+double idleNanos = (double) shared.sizer.expectedProbeTime(size).toNanos();
+slowness = Math.max(1, Math.min(2, (double) leastTime.toNanos() / idleNanos));
+}
+found = size;
         return completedFuture(Turns.DONE);
       }
       pace.checkTime();
@@ -251,7 +258,7 @@ final class SliceFinder {
         (double) (ifIdle.bound().bytes() - shared.sizer.emptyPrice(size.scan(), sqlBytes).bytes());
     double allowedNanos =
         (double) expected.toNanos() * (double) roomBytes / Math.max(1, boundBytes);
-    double scanNanos = (double) (expected.toNanos() - ScanRate.FIXED_NANOS);
+    double scanNanos = slowness * (double) (expected.toNanos() - ScanRate.FIXED_NANOS);
     double aimNanos =
         Math.max(AIM * allowedNanos - ScanRate.FIXED_NANOS, ScanRate.FIXED_NANOS / 2.0);
     boolean fits =

@@ -30,7 +30,10 @@ final class SlicedExecution {
    */
   private static final long MIN_AIMED_ROWS = 256;
 
-  /** Such a query is no small one any more once it has read this many. */
+  /** With nothing known of its rows, it begins with one of this many parts of a quantum. */
+private static final int FIRST_PARTS_IF_UNSEEN = 8;
+
+/** Such a query is no small one any more once it has read this many. */
   private static final long HEAVY_ROWS = 8192;
 
   private final QueryExecutor shared;
@@ -79,7 +82,9 @@ final class SlicedExecution {
             SliceRanges.of(slices.slice(), slices.latestFirst()), slices.slice(), pace.caller());
     SliceFinder made = new SliceFinder(shared, pace, slices.slice(), assessment.sqlBytes(), ranges);
     if (SlicePlan.mayStopEarly(scan)) {
-      ranges.startingAt(Objects.requireNonNull(scan.schema().quantum()).widthMs());
+      long quantumMs = Objects.requireNonNull(scan.schema().quantum()).widthMs();
+long firstMs = Math.min(quantumMs, Objects.requireNonNull(scan.range()).clamped().widthMs());
+ranges.startingAt(plan.size().rows().basis() == Size.Basis.COUNTED ? firstMs : firstMs / FIRST_PARTS_IF_UNSEEN);
       long wanted = Math.min(SlicePlan.rowsWanted(scan.shape()), Long.MAX_VALUE / 2);
       return made.aimingAt(Math.max(MIN_AIMED_ROWS, 2 * wanted));
     }
