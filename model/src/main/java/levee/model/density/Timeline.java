@@ -94,7 +94,8 @@ final class Timeline {
     if (span.rows() > NEGLIGIBLE_ROWS || contradicted) {
       return prorated.expiringBy(nowMs);
     }
-    return span.rows() == 0 ? prorated : prorated.untracked();
+    // Any of its rows may be on either side, which widens its bounds as so many changes would.
+    return prorated.changed(span.rows(), span.rows());
   }
 
   /** This, with a change to each span that the range touches. */

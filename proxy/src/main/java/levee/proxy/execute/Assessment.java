@@ -150,7 +150,8 @@ public final class Assessment implements Capacity {
   public CompletableFuture<Plan> explain() {
     Plan first = plan();
     if (first instanceof Plan.Refuse || planner.spansTooMany(scan.quanta())) {
-      return withSuggestion(first); }
+      return withSuggestion(first);
+    }
     return doubtCounts(first.size())
         .thenCompose(doubted -> count(true))
         .handle(
@@ -174,20 +175,28 @@ public final class Assessment implements Capacity {
   }
 
   /** One count of a long range shows no part of it to fit, so its start is counted apart. */
-private CompletableFuture<Plan> withSuggestion(Plan plan) {
-TimeRange range = scan.range();
-boolean tooLarge = plan instanceof Plan.Refuse refuse && refuse.refusal().reason() == RefusalReason.TOO_LARGE;
-if (!tooLarge || range == null || fittingRange(plan.size()) != null) {
-return completedFuture(plan);
-}
-double share = (double) ceilingBytes() / 2 / (double) plan.size().price().bytes();
-Scan start = scan.over(range.clamped().part(false, share * (double) range.clamped().widthMs()));
-Pace pace = new Pace(shared, caller, Duration.ZERO, new RefusingReferee());
-return RowCounter.count(shared, pace, start, sqlBytes, Long.MAX_VALUE, (slice, inSlice) -> completedFuture(shared.clock.getAsLong() - caller.deadlineNanos() < 0))
-.handle((counted, failure) -> plan());
-}
+  private CompletableFuture<Plan> withSuggestion(Plan plan) {
+    TimeRange range = scan.range();
+    boolean tooLarge =
+        plan instanceof Plan.Refuse refuse && refuse.refusal().reason() == RefusalReason.TOO_LARGE;
+    if (!tooLarge || range == null || fittingRange(plan.size()) != null) {
+      return completedFuture(plan);
+    }
+    double share = (double) ceilingBytes() / 2 / (double) plan.size().price().bytes();
+    Scan start = scan.over(range.clamped().part(false, share * (double) range.clamped().widthMs()));
+    Pace pace = new Pace(shared, caller, Duration.ZERO, new RefusingReferee());
+    return RowCounter.count(
+            shared,
+            pace,
+            start,
+            sqlBytes,
+            Long.MAX_VALUE,
+            (slice, inSlice) ->
+                completedFuture(shared.clock.getAsLong() - caller.deadlineNanos() < 0))
+        .handle((counted, failure) -> plan());
+  }
 
-/** A count that this query has made is as recent as a probe, and so bounds it too. */
+  /** A count that this query has made is as recent as a probe, and so bounds it too. */
   CompletableFuture<Plan> countAfresh() {
     shared.sizer.expire(scan);
     return count(false)

@@ -78,8 +78,8 @@ final class SliceFinder {
   private boolean wholeWanted;
   private double growth = MAX_GROWTH;
 
-/** How many times as long as on an idle node the probes of this query have lately taken. */
-private double slowness = 1.25;
+  /** How many times as long as on an idle node the probes of this query have lately taken. */
+  private double slowness = 1.25;
 
   // Of the present part.
   private @Nullable Duration leastTime;
@@ -186,10 +186,10 @@ private double slowness = 1.25;
       }
       if (size.bound().bytes() <= roomBytes && !doubtful) {
         if (leastTime != null) {
-double idleNanos = (double) shared.sizer.expectedProbeTime(size).toNanos();
-slowness = Math.max(1, Math.min(2, (double) leastTime.toNanos() / idleNanos));
-}
-found = size;
+          double idleNanos = (double) shared.sizer.expectedProbeTime(size).toNanos();
+          slowness = Math.max(1, Math.min(2, (double) leastTime.toNanos() / idleNanos));
+        }
+        found = size;
         return completedFuture(Turns.DONE);
       }
       pace.checkTime();

@@ -31,9 +31,9 @@ final class SlicedExecution {
   private static final long MIN_AIMED_ROWS = 256;
 
   /** With nothing known of its rows, it begins with one of this many parts of a quantum. */
-private static final int FIRST_PARTS_IF_UNSEEN = 8;
+  private static final int FIRST_PARTS_IF_UNSEEN = 8;
 
-/** Such a query is no small one any more once it has read this many. */
+  /** Such a query is no small one any more once it has read this many. */
   private static final long HEAVY_ROWS = 8192;
 
   private final QueryExecutor shared;
@@ -83,8 +83,11 @@ private static final int FIRST_PARTS_IF_UNSEEN = 8;
     SliceFinder made = new SliceFinder(shared, pace, slices.slice(), assessment.sqlBytes(), ranges);
     if (SlicePlan.mayStopEarly(scan)) {
       long quantumMs = Objects.requireNonNull(scan.schema().quantum()).widthMs();
-long firstMs = Math.min(quantumMs, Objects.requireNonNull(scan.range()).clamped().widthMs());
-ranges.startingAt(plan.size().rows().basis() == Size.Basis.COUNTED ? firstMs : firstMs / FIRST_PARTS_IF_UNSEEN);
+      long firstMs = Math.min(quantumMs, Objects.requireNonNull(scan.range()).clamped().widthMs());
+      ranges.startingAt(
+          plan.size().rows().basis() == Size.Basis.COUNTED
+              ? firstMs
+              : firstMs / FIRST_PARTS_IF_UNSEEN);
       long wanted = Math.min(SlicePlan.rowsWanted(scan.shape()), Long.MAX_VALUE / 2);
       return made.aimingAt(Math.max(MIN_AIMED_ROWS, 2 * wanted));
     }

@@ -193,15 +193,16 @@ class GuardTest extends RigTest {
   }
 
   @Test
-void explainSuggestsARangeWhereOneReplyIsAllThatIsKnown() throws Exception {
-rig(1).withRows(ROWS).start("budget", "100MB", "mode", "observe");
-try (Wire client = rig.connect()) {
-assertThat(client.ask(query(select(ROWS))).rows()).isEqualTo(ROWS);
-}
-assertThat(rig.explain("", select(ROWS)).get("message").asText()).contains("would fit");
-}
+  void explainSuggestsARangeWhereOneReplyIsAllThatIsKnown() throws Exception {
+    rig(1).withRows(ROWS).start("budget", "100MB", "mode", "observe");
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(select(ROWS))).rows()).isEqualTo(ROWS);
+    }
+    assertThat(rig.explain("", select(ROWS)).get("message").asText()).contains("would fit");
+  }
 
-@Test void rulesSetACapOrSlicingForATableOrAClient() throws Exception {
+  @Test
+  void rulesSetACapOrSlicingForATableOrAClient() throws Exception {
     Path file = folder.resolve("levee.yaml");
     Files.writeString(
         file,
