@@ -191,8 +191,7 @@ public final class Assessment implements Capacity {
             start,
             sqlBytes,
             Long.MAX_VALUE,
-            (slice, inSlice) ->
-                completedFuture(shared.clock.getAsLong() - caller.deadlineNanos() < 0))
+            (slice, inSlice) -> completedFuture(hasTimeLeft()))
         .handle((counted, failure) -> plan());
   }
 
@@ -213,7 +212,7 @@ public final class Assessment implements Capacity {
   /** Reads what the index lacks. It stops early once the plan is no longer to send the whole. */
   private CompletableFuture<Void> count(boolean closely) {
     Pace pace = new Pace(shared, caller, Duration.ZERO, new RefusingReferee());
-    long endNanos = caller.deadlineNanos();
+
     return RowCounter.count(
         shared,
         pace,
@@ -230,8 +229,12 @@ public final class Assessment implements Capacity {
                       boolean open =
                           !(plan instanceof Plan.Refuse)
                               && plan.size().floor().bytes() <= ceilingBytes();
-                      return open && (!closely || shared.clock.getAsLong() - endNanos < 0);
+                      return open && (!closely || hasTimeLeft());
                     }));
+  }
+
+  private boolean hasTimeLeft() {
+    return shared.clock.getAsLong() - caller.deadlineNanos() < 0;
   }
 
   /** Rows may have been loaded around Levee since they were counted. */

@@ -124,9 +124,13 @@ public final class Execution {
 
   private boolean isBounded(Size size) {
     return size.rows().atMost() <= assessment.policy().maxRows()
-        && size.bound().bytes()
-            <= shared.admission.boundRoomBytes(size.bound(), size.heavy(), caller.threshold())
+        && boundFits(size)
         && size.price().bytes() <= shared.admission.ceilingBytes(caller.threshold());
+  }
+
+  private boolean boundFits(Size size) {
+    return size.bound().bytes()
+        <= shared.admission.boundRoomBytes(size.bound(), size.heavy(), caller.threshold());
   }
 
   /** Protobuf costs a node several times what TTB does, but a small query goes as it is. */
@@ -144,10 +148,7 @@ public final class Execution {
         plain.rows().basis() == Size.Basis.COUNTED
             ? plain.price().bytes() - cheap.price().bytes() < MIN_SAVING_BYTES
             : !plain.heavy() && plain.bound().bytes() <= MAX_GUESSED_PROTOBUF_BYTES;
-    boolean fits =
-        plain.bound().bytes()
-            <= shared.admission.boundRoomBytes(plain.bound(), plain.heavy(), caller.threshold());
-    return fits && (small || !assessment.policy().transcode()) ? plain : cheap;
+    return boundFits(plain) && (small || !assessment.policy().transcode()) ? plain : cheap;
   }
 
   private CompletableFuture<Answer> sendWhole(Size size, ResultSink sink, boolean checked) {
