@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import levee.proxy.config.Values;
+import levee.testbed.measure.CappedNode;
 import levee.testbed.process.PrometheusProcess;
 import levee.testbed.process.TestNode;
 import levee.testbed.standin.NodeOptions;
@@ -108,8 +109,7 @@ public final class FirstSightCommand implements Callable<Integer> {
         var node = new CappedNode(opened, fresh, prometheus ? interval : null)) {
       out.printf(
           "A %s node, and %s. Rise is that of its resident memory.%n",
-          opened.simulated() ? "simulated" : "real",
-          prometheus ? "Prometheus scraping every " + scrape : "a fixed budget");
+          opened.simulated() ? "simulated" : "real", node.headroomSource());
       for (Part part : parts) {
         out.println();
         acceptable &=

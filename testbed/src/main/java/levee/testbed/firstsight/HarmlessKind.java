@@ -3,7 +3,9 @@ package levee.testbed.firstsight;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
-import levee.testbed.firstsight.GeneratedTable.Layout;
+import levee.testbed.measure.GeneratedSeries;
+import levee.testbed.measure.GeneratedTable;
+import levee.testbed.measure.GeneratedTable.Layout;
 
 /**
  * One kind of harmless query, and the series of which it is asked. No two kinds share a series.

@@ -8,7 +8,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import levee.protocol.wire.Encoding;
 import levee.testbed.client.RiakConnection;
-import levee.testbed.firstsight.Attempt.Verdict;
+import levee.testbed.measure.Attempt;
+import levee.testbed.measure.Attempt.Verdict;
+import levee.testbed.measure.CappedNode;
+import levee.testbed.measure.MemoryWatch;
+import levee.testbed.measure.Outcome;
 import levee.testbed.process.LeveeProcess;
 
 /** What Levee adds to small queries on series that it has not seen, in time and the node's CPU. */
@@ -112,7 +116,7 @@ final class HarmlessQueries {
             .filter(i -> verdicts.get(i) == Verdict.ANSWERED)
             .boxed()
             .toList();
-    var outcome = new Outcome(guarded.attempts, verdicts, memory.passedCap());
+    var outcome = Outcome.of(guarded.attempts, verdicts, memory.passedCap());
     out.printf(
         LINE,
         kind.name(),

@@ -7,6 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import levee.protocol.wire.Encoding;
+import levee.testbed.measure.Attempt;
+import levee.testbed.measure.CappedNode;
+import levee.testbed.measure.GeneratedSeries;
+import levee.testbed.measure.GeneratedTable;
+import levee.testbed.measure.MemoryWatch;
+import levee.testbed.measure.Outcome;
 import levee.testbed.process.LeveeProcess;
 
 /** Times LIMIT and ORDER BY through Levee, beside a direct read of their whole range. */
@@ -71,7 +77,7 @@ final class LimitQueries {
       attempts.add(attempt);
       verdicts.add(attempt.against(() -> query.answer(series)));
     }
-    var outcome = new Outcome(attempts, verdicts, memory.passedCap());
+    var outcome = Outcome.of(attempts, verdicts, memory.passedCap());
     double seconds = Attempt.medianSeconds(attempts.stream().filter(Attempt::answered).toList());
     out.printf(
         LINE,

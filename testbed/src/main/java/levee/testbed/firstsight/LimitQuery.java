@@ -3,6 +3,8 @@ package levee.testbed.firstsight;
 import java.util.Comparator;
 import java.util.List;
 import levee.protocol.schema.Value;
+import levee.testbed.measure.GeneratedSeries;
+import levee.testbed.measure.GeneratedTable;
 
 /** A dashboard's queries. Sent directly, they would stall a real node for minutes. */
 enum LimitQuery {

@@ -9,6 +9,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.wire.Encoding;
+import levee.testbed.measure.Attempt;
+import levee.testbed.measure.CappedNode;
+import levee.testbed.measure.GeneratedSeries;
+import levee.testbed.measure.GeneratedTable;
+import levee.testbed.measure.MemoryWatch;
+import levee.testbed.measure.Outcome;
 import levee.testbed.process.LeveeProcess;
 
 /** Asks in protobuf for far more than fits, and then at once for the range that Levee suggests. */
@@ -60,7 +66,7 @@ final class SevenYears {
     Attempt attempt = Attempt.send(levee.address(), Encoding.PROTOBUF, SERIES.select("*", range));
     var rows = SERIES.rows(range);
     var outcome =
-        new Outcome(List.of(attempt), List.of(attempt.against(() -> rows)), memory.passedCap());
+        Outcome.of(List.of(attempt), List.of(attempt.against(() -> rows)), memory.passedCap());
     acceptable &= outcome.acceptable();
     out.printf(
         LINE,

@@ -10,7 +10,13 @@ import java.util.function.Supplier;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Encoding;
-import levee.testbed.firstsight.GeneratedTable.Layout;
+import levee.testbed.measure.Attempt;
+import levee.testbed.measure.CappedNode;
+import levee.testbed.measure.GeneratedSeries;
+import levee.testbed.measure.GeneratedTable;
+import levee.testbed.measure.GeneratedTable.Layout;
+import levee.testbed.measure.MemoryWatch;
+import levee.testbed.measure.Outcome;
 import levee.testbed.process.LeveeProcess;
 
 /** Queries that are far larger than they look, each sent in protobuf to a new Levee. */
@@ -155,7 +161,7 @@ final class UnsafeInputs {
     for (int i = 0; i < queries.size(); i++) {
       verdicts.add(attempts.get(i).against(queries.get(i).rows()));
     }
-    var outcome = new Outcome(attempts, verdicts, memory.passedCap());
+    var outcome = Outcome.of(attempts, verdicts, memory.passedCap());
     acceptable &= outcome.acceptable();
     double seconds = attempts.stream().mapToDouble(Attempt::seconds).max().orElseThrow();
     out.printf(LINE, input, freeMb, memory.riseMb(), "%.2f".formatted(seconds), outcome.text());

@@ -7,6 +7,8 @@ import java.util.List;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.wire.Encoding;
 import levee.testbed.client.RiakConnection;
+import levee.testbed.measure.GeneratedSeries;
+import levee.testbed.measure.GeneratedTable;
 
 /** Queries that warm up Levee's JIT compiler, on a table that no measurement reads. */
 record WarmUp(int queries) {

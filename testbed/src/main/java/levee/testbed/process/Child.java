@@ -21,7 +21,7 @@ public final class Child implements AutoCloseable {
     boolean holds() throws IOException, InterruptedException;
   }
 
-  /** Describes the process, given a folder for its files. */
+  /** Describes the process, given a folder for its files. Its output may go to a file elsewhere. */
   public interface Launch {
     ProcessBuilder in(Path folder) throws IOException;
   }
@@ -34,6 +34,7 @@ public final class Child implements AutoCloseable {
 
   private final String name;
   private final Path folder;
+  private final Path logFile;
   private final Process process;
   private final Thread exitHook = new Thread(this::stop);
 
@@ -41,8 +42,10 @@ public final class Child implements AutoCloseable {
     this.name = name;
     folder = Files.createTempDirectory("levee-testbed-");
     try {
-      process =
-          launch.in(folder).redirectErrorStream(true).redirectOutput(logFile().toFile()).start();
+      ProcessBuilder builder = launch.in(folder).redirectErrorStream(true);
+      File chosen = builder.redirectOutput().file();
+      logFile = chosen == null ? folder.resolve("output.log") : chosen.toPath();
+      process = builder.redirectOutput(logFile.toFile()).start();
     } catch (IOException e) {
       delete(folder);
       throw e;
@@ -99,11 +102,7 @@ public final class Child implements AutoCloseable {
   }
 
   public String output() throws IOException {
-    return new String(Files.readAllBytes(logFile()), UTF_8);
-  }
-
-  private Path logFile() {
-    return folder.resolve("output.log");
+    return new String(Files.readAllBytes(logFile), UTF_8);
   }
 
   private IOException failure(String what) throws IOException {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code levee serve} in a process of its own, on free loopback ports. */
 public final class LeveeProcess implements AutoCloseable {
@@ -19,7 +20,11 @@ public final class LeveeProcess implements AutoCloseable {
   private final Http admin = new Http(adminAddress);
   private final Child child;
 
-  private LeveeProcess(InetSocketAddress node, List<String> flags, Map<String, String> environment)
+  private LeveeProcess(
+      InetSocketAddress node,
+      List<String> flags,
+      Map<String, String> environment,
+      @Nullable Path log)
       throws IOException {
     child =
         new Child(
@@ -34,7 +39,7 @@ public final class LeveeProcess implements AutoCloseable {
               }
               words.addAll(flags);
               builder.environment().putAll(environment);
-              return builder;
+              return log == null ? builder : builder.redirectOutput(log.toFile());
             });
   }
 
@@ -50,7 +55,17 @@ public final class LeveeProcess implements AutoCloseable {
   public static LeveeProcess launch(
       InetSocketAddress node, List<String> flags, Map<String, String> environment)
       throws IOException, InterruptedException {
-    var levee = new LeveeProcess(node, flags, environment);
+    return launch(node, flags, environment, null);
+  }
+
+  /** The same, with the log in a file that outlasts the process, if one is given. */
+  public static LeveeProcess launch(
+      InetSocketAddress node,
+      List<String> flags,
+      Map<String, String> environment,
+      @Nullable Path log)
+      throws IOException, InterruptedException {
+    var levee = new LeveeProcess(node, flags, environment, log);
     levee.child.await("listen", () -> levee.admin.get("/ready").statusCode() != 404);
     return levee;
   }
@@ -107,6 +122,18 @@ public final class LeveeProcess implements AutoCloseable {
 
   public Http admin() {
     return admin;
+  }
+
+  /** The sum of a metric's series. */
+  public double metric(String name) throws IOException, InterruptedException {
+    return admin
+        .get("/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .reduce(Double::sum)
+        .orElseThrow(() -> new IOException("Levee has no metric " + name));
   }
 
   public ProcessHandle handle() {

@@ -1,4 +1,4 @@
-/** Measures what transcoding and slicing save a node, beside a direct connection. */
+/** Measures large and crowded queries through a new Levee, beside a direct connection. */
 @NullMarked
 package levee.testbed.slicing;
 

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import levee.testbed.measure.Problems;
 import levee.testbed.storm.Attempt.Outcome;
 import org.apache.commons.math3.stat.StatUtils;
 
@@ -28,8 +29,6 @@ record StormReport(
     List<Attempt> attempts,
     Optional<Duration> recovery) {
   private static final Duration SMALL_QUERY_TARGET = Duration.ofSeconds(2);
-  private static final int PROBLEMS_SHOWN = 4;
-  private static final int PROBLEM_CHARS = 110;
 
   Stream<Attempt> small() {
     return attempts.stream().filter(attempt -> !attempt.large());
@@ -122,28 +121,7 @@ record StormReport(
         .collect(joining(", "));
   }
 
-  /** The commonest errors: their first sentences, with figures blanked so that like ones meet. */
   private static String problems(Stream<Attempt> attempts) {
-    return attempts
-        .map(
-            attempt ->
-                attempt
-                    .problem()
-                    .replaceFirst("(?s)\\. .*", "")
-                    .replaceAll("\\d[\\d.,:TZ-]*", "#")
-                    .replaceAll("\\s+", " "))
-        .filter(problem -> !problem.isEmpty())
-        .collect(
-            groupingBy(
-                text -> text.substring(0, Math.min(text.length(), PROBLEM_CHARS)), counting()))
-        .entrySet()
-        .stream()
-        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-        .limit(PROBLEMS_SHOWN)
-        .map(
-            entry ->
-                String.format(
-                    Locale.ROOT, "           %,d x %s\n", entry.getValue(), entry.getKey()))
-        .collect(joining());
+    return Problems.commonest(attempts.map(Attempt::problem));
   }
 }

@@ -9,7 +9,12 @@ import java.time.Duration;
 import java.util.List;
 import levee.protocol.schema.TimeRange;
 import levee.testbed.client.RiakConnection;
-import levee.testbed.firstsight.Attempt.Verdict;
+import levee.testbed.measure.Attempt;
+import levee.testbed.measure.Attempt.Verdict;
+import levee.testbed.measure.GeneratedSeries;
+import levee.testbed.measure.GeneratedTable;
+import levee.testbed.measure.MemoryWatch;
+import levee.testbed.measure.Outcome;
 import levee.testbed.standin.StandIn;
 import levee.testbed.standin.StandInSettings;
 import org.junit.jupiter.api.AfterEach;
@@ -66,7 +71,7 @@ class FirstSightTest {
     var memory = new MemoryWatch(node);
     Attempt attempt = Attempt.send(node.address(), PROTOBUF, EVERYTHING);
     var outcome =
-        new Outcome(List.of(attempt), List.of(attempt.against(List::of)), memory.passedCap());
+        Outcome.of(List.of(attempt), List.of(attempt.against(List::of)), memory.passedCap());
 
     assertThat(outcome.acceptable()).isFalse();
     assertThat(outcome.text()).isEqualTo("THE NODE PASSED ITS CAP; FAILED (the connection failed)");

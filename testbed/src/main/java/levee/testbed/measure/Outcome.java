@@ -1,4 +1,4 @@
-package levee.testbed.firstsight;
+package levee.testbed.measure;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
@@ -7,29 +7,38 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
-import levee.testbed.firstsight.Attempt.Verdict;
+import levee.testbed.measure.Attempt.Verdict;
 
 /** How the queries behind one line of a table went. */
-record Outcome(List<Attempt> attempts, List<Verdict> verdicts, boolean passedCap) {
+public record Outcome(List<Verdict> verdicts, List<String> problems, boolean passedCap) {
   private static final int PROBLEM_CHARS = 90;
 
-  boolean acceptable() {
+  public static Outcome of(List<Attempt> attempts, List<Verdict> verdicts, boolean passedCap) {
+    return new Outcome(verdicts, attempts.stream().map(Attempt::problem).toList(), passedCap);
+  }
+
+  public boolean acceptable() {
     return !passedCap && verdicts.stream().allMatch(Verdict::acceptable);
   }
 
-  String text() {
-    String counts =
-        verdicts.stream().collect(groupingBy(v -> v, TreeMap::new, counting())).entrySet().stream()
+  public String counts() {
+    return (passedCap ? "THE NODE PASSED ITS CAP; " : "")
+        + verdicts.stream()
+            .collect(groupingBy(v -> v, TreeMap::new, counting()))
+            .entrySet()
+            .stream()
             .map(e -> (verdicts.size() == 1 ? "" : e.getValue() + " ") + word(e.getKey()))
             .collect(joining(", "));
-    String problem =
-        attempts.stream()
-            .map(Attempt::problem)
+  }
+
+  /** The counts, and the first error. */
+  public String text() {
+    return counts()
+        + problems.stream()
             .filter(text -> !text.isEmpty())
             .findFirst()
             .map(text -> " (" + text.substring(0, Math.min(text.length(), PROBLEM_CHARS)) + ")")
             .orElse("");
-    return (passedCap ? "THE NODE PASSED ITS CAP; " : "") + counts + problem;
   }
 
   private static String word(Verdict verdict) {

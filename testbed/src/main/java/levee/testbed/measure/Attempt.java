@@ -1,9 +1,11 @@
-package levee.testbed.firstsight;
+package levee.testbed.measure;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import levee.protocol.result.Results;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
@@ -17,20 +19,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reply null if the connection failed
  */
-record Attempt(@Nullable Reply reply, double seconds) {
-  enum Verdict {
+public record Attempt(@Nullable Reply reply, double seconds) {
+  public enum Verdict {
     ANSWERED,
     REFUSED,
     WRONG,
     /** An error from Riak, or a broken connection. */
     FAILED;
 
-    boolean acceptable() {
+    public boolean acceptable() {
       return this == ANSWERED || this == REFUSED;
     }
   }
 
-  static Attempt send(RiakConnection connection, Encoding encoding, String sql) {
+  public static Attempt send(RiakConnection connection, Encoding encoding, String sql) {
     long startNanos = System.nanoTime();
     Reply reply;
     try {
@@ -41,7 +43,7 @@ record Attempt(@Nullable Reply reply, double seconds) {
     return new Attempt(reply, (double) (System.nanoTime() - startNanos) / 1e9);
   }
 
-  static Attempt send(InetSocketAddress server, Encoding encoding, String sql) {
+  public static Attempt send(InetSocketAddress server, Encoding encoding, String sql) {
     try (var connection = new RiakConnection(server)) {
       return send(connection, encoding, sql);
     } catch (IOException down) {
@@ -50,39 +52,33 @@ record Attempt(@Nullable Reply reply, double seconds) {
   }
 
   /** NaN if there are no attempts. */
-  static double medianSeconds(List<Attempt> attempts) {
+  public static double medianSeconds(List<Attempt> attempts) {
     return new Median().evaluate(attempts.stream().mapToDouble(Attempt::seconds).toArray());
   }
 
   /** The rows are made only if there is an answer to compare them with. */
-  Verdict against(Supplier<List<List<Value>>> expected) throws IOException {
-    if (reply == null || reply.error() != null) {
-      return unanswered();
-    }
-    return reply.result().rows().equals(expected.get()) ? Verdict.ANSWERED : Verdict.WRONG;
+  public Verdict against(Supplier<List<List<Value>>> expected) {
+    return verdict(answer -> Results.read(answer.frame()).rows().equals(expected.get()));
   }
 
   /** Compares the bytes with those of the node's own reply. */
-  Verdict against(Attempt direct) {
-    if (!direct.answered()) {
-      return Verdict.FAILED;
-    }
-    if (reply == null || reply.error() != null) {
-      return unanswered();
-    }
-    return reply.equals(direct.reply) ? Verdict.ANSWERED : Verdict.WRONG;
+  public Verdict against(Attempt direct) {
+    return direct.answered() ? verdict(answer -> answer.equals(direct.reply)) : Verdict.FAILED;
   }
 
-  boolean answered() {
+  public Verdict verdict(Predicate<Reply> isRight) {
+    if (reply == null || reply.error() != null) {
+      return reply != null && reply.refused() ? Verdict.REFUSED : Verdict.FAILED;
+    }
+    return isRight.test(reply) ? Verdict.ANSWERED : Verdict.WRONG;
+  }
+
+  public boolean answered() {
     return reply != null && reply.error() == null;
   }
 
-  private Verdict unanswered() {
-    return reply != null && reply.refused() ? Verdict.REFUSED : Verdict.FAILED;
-  }
-
   /** What the client was told, or nothing if it got rows. */
-  String problem() {
+  public String problem() {
     if (reply == null) {
       return "the connection failed";
     }

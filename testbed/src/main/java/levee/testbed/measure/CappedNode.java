@@ -1,10 +1,12 @@
-package levee.testbed.firstsight;
+package levee.testbed.measure;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import levee.testbed.client.RiakConnection;
@@ -15,7 +17,7 @@ import levee.testbed.process.TestNode;
 import org.jspecify.annotations.Nullable;
 
 /** The node under test, with the free memory that a measurement gives it and that Levee is told. */
-final class CappedNode implements AutoCloseable {
+public final class CappedNode implements AutoCloseable {
   private static final long UNCAPPED_BYTES = 1L << 40;
   private static final Pattern CPU = Pattern.compile("\nnode_cpu_seconds_total\\S+ (\\S+)");
 
@@ -27,26 +29,31 @@ final class CappedNode implements AutoCloseable {
   private final Http exporter;
   private final @Nullable PrometheusProcess prometheus;
   private final Duration sampleDelay;
+  private final String headroomSource;
 
   /**
    * @param restart whether each new Levee gets a restarted node
    * @param scrape Prometheus's interval, or null to give Levee a fixed budget
    */
-  CappedNode(TestNode node, boolean restart, @Nullable Duration scrape)
+  public CappedNode(TestNode node, boolean restart, @Nullable Duration scrape)
       throws IOException, InterruptedException {
     this.node = node;
     this.restart = restart;
     exporter = new Http(node.metricsAddress());
     prometheus = scrape == null ? null : PrometheusProcess.scrape(scrape, node.metricsAddress());
     sampleDelay = scrape == null ? Duration.ZERO : scrape.plus(POLL);
+    headroomSource =
+        scrape == null
+            ? "a fixed budget"
+            : "Prometheus scraping every %.1f s".formatted((double) scrape.toMillis() / 1e3);
   }
 
-  InetSocketAddress address() {
+  public InetSocketAddress address() {
     return node.address();
   }
 
   /** Writes directly to the node, and leaves it with no cap. */
-  void load(List<GeneratedSeries> all) throws IOException, InterruptedException {
+  public void load(List<GeneratedSeries> all) throws IOException, InterruptedException {
     node.setHeadroom(UNCAPPED_BYTES);
     if (!node.alive()) {
       node.restart();
@@ -59,33 +66,60 @@ final class CappedNode implements AutoCloseable {
   }
 
   /** Rests and caps the node, and starts a Levee that knows nothing of it. */
-  LeveeProcess newLevee(long freeBytes, String... moreFlags)
+  public LeveeProcess newLevee(long freeBytes, String... moreFlags)
       throws IOException, InterruptedException {
-    node.setHeadroom(UNCAPPED_BYTES);
-    if (restart || !node.alive()) {
-      node.restart();
-    }
-    node.settle();
+    return newLevee(freeBytes, List.of(moreFlags), Map.of(), null);
+  }
+
+  public LeveeProcess newLevee(
+      long freeBytes, List<String> moreFlags, Map<String, String> environment, @Nullable Path log)
+      throws IOException, InterruptedException {
+    restUncapped();
     setFree(freeBytes);
-    List<String> flags = new ArrayList<>(List.of(moreFlags));
+    List<String> flags = new ArrayList<>(moreFlags);
     flags.addAll(
         prometheus == null
             ? List.of("--budget", freeBytes + "B")
             : List.of("--prometheus", prometheus.url()));
-    return LeveeProcess.serve(node.address(), flags.toArray(String[]::new));
+    LeveeProcess levee = LeveeProcess.launch(node.address(), flags, environment, log);
+    levee.awaitReady();
+    return levee;
+  }
+
+  public void restUncapped() throws IOException, InterruptedException {
+    node.setHeadroom(UNCAPPED_BYTES);
+    if (restart || !node.alive()) {
+      node.restart();
+    }
+    settle();
+  }
+
+  /** Whether a rest leaves what earlier queries grew in the vnode workers' heaps. */
+  public boolean keepsHeapsAtRest() {
+    return !restart && !node.simulated();
+  }
+
+  /** Waits until memory has stopped falling, and leaves the cap where it is. */
+  public void settle() throws InterruptedException {
+    node.settle();
+  }
+
+  /** Where Levee's headroom comes from, in words. */
+  public String headroomSource() {
+    return headroomSource;
   }
 
   /** Returns once Levee can have seen the new cap. */
-  void setFree(long bytes) throws InterruptedException {
+  public void setFree(long bytes) throws InterruptedException {
     node.setHeadroom(bytes);
     Thread.sleep(sampleDelay.toMillis());
   }
 
-  MemoryWatch watchMemory() {
+  public MemoryWatch watchMemory() {
     return new MemoryWatch(node);
   }
 
-  double cpuSeconds() throws IOException, InterruptedException {
+  public double cpuSeconds() throws IOException, InterruptedException {
     Matcher line = CPU.matcher(exporter.get("/metrics").body());
     if (!line.find()) {
       throw new IOException("the node's metrics have no CPU time");

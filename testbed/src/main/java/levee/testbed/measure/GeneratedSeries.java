@@ -1,4 +1,4 @@
-package levee.testbed.firstsight;
+package levee.testbed.measure;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -11,33 +11,37 @@ import levee.testbed.client.RiakConnection;
 import levee.testbed.rivers.Station;
 
 /** Evenly spaced rows of one station. */
-record GeneratedSeries(
+public record GeneratedSeries(
     GeneratedTable table, String station, long startMs, Duration step, int count) {
   /** The start of 2017 in UTC. */
-  static final long START_MS = 1_483_228_800_000L;
+  public static final long START_MS = 1_483_228_800_000L;
 
-  GeneratedSeries(GeneratedTable table, String station, Duration step, int count) {
+  public GeneratedSeries(GeneratedTable table, String station, Duration step, int count) {
     this(table, station, START_MS, step, count);
   }
 
   /** The same rows under another station's name. */
-  GeneratedSeries numbered(int number) {
+  public GeneratedSeries numbered(int number) {
     return new GeneratedSeries(table, station + number, startMs, step, count);
   }
 
-  TimeRange span() {
+  public TimeRange span() {
     return firstRows(count);
   }
 
-  TimeRange firstRows(int rows) {
-    return TimeRange.until(startMs, timeMs(rows));
+  public TimeRange firstRows(int rows) {
+    return range(0, rows);
   }
 
-  String select(String selectList, TimeRange range) {
+  public TimeRange range(int firstRow, int rows) {
+    return TimeRange.until(timeMs(firstRow), timeMs(firstRow + rows));
+  }
+
+  public String select(String selectList, TimeRange range) {
     return new Station(station, count, span()).select(selectList, table.name(), range);
   }
 
-  List<List<Value>> rows(TimeRange range) {
+  public List<List<Value>> rows(TimeRange range) {
     return IntStream.range(0, count)
         .filter(index -> timeMs(index) >= range.fromMs() && timeMs(index) <= range.toMs())
         .mapToObj(this::row)
@@ -45,11 +49,11 @@ record GeneratedSeries(
   }
 
   /** The last row is written last, so a load that was interrupted is done again. */
-  void loadUnlessPresent(RiakConnection node) throws IOException {
+  public void loadUnlessPresent(RiakConnection node) throws IOException {
     if (node.query(Encoding.TTB, "DESCRIBE " + table.name()).error() != null) {
       node.query(Encoding.TTB, table.create()).requireSuccess();
     }
-    String lastRow = select("time", TimeRange.until(timeMs(count - 1), timeMs(count)));
+    String lastRow = select("time", range(count - 1, 1));
     if (!node.query(Encoding.TTB, lastRow).result().rows().isEmpty()) {
       return;
     }
@@ -59,7 +63,7 @@ record GeneratedSeries(
     }
   }
 
-  private List<Value> row(int index) {
+  public List<Value> row(int index) {
     return table.row(station, timeMs(index), index);
   }
 
