@@ -180,15 +180,15 @@ slicing:
   # The heap for one query's groups or sorted rows.
   merge_memory: 32MB
 
-# Where large transcoded and sliced replies wait to be sent.
+# Where large transcoded, sliced and shared replies wait to be sent.
 spool:
-  # Default: the system's temporary directory.
+  # Default: `spool` in state_dir, or without that the system's temporary directory.
   #dir: /var/cache/levee
   # For all replies, and for one.
   quota: 2GB
-  max_result: 256MB
+  max_result: 1GB
   # How long a client may take to read one.
-  send_timeout: 5m
+  send_timeout: 20m
 
 # Connections to nodes.
 upstream:

@@ -5,6 +5,8 @@ prometheus:
 admin:
   address: 0.0.0.0:8088
   token_file: /run/secrets/levee/admin-token
+spool:
+  dir: /tmp
 ledger:
   url: redis://levee-redis:6379
   password_file: /run/secrets/levee/redis-password

@@ -26,7 +26,7 @@ public final class Checkup {
             .stateDir()
             .map(folder -> writable("state_dir", folder))
             .orElse(Finding.warn("state_dir", "not set, so a restart forgets what was learned")));
-    findings.add(writable("spool.dir", settings.spool().dir()));
+    findings.add(writable("spool.dir", settings.spoolDir()));
     try {
       if (settings.security().isPresent()) {
         var unused = settings.security().get().clientTls();

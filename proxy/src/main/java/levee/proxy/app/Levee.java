@@ -35,6 +35,7 @@ import levee.proxy.door.pb.RelaySettings;
 import levee.proxy.door.pb.RequestRouter;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryExecutor;
+import levee.proxy.execute.SharedExecutions;
 import levee.proxy.execute.Spool;
 import levee.proxy.fleet.Fleet;
 import levee.proxy.headroom.HeadroomPoller;
@@ -99,7 +100,7 @@ public final class Levee implements AutoCloseable {
 
     // Parts stop in the reverse order, and the event loops need these until they have stopped.
     admin = lifecycle.add(new AdminServer(settings.admin()));
-    Spool spool = lifecycle.add(Spool.open(settings.spool()));
+    Spool spool = lifecycle.add(Spool.open(settings.spoolDir(), settings.spool(), clock));
 
     Executor resolver = lifecycle.pool("resolver");
     RecentVerdicts verdicts = new RecentVerdicts(wall);
@@ -137,7 +138,13 @@ public final class Levee implements AutoCloseable {
     QueryRunner queries =
         new QueryRunner(
             () -> live.queries(),
-            new QueryRunner.Parts(catalog, new RowIndexUpdater(tables), executor, forwarder, log),
+            new QueryRunner.Parts(
+                catalog,
+                new RowIndexUpdater(tables),
+                executor,
+                new SharedExecutions(executor, metrics),
+                forwarder,
+                log),
             clock);
 
     var routes =

@@ -103,6 +103,14 @@ public record ServerSettings(
     return new QuerySettings(mode, maxWait, quarantine, limits.quanta(), limits.sql(), base, rules);
   }
 
+  /** The temporary directory is the last resort, since it is often in memory. */
+  public Path spoolDir() {
+    return spool
+        .dir()
+        .or(() -> stateDir.map(state -> state.resolve("spool")))
+        .orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")));
+  }
+
   /** Empty for a Levee that runs alone. */
   public Optional<FleetSettings> fleet() {
     return ledger.settings();

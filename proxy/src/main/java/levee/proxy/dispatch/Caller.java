@@ -61,6 +61,11 @@ public record Caller(
     return new Caller(address, user, connections, node, priority, threshold, deadlineNanos, left);
   }
 
+  public Caller leaving(CompletableFuture<?> left) {
+    return new Caller(
+        address, user, connections, preferredNode, priority, threshold, deadlineNanos, left);
+  }
+
   public boolean hasLeft() {
     return left.isDone();
   }

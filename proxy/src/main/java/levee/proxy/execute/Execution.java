@@ -45,7 +45,7 @@ public final class Execution {
   private static final long MAX_GUESSED_PROTOBUF_BYTES = 100_000_000;
 
   /**
-   * A query whose result, or Riak's own error, has gone to the sink.
+   * A query whose result, or Riak's own error, has gone to its recipients.
    *
    * @param plan the one that was carried out in the end
    * @param sentNanos when its wait was over
@@ -83,30 +83,37 @@ public final class Execution {
     return plan instanceof Plan.Sliced ? Encoding.TTB : inBestEncoding(size).upstream();
   }
 
-  public CompletableFuture<Answer> run(ResultSink sink) {
-    return run(assessment.plan(), sink);
+  CompletableFuture<Answer> run(Recipients to) {
+    return run(assessment.plan(), to);
   }
 
   /** For observe mode: relays the query as it is, whatever it costs, and charges it. */
   public CompletableFuture<Answer> runUnchecked(ResultSink sink) {
-    return retries()
-        .firstNode()
-        .thenCompose(node -> sendWhole(assessment.size(request.encoding(), null), sink, false));
+    return runUnchecked(Recipient.of(request, caller, sink));
   }
 
-  /** Carries out a given plan. */
+  private CompletableFuture<Answer> runUnchecked(Recipients to) {
+    return retries()
+        .firstNode()
+        .thenCompose(node -> sendWhole(assessment.size(request.encoding(), null), to, false));
+  }
+
+  /** Carries out a given plan, for one client. */
   public CompletableFuture<Answer> run(Plan plan, ResultSink sink) {
+    return run(plan, Recipient.of(request, caller, sink));
+  }
+
+  private CompletableFuture<Answer> run(Plan plan, Recipients to) {
     if (plan instanceof Plan.Refuse refuse) {
       return failedFuture(new RefusedException(refuse.refusal()));
     }
-    if (!sink.isOpen()) {
+    if (!to.isOpen()) {
       return failedFuture(new CancellationException());
     }
     if (plan instanceof Plan.Whole && isBounded(plan.size())) {
-      return sendWhole(inBestEncoding(plan.size()), sink, true);
+      return sendWhole(inBestEncoding(plan.size()), to, true);
     }
-    SlicedExecution slices =
-        new SlicedExecution(shared, assessment, plan, request.encoding(), caller);
+    SlicedExecution slices = new SlicedExecution(shared, assessment, plan, caller);
     return slices
         .findFirst()
         .thenCompose(
@@ -115,9 +122,9 @@ public final class Execution {
               return slices.isWhole(first)
                   ? sendWhole(
                       inBestEncoding(assessment.size(assessment.cheapest(), first.probeTime())),
-                      sink,
+                      to,
                       true)
-                  : slices.run(first, sink);
+                  : slices.run(first, to);
             })
         .whenComplete((answer, failure) -> slices.close());
   }
@@ -151,24 +158,21 @@ public final class Execution {
     return boundFits(plain) && (small || !assessment.policy().transcode()) ? plain : cheap;
   }
 
-  private CompletableFuture<Answer> sendWhole(Size size, ResultSink sink, boolean checked) {
+  private CompletableFuture<Answer> sendWhole(Size size, Recipients to, boolean checked) {
+    WholeQuery reply = new WholeQuery(shared, assessment, request, size, to);
     PricedQuery query =
         new PricedQuery(
-            request.frameIn(size.upstream()),
+            reply::frame,
             scan,
             size.price(),
             checked ? size.bound() : size.price(),
             size.probeTime() == null ? Claim.Turn.BY_PRICE : Claim.Turn.PROBED,
             PricedQuery.footprintOf(scan),
-            reply -> shared.feedback.onReply(size, reply));
-    PendingReply reply =
-        size.upstream() == request.encoding()
-            ? new ReplyRelay(sink, ReplyRelay.Hold.SMALL)
-            : new TranscodedReply(shared.spool, request.encoding(), sink, caller.loop());
+            reply::usage);
     return (checked
             ? shared.dispatcher.send(query, caller, reply)
             : shared.dispatcher.sendUnchecked(query, onHealthyNode(), reply))
-        .thenCompose(dispatch -> onDispatched(dispatch, size, reply, sink, checked))
+        .thenCompose(dispatch -> onDispatched(dispatch, size, reply, to, checked))
         .whenComplete((answer, failure) -> reply.discard());
   }
 
@@ -179,13 +183,13 @@ public final class Execution {
   }
 
   private CompletableFuture<Answer> onDispatched(
-      Dispatch dispatch, Size size, PendingReply reply, ResultSink sink, boolean checked) {
+      Dispatch dispatch, Size size, PendingReply reply, Recipients to, boolean checked) {
     QueryPlanner planner = assessment.planner();
     if (dispatch instanceof Dispatch.Replied replied) {
       ReplySummary summary = replied.summary();
       Plan sliced = checked && isRiaksLimit(summary) ? planner.afterRiaksLimit(size) : null;
       return sliced != null
-          ? run(sliced, sink)
+          ? run(sliced, to)
           : reply
               .finish(summary)
               .thenApply(sent -> new Answer(new Plan.Whole(size), summary, replied.sentNanos()));
@@ -198,7 +202,7 @@ public final class Execution {
               node -> {
                 // The time at a node was no wait.
                 caller = caller.preferring(node).until(caller.deadlineNanos() + lost.tookNanos());
-                return checked ? run(sink) : runUnchecked(sink);
+                return checked ? run(to) : runUnchecked(to);
               });
     }
     if (!(dispatch instanceof Dispatch.Denied denied)) {
@@ -209,8 +213,8 @@ public final class Execution {
         denied.denial().reason() == Reason.LOOSE_BOUND
             && shared.clock.getAsLong() - caller.deadlineNanos() < 0;
     return again
-        ? completedFuture(sink).thenComposeAsync(this::run, caller.loop())
-        : run(planner.afterDenial(size, denied.denial()), sink);
+        ? completedFuture(to).thenComposeAsync(this::run, caller.loop())
+        : run(planner.afterDenial(size, denied.denial()), to);
   }
 
   private static boolean isRiaksLimit(ReplySummary summary) {

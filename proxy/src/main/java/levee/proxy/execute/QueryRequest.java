@@ -19,16 +19,12 @@ public record QueryRequest(Request.Query query, Supplier<ByteBuf> frame) {
   }
 
   /** The same statement and cover context, for a node that is asked in this encoding. */
-  Supplier<ByteBuf> frameIn(Encoding upstream) {
+  ByteBuf frameIn(Encoding upstream) {
     if (upstream == encoding()) {
-      return frame;
+      return frame.get();
     }
     Cover cover = query.cover();
-    return () ->
-        QueryFrames.query(
-            ByteBufAllocator.DEFAULT,
-            upstream,
-            query.sql(),
-            cover == null ? null : cover.context());
+    return QueryFrames.query(
+        ByteBufAllocator.DEFAULT, upstream, query.sql(), cover == null ? null : cover.context());
   }
 }

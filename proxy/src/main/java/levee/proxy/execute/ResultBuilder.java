@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.function.Function;
 import levee.protocol.merge.MergeException;
 import levee.protocol.merge.Merger;
@@ -38,23 +39,40 @@ final class ResultBuilder {
   /** A reply stays in memory up to this size. */
   private static final int SPILL_BYTES = 256 * 1024;
 
+  private record Output(Encoding encoding, ReplyWriter writer, Merger merger) {}
+
   private final Spool spool;
-  private final Encoding encoding;
+  private final Recipients recipients;
+  private final Function<ReplyWriter, Merger> newMerger;
   private final SpoolFile file;
-  private final ReplyWriter writer;
-  private final Merger merger;
+  private @Nullable Output output;
   private RowStream stream = new RowStream(this::onRow);
   private boolean tookRows;
   private long rowsBeforePart;
   private Riak.@Nullable ErrorResp riaksError;
   private boolean finished;
 
-  ResultBuilder(Spool spool, Encoding encoding, Function<ReplyWriter, Merger> merger) {
+  ResultBuilder(Spool spool, Recipients recipients, Function<ReplyWriter, Merger> newMerger) {
     this.spool = spool;
-    this.encoding = encoding;
-    this.file = new SpoolFile(spool);
-    this.writer = new ReplyWriter(encoding);
-    this.merger = merger.apply(writer);
+    this.recipients = recipients;
+    this.newMerger = newMerger;
+    this.file = new SpoolFile(spool, recipients.address());
+  }
+
+  /**
+   * Fixes the recipients, and so the encoding. Unlike the other methods, it is called on the event
+   * loop, as a request for rows is sent. It may be called again.
+   */
+  void begin() {
+    if (output == null) {
+      Encoding encoding = recipients.fix().encoding();
+      ReplyWriter writer = new ReplyWriter(encoding);
+      output = new Output(encoding, writer, newMerger.apply(writer));
+    }
+  }
+
+  private Output output() {
+    return Objects.requireNonNull(output, "rows were asked for while others could still join");
   }
 
   void accept(ByteBuf chunk) {
@@ -63,7 +81,7 @@ final class ResultBuilder {
 
   private void onRow(Heading heading, TermReader row) {
     tookRows = true;
-    merger.onRow(heading, row);
+    output().merger().onRow(heading, row);
   }
 
   /** Ends a reply that came whole. */
@@ -73,6 +91,7 @@ final class ResultBuilder {
     }
     riaksError = stream.error();
     dropPart();
+    Merger merger = output().merger();
     long rows = merger.rowsMatched() - rowsBeforePart;
     rowsBeforePart = merger.rowsMatched();
     return new SliceTarget.Part(rows, merger.satisfied());
@@ -89,7 +108,7 @@ final class ResultBuilder {
   /** The result; or Riak's own error, if the last part was one or the merge meets one. */
   SpooledReply finish() {
     if (riaksError == null) {
-      merge(merger::finish);
+      merge(output().merger()::finish);
     }
     if (riaksError != null) {
       discard();
@@ -97,7 +116,11 @@ final class ResultBuilder {
       ReplySummary summary = new ReplySummary(RiakError.read(frame), 0, frame.readableBytes());
       return new SpooledReply(spool, summary, frame, file, Unpooled.EMPTY_BUFFER);
     }
+    if (!file.seal()) {
+      throw spoolFull();
+    }
     finished = true;
+    ReplyWriter writer = output().writer();
     ByteBuf head = writer.finish();
     long bytes = head.readableBytes() + writer.bodyBytes();
     return new SpooledReply(
@@ -117,7 +140,7 @@ final class ResultBuilder {
     var heap = new UnpooledByteBufAllocator(false, true);
     int code = error.getErrcode();
     ByteString text = error.getErrmsg();
-    return encoding == Encoding.PROTOBUF || code == RiakError.GENERAL
+    return output().encoding() == Encoding.PROTOBUF || code == RiakError.GENERAL
         ? Frames.protobuf(heap, MessageCode.ERROR, error)
         : Frames.ttb(heap, t -> t.tuple(3).atom(RiakError.TTB_RECORD).binary(text).integer(code));
   }
@@ -146,24 +169,33 @@ final class ResultBuilder {
         RefusalReason.BAD_REPLY, "cannot re-encode the node's reply: " + why);
   }
 
-  private void spill() {
-    long maxBytes = spool.settings().maxResultBytes();
-    if (writer.bodyBytes() > maxBytes) {
+  private static RefusedException spoolFull() {
+    return new RefusedException(
+        RefusalReason.SPOOL_FULL, "other large results have used up spool.quota. Retry in 5 s.");
+  }
+
+  private void requireWithin(String setting, long maxBytes) {
+    if (output().writer().bodyBytes() > maxBytes) {
       throw new RefusedException(
           RefusalReason.RESULT_TOO_LARGE,
-          "the result is larger than spool.max_result (%s). Ask for a shorter range."
-              .formatted(Formats.bytes(maxBytes)));
+          "the result is larger than %s (%s). Ask for a shorter range."
+              .formatted(setting, Formats.bytes(maxBytes)));
     }
+  }
+
+  private void spill() {
+    ReplyWriter writer = output().writer();
+    requireWithin("spool.max_result", spool.settings().maxResultBytes());
+    requireWithin("spool.quota", spool.settings().quotaBytes());
     try {
       if (writer.undrainedBytes() >= SPILL_BYTES && !file.append(writer.drain())) {
-        throw new RefusedException(
-            RefusalReason.SPOOL_FULL,
-            "other large results have used up spool.quota. Retry in 5 s.");
+        throw spoolFull();
       }
     } catch (IOException e) {
-      LOG.warn("cannot write to the spool in {}: {}", spool.settings().dir(), e.toString());
+      LOG.warn("cannot write to the spool in {}: {}", spool.dir(), e.toString());
       throw new RefusedException(
-          RefusalReason.SPOOL_FULL, "the result could not be written to the spool's disk");
+          RefusalReason.SPOOL_FULL,
+          "the result could not be written to the spool's disk, which is full or has failed");
     }
   }
 }

@@ -29,6 +29,11 @@ final class ResultFeed implements SliceTarget {
   }
 
   @Override
+  public void onSending() {
+    builder.begin();
+  }
+
+  @Override
   public void onChunk(ByteBuf chunk, Flow flow) {
     int bytes = chunk.readableBytes();
     waitingBytes += bytes;

@@ -86,6 +86,7 @@ final class SliceReader {
         new PricedQuery(
             () -> {
               (isCounting() ? shared.countsSent : shared.slicesSent).increment();
+              target.onSending();
               return frame.get();
             },
             whole,

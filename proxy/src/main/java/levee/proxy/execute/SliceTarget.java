@@ -36,6 +36,9 @@ interface SliceTarget extends ReplyReceiver {
         }
       };
 
+  /** A slice is about to be handed to a node's connection. */
+  default void onSending() {}
+
   CompletableFuture<Part> endPart(ReplySummary reply);
 
   /** Ends a reply that broke off, and says whether the result is still free of its rows. */

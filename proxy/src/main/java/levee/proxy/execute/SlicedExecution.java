@@ -38,7 +38,6 @@ final class SlicedExecution {
 
   private final QueryExecutor shared;
   private final Assessment assessment;
-  private final Encoding encoding;
   private final Scan scan;
   private final @Nullable SlicePlan slices;
   private final Pace pace;
@@ -49,12 +48,10 @@ final class SlicedExecution {
   private long rowsRead;
   private long quantaRead;
 
-  SlicedExecution(
-      QueryExecutor shared, Assessment assessment, Plan plan, Encoding encoding, Caller caller) {
+  SlicedExecution(QueryExecutor shared, Assessment assessment, Plan plan, Caller caller) {
     this.shared = shared;
     this.assessment = assessment;
     this.plan = plan;
-    this.encoding = encoding;
     this.scan = plan.size().scan();
     this.startNanos = shared.clock.getAsLong();
     this.slices = assessment.planner().obstacleToMerging().isEmpty() ? new SlicePlan(scan) : null;
@@ -137,12 +134,12 @@ final class SlicedExecution {
             && first.rows().atMost() <= assessment.policy().maxRows());
   }
 
-  CompletableFuture<Execution.Answer> run(Size first, ResultSink sink) {
+  CompletableFuture<Execution.Answer> run(Size first, Recipients recipients) {
     SlicePlan merging = Objects.requireNonNull(slices);
     EventLoop loop = pace.caller().loop();
     var builder =
         new ResultBuilder(
-            shared.spool, encoding, out -> merging.merger(out, shared.slicing.mergeBytes()));
+            shared.spool, recipients, out -> merging.merger(out, shared.slicing.mergeBytes()));
     ResultFeed feed = new ResultFeed(shared.spool, builder, loop);
     return new SliceReader(shared, pace, scan, finder, feed, this::onSlice)
         .run(first)
@@ -152,7 +149,7 @@ final class SlicedExecution {
               close();
               feed.discard();
             })
-        .thenCompose(reply -> reply.sendTo(sink, loop))
+        .thenCompose(recipients::deliver)
         .thenApply(summary -> new Execution.Answer(plan, summary, startNanos));
   }
 

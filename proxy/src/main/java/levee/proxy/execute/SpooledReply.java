@@ -1,18 +1,20 @@
 package levee.proxy.execute;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
+import levee.protocol.merge.Merger;
 import levee.protocol.wire.ReplySummary;
 
-/** One whole reply frame, a result or an error, which keeps its disk until it has been sent. */
-final class SpooledReply {
+/**
+ * One whole reply frame, a result or an error, for any number of readers. It keeps its disk until
+ * it is closed and the last of them is done. Any thread may use it.
+ */
+final class SpooledReply implements AutoCloseable {
   private static final int BLOCK_BYTES = 256 * 1024;
 
   private final Spool spool;
@@ -33,63 +35,66 @@ final class SpooledReply {
     this.tail = tail;
   }
 
+  ReplySummary summary() {
+    return summary;
+  }
+
   /**
-   * Writes the frame at the sink's pace. Call it once, on the loop, where it completes. If it
+   * Writes the frame at the recipient's pace and on its event loop, where it completes. If it
    * fails, the sink may have had part of the frame.
    */
-  CompletableFuture<ReplySummary> sendTo(ResultSink sink, EventLoop loop) {
-    CompletableFuture<ReplySummary> sent = new CompletableFuture<>();
-    // Or a client that never reads would keep its share of the quota for ever.
-    long timeoutNanos = spool.settings().sendTimeout().toNanos();
-    Future<?> timer = loop.schedule(() -> sent.cancel(false), timeoutNanos, NANOSECONDS);
-    sink.write(head);
-    sendFrom(0, sink, loop, sent);
-    return sent.whenComplete(
-        (done, failure) -> {
-          timer.cancel(false);
-          if (fileBytes > 0) {
-            spool.threads().execute(file::close);
+  CompletableFuture<ReplySummary> sendTo(Recipient recipient) {
+    SpoolReader reader = new SpoolReader(spool, this, recipient);
+    file.addReader(reader);
+    return reader
+        .start()
+        .whenComplete((sent, failure) -> file.removeReader(reader))
+        .thenApply(sent -> summary);
+  }
+
+  /** Makes this reply, which must be in TTB, again in the recipient's encoding. */
+  CompletableFuture<SpooledReply> transcodedFor(Recipient recipient) {
+    ResultBuilder builder = new ResultBuilder(spool, recipient, Merger::allRows);
+    builder.begin();
+    file.hold();
+    return supplyAsync(
+        () -> {
+          try {
+            return copyTo(builder);
+          } finally {
+            builder.discard();
+            file.release();
           }
-        });
+        },
+        spool.threads());
   }
 
-  private void sendFrom(
-      long position, ResultSink sink, EventLoop loop, CompletableFuture<ReplySummary> sent) {
-    if (sent.isDone() || !sink.isOpen()) {
-      sent.cancel(false);
-    } else if (position == fileBytes) {
-      sink.write(tail);
-      sent.complete(summary);
-    } else if (!sink.isWritable()) {
-      sink.onChange(() -> sendFrom(position, sink, loop, sent));
-      sink.flush();
-    } else {
-      sink.onChange(() -> {});
-      var unused =
-          CompletableFuture.supplyAsync(() -> read(position), spool.threads())
-              .thenAcceptAsync(
-                  block -> {
-                    long next = position + block.readableBytes();
-                    if (sent.isDone()) {
-                      block.release();
-                      return;
-                    }
-                    sink.write(block);
-                    sink.flush();
-                    sendFrom(next, sink, loop, sent);
-                  },
-                  loop)
-              .whenCompleteAsync(
-                  (written, failure) -> {
-                    if (failure != null) {
-                      sent.completeExceptionally(failure);
-                    }
-                  },
-                  loop);
+  private SpooledReply copyTo(ResultBuilder builder) {
+    builder.accept(head);
+    for (long position = 0; position < fileBytes; ) {
+      ByteBuf block = read(position);
+      try {
+        position += block.readableBytes();
+        builder.accept(block);
+      } finally {
+        block.release();
+      }
     }
+    builder.accept(tail);
+    builder.endPart();
+    return builder.finish();
   }
 
-  private ByteBuf read(long position) {
+  ByteBuf head() {
+    return head.retainedDuplicate();
+  }
+
+  long fileBytes() {
+    return fileBytes;
+  }
+
+  /** The next block of the file. It blocks, so call it on a spool thread. */
+  ByteBuf read(long position) {
     ByteBuf block = ByteBufAllocator.DEFAULT.ioBuffer(BLOCK_BYTES);
     try {
       file.read(position, BLOCK_BYTES, block);
@@ -98,5 +103,15 @@ final class SpooledReply {
       block.release();
       throw new UncheckedIOException(e);
     }
+  }
+
+  ByteBuf tail() {
+    return tail.retainedDuplicate();
+  }
+
+  /** No more readers will come. */
+  @Override
+  public void close() {
+    file.release();
   }
 }

@@ -4,20 +4,19 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.CompletableFuture;
 import levee.protocol.merge.Merger;
-import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.NodeException;
 
-/** A reply that the node sends in TTB, and the client gets as Riak would have encoded it. */
+/** A reply that the node sends in TTB, and each recipient gets as Riak would have encoded it. */
 final class TranscodedReply implements PendingReply {
   private final ResultFeed feed;
-  private final ResultSink sink;
-  private final EventLoop loop;
+  private final Recipients recipients;
 
-  TranscodedReply(Spool spool, Encoding encoding, ResultSink sink, EventLoop loop) {
-    this.feed = new ResultFeed(spool, new ResultBuilder(spool, encoding, Merger::allRows), loop);
-    this.sink = sink;
-    this.loop = loop;
+  TranscodedReply(Spool spool, Recipients recipients, EventLoop loop) {
+    ResultBuilder builder = new ResultBuilder(spool, recipients, Merger::allRows);
+    builder.begin();
+    this.feed = new ResultFeed(spool, builder, loop);
+    this.recipients = recipients;
   }
 
   @Override
@@ -29,7 +28,7 @@ final class TranscodedReply implements PendingReply {
   public CompletableFuture<?> finish(ReplySummary summary) {
     return feed.endPart(summary)
         .thenCompose(part -> feed.finish())
-        .thenCompose(reply -> reply.sendTo(sink, loop));
+        .thenCompose(recipients::deliver);
   }
 
   @Override

@@ -32,6 +32,7 @@ import levee.proxy.execute.QueryRequest;
 import levee.proxy.execute.ReplyRelay;
 import levee.proxy.execute.Resend;
 import levee.proxy.execute.ResultSink;
+import levee.proxy.execute.SharedExecutions;
 import levee.proxy.plan.Plan;
 import levee.proxy.plan.QuerySettings;
 import levee.proxy.plan.Refusal;
@@ -59,6 +60,7 @@ public final class QueryRunner {
       Catalog catalog,
       RowIndexUpdater index,
       QueryExecutor executor,
+      SharedExecutions executions,
       Forwarder forwarder,
       VerdictLog log) {}
 
@@ -191,8 +193,9 @@ public final class QueryRunner {
     private CompletableFuture<QueryOutcome> select(Scan scan) {
       String name = scan.schema().name();
       table = name;
-      Execution execution = parts.executor().prepare(request, scan, caller, terms);
-      return (terms.observing() ? observe(execution, name) : execution.run(sink))
+      return (terms.observing()
+              ? observe(scan, name)
+              : parts.executions().run(request, scan, caller, terms, sink))
           .thenApply(
               answer -> {
                 if (!terms.observing()) {
@@ -204,7 +207,8 @@ public final class QueryRunner {
     }
 
     /** Whether there was room shows as the query arrives, and how large it is once it has run. */
-    private CompletableFuture<Execution.Answer> observe(Execution execution, String name) {
+    private CompletableFuture<Execution.Answer> observe(Scan scan, String name) {
+      Execution execution = parts.executor().prepare(request, scan, caller, terms);
       Plan onArrival = execution.assessment().preview();
       CompletableFuture<Execution.Answer> answered = execution.runUnchecked(sink);
       CompletableFuture<Plan> plan =

@@ -94,7 +94,8 @@ public final class VerdictLog {
   void answered(Execution.Answer answer, String table, Origin origin, long startNanos) {
     latencies.observe((double) (clock.getAsLong() - startNanos) / 1e9);
     if (answer.plan() instanceof Plan.Whole whole) {
-      waits.observe((double) (answer.sentNanos() - startNanos) / 1e9);
+      // A query can join another that has its turn and is still opening a connection.
+      waits.observe((double) Math.max(0, answer.sentNanos() - startNanos) / 1e9);
       Size size = whole.size();
       boolean counted = size.rows().basis() == Size.Basis.COUNTED;
       if (answer.summary().error() == null) {

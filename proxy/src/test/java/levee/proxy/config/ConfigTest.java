@@ -253,7 +253,7 @@ class ConfigTest {
           rules:;- threshold: 2                     | :2: rules[0].threshold: cannot use '2'
           mode: observe;security.user: a            | :2: security.cert_file: is needed
           admin: {token: a, token_file: b}          | :1: admin.token: set this or token_file, not both
-          spool:;  max_result: 1GB;  quota: 1MB     | :3: spool.quota: must be at least max_result
+          spool:;  quota: 9GB;  max_result: 3GB     | :3: spool.max_result: must be from 0 to 2GB
           """)
   void namesTheLineOfAValueThatTheServerCannotUse(String lines, String message) throws IOException {
     Path file = Files.writeString(folder.resolve("levee.yaml"), lines.replace(';', '\n'));

@@ -41,7 +41,8 @@ class SampleConfigTest {
   void theReleasedSampleStillLoadsAndTrustsNoCount() {
     Config released = load(Path.of("src/test/resources/levee/proxy/config/released-sample.yaml"));
 
-    assertThat(changedFromDefaults(released)).isEmpty();
+    assertThat(changedFromDefaults(released))
+        .containsExactlyInAnyOrder("spool.max_result", "spool.send_timeout");
     assertThat(ServerSettings.from(released).rows().trustCounts()).isFalse();
   }
 

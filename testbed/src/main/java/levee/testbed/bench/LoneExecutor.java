@@ -58,7 +58,7 @@ public final class LoneExecutor implements AutoCloseable {
     var tables = new IndexedTables(settings.rows().newIndex(), metrics);
     Connector connector = connector(node);
     var account = new ServiceAccount(connector, transport.loops().next());
-    spool = Spool.open(settings.spool());
+    spool = Spool.open(settings.spoolDir(), settings.spool(), clock);
     parts =
         new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool)
             .parts(metrics, thread, clock, InstantSource.system());

@@ -157,6 +157,8 @@ class GuardTest extends RigTest {
         Wire waits = rig.connect();
         Wire small = rig.connect()) {
       gone.send(running);
+      // Or the two would share one execution.
+      await(() -> !rig.visits(visit -> visit.request().equals(running)).isEmpty());
       stays.send(running);
       await(() -> rig.visits(visit -> visit.request().equals(running)).size() == 2);
       leaves.send(abandoned);

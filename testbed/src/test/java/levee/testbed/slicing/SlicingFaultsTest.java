@@ -244,13 +244,12 @@ class SlicingFaultsTest {
   }
 
   @Test
-  void sharesAQuotaInFilesThatHaveNoName() throws Exception {
-    open("spool.max_result", "1.1MB", "spool.quota", "1.1MB");
+  void spoolsInFilesThatHaveNoName() throws Exception {
+    open();
     Rig.Query waiting = transcode(rig.query().notReading());
     await().until(waiting.received::isReadable);
     assertThat(rig.spool.usedBytes()).isPositive();
     assertThat(folder.resolve("spool")).isEmptyDirectory();
-    assertRefused(rig.sliced(scan(SQL), TTB), "spool.quota");
     assertThat(waiting.read().reply()).isEqualTo(whole);
   }
 
