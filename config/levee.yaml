@@ -27,9 +27,15 @@ prometheus:
   #  riak1: 10.0.0.1:9100
   poll_interval: 1s
   timeout: 3s
-  # An older sample leaves headroom unknown. This outlasts one missed 60 s scrape.
+  # How long a sample stands, whatever becomes of Prometheus. This outlasts one missed 60 s scrape.
   max_age: 150s
+  # Sent with every request. Mimir needs this one.
+  #headers:
+  #  X-Scope-OrgID: rivers
+  # A private CA, and a client certificate with its unencrypted PKCS#8 key; all in PEM.
   #ca_file: /etc/levee/prometheus-ca.pem
+  #cert_file: /etc/levee/prometheus-client.crt
+  #key_file: /etc/levee/prometheus-client.key
   #username: levee
   #password: better-in-a-file-or-a-variable
   #password_file: /etc/levee/prometheus-password

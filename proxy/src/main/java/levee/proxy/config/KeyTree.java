@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,7 +60,7 @@ final class KeyTree {
     }
     keys.add(path);
     if (type == Map.class) {
-      return mapping(path);
+      return mapping(path, content(component) == Secret.class);
     }
     if (type == List.class) {
       return Binder.isSection(content(component)) ? sections(path, content(component)) : list(path);
@@ -71,8 +72,10 @@ final class KeyTree {
         .orElseThrow(() -> config.invalid(path, "has no default in " + YamlFile.DEFAULTS));
   }
 
+  /** The type of the items of a list, or of the values of a map. */
   private static Class<?> content(RecordComponent component) {
-    return (Class<?>) ((ParameterizedType) component.getGenericType()).getActualTypeArguments()[0];
+    Type[] arguments = ((ParameterizedType) component.getGenericType()).getActualTypeArguments();
+    return (Class<?>) arguments[arguments.length - 1];
   }
 
   private JsonNode sections(String path, Class<?> type) {
@@ -97,7 +100,7 @@ final class KeyTree {
   }
 
   /** Keys of the operator's choosing: a YAML mapping, or a list of {@code name=value}. */
-  private JsonNode mapping(String path) {
+  private JsonNode mapping(String path, boolean secret) {
     ObjectNode entries = JsonNodeFactory.instance.objectNode();
     for (String name : config.pathsAfter(path + ".").toList()) {
       keys.add(path + "." + name);
@@ -106,7 +109,8 @@ final class KeyTree {
     for (String entry : items(path).toList()) {
       String[] sides = entry.split("=", 2);
       if (sides.length < 2) {
-        throw config.invalid(path, InvalidSetting.cannotUse(entry, "write name=value"));
+        String advice = "write name=value";
+        throw config.invalid(path, secret ? advice : InvalidSetting.cannotUse(entry, advice));
       }
       entries.set(sides[0].strip(), leaf(sides[1].strip()));
     }

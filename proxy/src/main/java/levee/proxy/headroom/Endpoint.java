@@ -11,17 +11,13 @@ import javax.net.ssl.SSLSocketFactory;
 /** How to reach Prometheus. Its {@code toString} is the URL without credentials. */
 public final class Endpoint {
   private final String base;
-  private final Optional<Credentials> credentials;
+  private final RequestHeaders headers;
   private final Optional<SSLSocketFactory> tls;
   private final Duration timeout;
 
-  Endpoint(
-      String base,
-      Optional<Credentials> credentials,
-      Optional<SSLSocketFactory> tls,
-      Duration timeout) {
+  Endpoint(String base, RequestHeaders headers, Optional<SSLSocketFactory> tls, Duration timeout) {
     this.base = base;
-    this.credentials = credentials;
+    this.headers = headers;
     this.tls = tls;
     this.timeout = timeout;
   }
@@ -36,14 +32,19 @@ public final class Endpoint {
     http.setConnectTimeout(Math.toIntExact(timeout.toMillis()));
     http.setReadTimeout(Math.toIntExact(timeout.toMillis()));
     http.setInstanceFollowRedirects(false); // credentials go only where the operator said
-    http.setRequestProperty("Accept", "application/json");
-    if (credentials.isPresent()) {
-      http.setRequestProperty("Authorization", credentials.get().header());
-    }
+    headers.read().forEach(http::setRequestProperty);
     if (http instanceof HttpsURLConnection https) {
       tls.ifPresent(https::setSSLSocketFactory);
     }
     return http;
+  }
+
+  RequestHeaders headers() {
+    return headers;
+  }
+
+  boolean isHttps() {
+    return base.startsWith("https:");
   }
 
   Duration timeout() {

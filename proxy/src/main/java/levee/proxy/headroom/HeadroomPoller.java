@@ -21,6 +21,9 @@ import org.slf4j.LoggerFactory;
 public final class HeadroomPoller implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(HeadroomPoller.class);
 
+  /** The samples, the exporters' clocks, and why a series is missing. */
+  private static final int MAX_REQUESTS_PER_POLL = 3;
+
   /** Called for each change, one call at a time. It must not block. */
   @FunctionalInterface
   public interface Listener {
@@ -74,7 +77,8 @@ public final class HeadroomPoller implements AutoCloseable {
     this.source = settings.prometheus().map(prometheus -> new Source(prometheus, nodes, names));
     this.nodes = nodes.size();
     this.clock = clock;
-    this.publisher = new HeadroomPublisher(nodes, listener, clock);
+    Duration maxAge = settings.prometheus().map(PrometheusSettings::maxAge).orElse(Duration.ZERO);
+    this.publisher = new HeadroomPublisher(nodes, maxAge, listener, clock);
   }
 
   /** A budget is published before this returns; Prometheus is polled in the background. */
@@ -121,10 +125,10 @@ public final class HeadroomPoller implements AutoCloseable {
     PrometheusSettings settings = from.settings;
     HeadroomReader reader = reader(from);
     long period = settings.pollInterval().toNanos();
-    Duration longestPoll = settings.endpoint().timeout().multipliedBy(1L + nodes);
+    Duration longestPoll = settings.endpoint().timeout().multipliedBy(MAX_REQUESTS_PER_POLL);
     Duration silence = settings.pollInterval().multipliedBy(2).plus(longestPoll);
     timer.scheduleWithFixedDelay(() -> poll(reader), 0, period, NANOSECONDS);
-    timer.scheduleWithFixedDelay(() -> publisher.expireAfter(silence), period, period, NANOSECONDS);
+    timer.scheduleWithFixedDelay(() -> publisher.expire(silence), period, period, NANOSECONDS);
   }
 
   private void poll(HeadroomReader reader) {

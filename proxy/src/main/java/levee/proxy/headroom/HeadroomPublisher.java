@@ -14,35 +14,31 @@ import levee.proxy.metrics.Metrics;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes on changes of headroom, logs changes of state, and withdraws what is not kept up. */
+/** Passes on changes of headroom, logs changes of state, and withdraws what has grown too old. */
 final class HeadroomPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(HeadroomPublisher.class);
 
   private final List<HostPort> nodes;
   private final HeadroomPoller.Listener listener;
   private final LongSupplier clock;
+  private final List<LastGoodSample> samples;
   private final Map<Integer, HeadroomReading> last = new HashMap<>();
-  private long publishedAtNanos;
+  private long polledAtNanos;
 
-  HeadroomPublisher(List<HostPort> nodes, HeadroomPoller.Listener listener, LongSupplier clock) {
+  HeadroomPublisher(
+      List<HostPort> nodes, Duration maxAge, HeadroomPoller.Listener listener, LongSupplier clock) {
     this.nodes = nodes;
     this.listener = listener;
     this.clock = clock;
-    this.publishedAtNanos = clock.getAsLong();
+    this.samples = nodes.stream().map(node -> new LastGoodSample(maxAge)).toList();
+    this.polledAtNanos = clock.getAsLong();
   }
 
   synchronized void publish(List<HeadroomReading> readings) {
-    publishedAtNanos = clock.getAsLong();
+    polledAtNanos = clock.getAsLong();
     for (int node = 0; node < nodes.size(); node++) {
-      HeadroomReading reading = readings.get(node);
-      HeadroomReading before = last.get(node);
-      if (before == null || !before.headroom().equals(reading.headroom())) {
-        listener.onHeadroom(node, reading.headroom());
-      }
-      if (before == null || !state(before).equals(state(reading))) {
-        log(nodes.get(node), reading);
-      }
-      last.put(node, reading);
+      samples.get(node).onPoll(readings.get(node), polledAtNanos);
+      update(node);
     }
   }
 
@@ -50,12 +46,25 @@ final class HeadroomPublisher {
     publish(Collections.nCopies(nodes.size(), reading));
   }
 
-  /** Makes every node unknown if nothing has been published for that long. */
-  synchronized void expireAfter(Duration silence) {
-    if (clock.getAsLong() - publishedAtNanos > silence.toNanos()) {
+  /** Lets samples expire between polls. No poll for as long as {@code silence} is a failed one. */
+  synchronized void expire(Duration silence) {
+    if (clock.getAsLong() - polledAtNanos > silence.toNanos()) {
       publishToAll(
           HeadroomReading.unknown(
               "polling has stalled", "no poll ended in " + silence.toSeconds() + " s"));
+    } else {
+      List.copyOf(last.keySet()).forEach(this::update);
+    }
+  }
+
+  private void update(int node) {
+    HeadroomReading reading = samples.get(node).at(clock.getAsLong());
+    HeadroomReading before = last.put(node, reading);
+    if (before == null || !before.headroom().equals(reading.headroom())) {
+      listener.onHeadroom(node, reading.headroom());
+    }
+    if (before == null || !state(before).equals(state(reading))) {
+      log(nodes.get(node), reading);
     }
   }
 
@@ -86,10 +95,10 @@ final class HeadroomPublisher {
         name,
         help,
         List.of("node"),
-        samples -> {
+        gauges -> {
           for (int node = 0; node < nodes.size(); node++) {
             String label = nodes.get(node).toString();
-            value.apply(latest(node)).ifPresent(number -> samples.add(number, label));
+            value.apply(latest(node)).ifPresent(number -> gauges.add(number, label));
           }
         });
   }

@@ -27,14 +27,7 @@ public record HeadroomQuery(String bytes, String selector) {
     FREE_AND_CACHED(
         "node_memory_MemFree_bytes{} + node_memory_Cached_bytes{}", "node_memory_MemFree_bytes{}"),
     FREE_AND_CACHED_OLD("node_memory_MemFree{} + node_memory_Cached{}", "node_memory_MemFree{}"),
-    /** A limit of 0 means none: such a container has whatever its machine has left. */
-    CADVISOR(
-        "clamp_min((container_spec_memory_limit_bytes{} > 0)"
-            + " - container_memory_working_set_bytes{}, 0)"
-            + " or (container_spec_memory_limit_bytes{} == 0) + on (instance) group_left ()"
-            + " (min by (instance) (machine_memory_bytes)"
-            + " - max by (instance) (container_memory_working_set_bytes{id=\"/\"}))",
-        "container_memory_working_set_bytes{}");
+    CADVISOR(ContainerQuery.BYTES, ContainerQuery.SELECTOR);
 
     private final String bytes;
     private final String selector;
@@ -42,6 +35,10 @@ public record HeadroomQuery(String bytes, String selector) {
     Preset(String bytes, String selector) {
       this.bytes = bytes;
       this.selector = selector;
+    }
+
+    String metric() {
+      return with(Optional.empty()).metric();
     }
 
     HeadroomQuery with(Optional<Matchers> matchers) {
@@ -59,10 +56,33 @@ public record HeadroomQuery(String bytes, String selector) {
       }
       return new Matchers(bare);
     }
+
+    @Override
+    public String toString() {
+      return text;
+    }
   }
 
   static boolean isSelector(String promql) {
     return SELECTOR.matcher(promql).matches();
+  }
+
+  /** The selector's metric; empty if it has only matchers. */
+  String metric() {
+    return selector.replaceFirst("(?s)\\s*\\{.*", "");
+  }
+
+  /** Prometheus stamps a sample when it scrapes, unless the exporter has, as cAdvisor does. */
+  boolean isStampedByExporter() {
+    return metric().startsWith("container_");
+  }
+
+  String adviceOnNoValue(String label) {
+    String matchers = selector.substring(metric().length());
+    return bytes.equals(ContainerQuery.BYTES.replace("{}", matchers))
+        ? "neither cAdvisor nor kube-state-metrics shows a memory limit for the container;"
+            + " if it has none, use the preset node_exporter"
+        : "it must keep the label " + label + ": " + bytes;
   }
 
   String sampleTimes() {

@@ -1,9 +1,12 @@
 package levee.proxy.headroom;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +16,8 @@ import levee.model.ledger.Headroom;
 /**
  * One poll of every node's headroom. For one thread.
  *
- * <p>It asks when each series was last scraped, then for the value <em>at that time</em>, so a
- * scrape that lands between the two calls cannot pair one's value with the other's time. A value is
- * fetched once per scrape; most polls are the first call alone.
+ * <p>One query gives each series' value and the time of its last scrape, so both are of one scrape
+ * and one replica.
  *
  * <p>A sample's age is Prometheus's time of answering less its time of scraping. Both are by its
  * clock, so skew against ours cancels. The age is counted back from when we asked, which errs
@@ -23,17 +25,26 @@ import levee.model.ledger.Headroom;
  */
 final class HeadroomReader {
   private static final int MAX_SERIES_PER_NODE = 8;
+  private static final Duration NOTABLE_DELAY = Duration.ofSeconds(5);
 
-  private record Scrape(int node, Map<String, String> labels, Instant time) {}
+  private record Scrape(Map<String, String> labels, Instant time) {}
+
+  private record Dated(long sampledAtNanos, long lastSeenNanos) {}
 
   private final PrometheusSettings settings;
   private final PrometheusClient prometheus;
   private final NodeMatcher matcher;
+  private final MissingSeries missing;
+  private final ExporterClocks exporterClocks;
   private final int nodes;
   private final LongSupplier clock;
+  private final String promql;
 
-  /** So that a scrape keeps one local time, however often it is seen. */
-  private Map<Scrape, Headroom.Known> seen = Map.of();
+  /**
+   * A scrape keeps one local time, however often it is seen. A cache in front of Prometheus would
+   * otherwise repeat the same young age for ever.
+   */
+  private final Map<Scrape, Dated> seen = new HashMap<>();
 
   HeadroomReader(
       PrometheusSettings settings,
@@ -44,19 +55,28 @@ final class HeadroomReader {
     this.settings = settings;
     this.prometheus = prometheus;
     this.matcher = matcher;
+    this.missing = new MissingSeries(settings, prometheus, matcher, clock);
+    this.exporterClocks = new ExporterClocks(settings, prometheus);
     this.nodes = nodes;
     this.clock = clock;
+    this.promql =
+        new Union()
+            .add("time", settings.query().sampleTimes())
+            .add("bytes", settings.query().bytes())
+            .add("evaluated", "vector(time())")
+            .promql();
   }
 
   /** A reading for each node, in order. */
   List<HeadroomReading> poll() throws InterruptedException {
     try {
-      Poll poll = new Poll(clock.getAsLong(), prometheus.query(settings.query().sampleTimes()));
+      long askedAtNanos = clock.getAsLong();
+      Poll poll = new Poll(askedAtNanos, prometheus.ask(promql));
       List<HeadroomReading> readings = new ArrayList<>();
       for (int node = 0; node < nodes; node++) {
-        readings.add(poll.readNode(node));
+        readings.add(poll.withNotes(poll.readNode(node)));
       }
-      seen = poll.found;
+      seen.values().removeIf(s -> askedAtNanos - s.lastSeenNanos() > settings.maxAge().toNanos());
       return readings;
     } catch (PrometheusException e) {
       return Collections.nCopies(nodes, HeadroomReading.failed(e));
@@ -65,24 +85,22 @@ final class HeadroomReader {
 
   private final class Poll {
     private final long askedAtNanos;
+    private final PrometheusAnswer answer;
     private final List<PrometheusSeries> sampleTimes;
-    private final Map<Scrape, Headroom.Known> found = new HashMap<>();
+    private final List<PrometheusSeries> values;
+    private boolean clocksMeasured;
 
-    Poll(long askedAtNanos, List<PrometheusSeries> sampleTimes) {
+    Poll(long askedAtNanos, PrometheusAnswer answer) {
       this.askedAtNanos = askedAtNanos;
-      this.sampleTimes = sampleTimes;
+      this.answer = answer;
+      this.sampleTimes = answer.part("time");
+      this.values = answer.part("bytes");
     }
 
     HeadroomReading readNode(int node) throws PrometheusException, InterruptedException {
-      if (sampleTimes.isEmpty()) {
-        return HeadroomReading.unknown(
-            "Prometheus has no memory metric",
-            settings.query().selector() + " is empty; check the exporter and prometheus.preset");
-      }
-      List<PrometheusSeries> matches = matcher.select(node, sampleTimes);
+      List<PrometheusSeries> matches = LiveSeries.among(matcher.select(node, sampleTimes));
       if (matches.isEmpty()) {
-        return HeadroomReading.unknown(
-            "Prometheus has no series for the node", matcher.explainMiss(node, sampleTimes));
+        return noSeries(node);
       }
       if (matches.size() > MAX_SERIES_PER_NODE) {
         return HeadroomReading.unknown(
@@ -95,60 +113,101 @@ final class HeadroomReader {
       return readings.size() == 1 ? readings.get(0) : mostCautious(readings);
     }
 
-    private HeadroomReading readSeries(int node, PrometheusSeries sampleTime)
-        throws PrometheusException, InterruptedException {
-      Instant scrapedAt = PrometheusAnswers.instant(sampleTime.last().value());
-      Duration age = Duration.between(scrapedAt, sampleTime.last().time());
-      Scrape scrape = new Scrape(node, sampleTime.labels(), scrapedAt);
-      Headroom.Known known = seen.get(scrape);
-      if (known != null) {
-        found.put(scrape, known);
-        // A cache in front of Prometheus would repeat the same young age for ever.
-        Duration ageHere = Duration.ofNanos(askedAtNanos - known.sampledAtNanos());
-        return ageHere.compareTo(settings.maxAge()) > 0
-            ? stale(ageHere)
-            : new HeadroomReading(known, "");
+    private HeadroomReading noSeries(int node) throws InterruptedException {
+      if (sampleTimes.isEmpty()) {
+        String empty =
+            settings.query().selector() + " is empty; check the exporter and prometheus.preset";
+        return HeadroomReading.unknown(
+            "Prometheus has no memory metric", missing.cause(node).orElse(empty));
       }
-      if (age.compareTo(settings.maxAge()) > 0) {
-        return stale(age);
-      }
-      HeadroomReading reading =
-          readValue(scrape, askedAtNanos - (age.isNegative() ? 0 : age.toNanos()));
-      if (reading.headroom() instanceof Headroom.Known fresh) {
-        found.put(scrape, fresh);
-      }
-      return reading;
+      return HeadroomReading.unknown(
+          "Prometheus has no series for the node",
+          missing.cause(node).orElseGet(() -> matcher.explainMiss(node, sampleTimes)));
     }
 
-    private HeadroomReading readValue(Scrape scrape, long sampledAtNanos)
+    private HeadroomReading readSeries(int node, PrometheusSeries sampleTime)
         throws PrometheusException, InterruptedException {
-      String promql = settings.query().bytes();
-      List<PrometheusSeries> values =
-          matcher.select(scrape.node(), prometheus.query(promql, scrape.time()));
-      // An expression may have dropped labels; if not, only the very same series counts.
-      List<PrometheusSeries> same =
-          values.stream().filter(s -> s.labels().equals(scrape.labels())).toList();
-      if (values.isEmpty()) {
+      long sampledAtNanos = date(sampleTime);
+      Duration lead = exporterClocks.lead(sampleTime);
+      if (lead.compareTo(ExporterClocks.MAX_LEAD) > 0) {
+        return HeadroomReading.unknown(
+            "the exporter's clock is wrong",
+            "it is at least %d s ahead of Prometheus's".formatted(lead.toSeconds()));
+      }
+      Duration age = Duration.ofNanos(askedAtNanos - sampledAtNanos);
+      if (age.compareTo(settings.maxAge()) > 0) {
+        return HeadroomReading.stale(age, settings.maxAge());
+      }
+      List<PrometheusSeries> own = valuesOf(node, sampleTime);
+      if (own.isEmpty()) {
         return HeadroomReading.unknown(
             "the memory query has no value for the node",
-            "it must keep the label " + settings.label() + ": " + promql);
+            settings.query().adviceOnNoValue(settings.label()));
       }
-      double bytes =
-          (same.isEmpty() ? values : same)
-              .stream().mapToDouble(series -> series.last().value()).min().orElseThrow();
-      if (!Double.isFinite(bytes) || bytes < 0) {
-        String what = Double.isNaN(bytes) ? "NaN" : bytes < 0 ? "negative" : "infinite";
-        return HeadroomReading.unknown("the memory sample is " + what, promql);
+      double bytes = own.stream().mapToDouble(series -> series.last().value()).min().orElseThrow();
+      return Double.isFinite(bytes) && bytes >= 0
+          ? new HeadroomReading(new Headroom.Known((long) bytes, sampledAtNanos), "")
+          : HeadroomReading.impossible(bytes, settings.query().bytes());
+    }
+
+    /** An expression may have changed the labels. A value that has another series' is not ours. */
+    private List<PrometheusSeries> valuesOf(int node, PrometheusSeries sampleTime) {
+      List<PrometheusSeries> all = matcher.select(node, values);
+      List<PrometheusSeries> same = all.stream().filter(sampleTime::hasSameLabels).toList();
+      return same.isEmpty()
+          ? all.stream().filter(v -> sampleTimes.stream().noneMatch(v::hasSameLabels)).toList()
+          : same;
+    }
+
+    /** When the sample was taken, on our clock. */
+    private long date(PrometheusSeries sampleTime)
+        throws PrometheusException, InterruptedException {
+      var scrape =
+          new Scrape(sampleTime.labels(), PrometheusAnswers.instant(sampleTime.last().value()));
+      Dated before = seen.get(scrape);
+      long sampledAtNanos =
+          before == null ? askedAtNanos - ageNanos(scrape, sampleTime) : before.sampledAtNanos();
+      seen.put(scrape, new Dated(sampledAtNanos, askedAtNanos));
+      return sampledAtNanos;
+    }
+
+    private long ageNanos(Scrape scrape, PrometheusSeries sampleTime)
+        throws PrometheusException, InterruptedException {
+      Instant now = answeredAt(sampleTime);
+      if (settings.query().isStampedByExporter() && !clocksMeasured) {
+        exporterClocks.measure(now, askedAtNanos);
+        clocksMeasured = true;
       }
-      return new HeadroomReading(new Headroom.Known((long) bytes, sampledAtNanos), "");
+      Duration age = Duration.between(scrape.time(), now).plus(exporterClocks.lead(sampleTime));
+      return Math.max(0, NANOSECONDS.convert(age));
+    }
+
+    HeadroomReading withNotes(HeadroomReading reading) {
+      if (reading.headroom() instanceof Headroom.Unknown) {
+        return answer.warnings().isEmpty()
+            ? reading
+            : reading.noting("the answer may be partial: " + answer.warnings());
+      }
+      return answer.part("evaluated").stream()
+          .map(at -> Duration.between(PrometheusAnswers.instant(at.last().value()), answeredAt(at)))
+          .filter(delay -> delay.compareTo(NOTABLE_DELAY) > 0)
+          .findFirst()
+          .map(delay -> reading.noting(adviceOnDelay(delay)))
+          .orElse(reading);
     }
   }
 
-  private HeadroomReading stale(Duration age) {
-    return HeadroomReading.unknown(
-        "the memory sample is stale",
-        "%d s old, and prometheus.max_age is %d s"
-            .formatted(age.toSeconds(), settings.maxAge().toSeconds()));
+  /** VictoriaMetrics rounds its time down to a second, which would make a sample look younger. */
+  private static Instant answeredAt(PrometheusSeries series) {
+    Instant time = series.last().time();
+    return time.toEpochMilli() % 1000 == 0 ? time.plusMillis(999) : time;
+  }
+
+  private static String adviceOnDelay(Duration delay) {
+    return ("the server answers %d s late. That is safe, but finished queries stay charged that"
+            + " much longer, so fewer large ones are admitted. If it is VictoriaMetrics, start it"
+            + " with -search.latencyOffset=1s")
+        .formatted(delay.toSeconds());
   }
 
   /** Nothing says which series is right, so take the least memory and the earliest time. */
@@ -166,6 +225,6 @@ final class HeadroomReader {
                     Math.min(a.bytes(), b.bytes()),
                     Math.min(a.sampledAtNanos(), b.sampledAtNanos())))
         .map(known -> new HeadroomReading(known, problem))
-        .orElse(readings.get(0));
+        .orElse(Collections.max(readings, Comparator.comparing(HeadroomReading::impossibleValue)));
   }
 }

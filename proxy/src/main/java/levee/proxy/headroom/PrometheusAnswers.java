@@ -16,9 +16,9 @@ final class PrometheusAnswers {
 
   private PrometheusAnswers() {}
 
-  static List<PrometheusSeries> read(int status, byte[] body) throws PrometheusException {
+  static PrometheusAnswer read(int status, byte[] body) throws PrometheusException {
     JsonNode answer = parse(body);
-    if (answer.path("status").asText().equals("error") && status != 401 && status != 403) {
+    if (answer.path("status").asText().equals("error")) {
       boolean ours = answer.path("errorType").asText().equals("bad_data");
       throw new PrometheusException(
           ours ? "Prometheus rejects the query" : "Prometheus could not run the query",
@@ -30,11 +30,6 @@ final class PrometheusAnswers {
     if (!answer.path("status").asText().equals("success")) {
       throw malformed();
     }
-    // A warning means that part of the storage did not answer, so a series may be missing or old.
-    if (!answer.path("warnings").isEmpty()) {
-      throw new PrometheusException(
-          "Prometheus answered with warnings", answer.path("warnings").toString());
-    }
     String type = answer.path("data").path("resultType").asText();
     if (!type.equals("vector") && !type.equals("matrix")) {
       throw new PrometheusException("the query gives no series", "its type is '" + type + "'");
@@ -43,7 +38,9 @@ final class PrometheusAnswers {
     for (JsonNode series : answer.path("data").path("result")) {
       result.add(series(series));
     }
-    return result;
+    JsonNode warnings = answer.path("warnings");
+    return new PrometheusAnswer(
+        result, warnings.isEmpty() ? "" : PrometheusException.oneLine(warnings.toString()));
   }
 
   private static JsonNode parse(byte[] body) {
@@ -89,9 +86,6 @@ final class PrometheusAnswers {
   private static PrometheusException httpFailure(int status) {
     String http = "HTTP " + status;
     return switch (status) {
-      case 401, 403 ->
-          new PrometheusException(
-              "Prometheus denies access", http + "; check the password or the token");
       case 404 ->
           new PrometheusException(
               "Prometheus's API is not at the configured URL", http + "; check its port and path");

@@ -30,16 +30,20 @@ public final class PrometheusClient {
   /** Evaluates at Prometheus's own present. {@code x[5m]} gives the scrapes themselves. */
   public List<PrometheusSeries> query(String promql)
       throws PrometheusException, InterruptedException {
-    return get("query?query=" + encode(promql));
+    return ask(promql).series();
   }
 
   /** Evaluates at a time by Prometheus's clock. */
   public List<PrometheusSeries> query(String promql, Instant time)
       throws PrometheusException, InterruptedException {
-    return get("query?query=" + encode(promql) + "&time=" + seconds(time.toEpochMilli()));
+    return get("query?query=" + encode(promql) + "&time=" + seconds(time.toEpochMilli())).series();
   }
 
-  private List<PrometheusSeries> get(String call) throws PrometheusException, InterruptedException {
+  PrometheusAnswer ask(String promql) throws PrometheusException, InterruptedException {
+    return get("query?query=" + encode(promql));
+  }
+
+  private PrometheusAnswer get(String call) throws PrometheusException, InterruptedException {
     long deadlineNanos = System.nanoTime() + endpoint.timeout().toNanos();
     HttpURLConnection http = prepare(call);
     int status;
@@ -53,6 +57,11 @@ public final class PrometheusClient {
     }
     if (Thread.interrupted()) {
       throw new InterruptedException();
+    }
+    if (status == 401 || status == 403) {
+      throw new PrometheusException(
+          "Prometheus denies access",
+          "HTTP " + status + "; " + endpoint.headers().adviceOnDenial(new String(body, UTF_8)));
     }
     return PrometheusAnswers.read(status, body);
   }
@@ -94,15 +103,24 @@ public final class PrometheusClient {
     }
     if (e instanceof SSLException) {
       return new PrometheusException(
-          "TLS with Prometheus failed", "check https:// and ca_file: " + e.getMessage());
+          "TLS with Prometheus failed",
+          "check https://, ca_file and, if the server wants a client certificate, cert_file: "
+              + e.getMessage());
     }
     if (e instanceof UnknownHostException) {
       return new PrometheusException("Prometheus's host name is unknown", endpoint.toString());
     }
     boolean unreachable = e instanceof ConnectException || e instanceof NoRouteToHostException;
+    String detail = endpoint + ": " + e.getMessage();
+    if (unreachable) {
+      return new PrometheusException("Prometheus is unreachable", detail);
+    }
+    // Under TLS 1.3 a server rejects a client after the handshake, and the alert is often lost.
     return new PrometheusException(
-        unreachable ? "Prometheus is unreachable" : "Prometheus broke the connection",
-        endpoint + ": " + e.getMessage());
+        "Prometheus broke the connection",
+        endpoint.isHttps()
+            ? detail + "; if it wants a client certificate, check cert_file"
+            : detail);
   }
 
   private static PrometheusException tooLarge() {

@@ -21,7 +21,7 @@ public final class PrometheusException extends IOException {
     return reason;
   }
 
-  private static String oneLine(String text) {
+  static String oneLine(String text) {
     String line = text.replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
     return line.substring(0, Math.min(line.length(), MAX_DETAIL_LENGTH));
   }

@@ -2,11 +2,13 @@ package levee.proxy.headroom;
 
 import static levee.proxy.config.InvalidSetting.require;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import levee.proxy.config.Range;
 import levee.proxy.config.Secret;
+import levee.proxy.config.TlsFiles;
 
 /** The {@code prometheus} section as written. */
 public record PrometheusKeys(
@@ -20,7 +22,10 @@ public record PrometheusKeys(
     @Range(min = "1ms") Duration pollInterval,
     @Range(min = "1ms") Duration timeout,
     @Range(min = "1ms") Duration maxAge,
-    Optional<TrustedCertificates> caFile,
+    Optional<Path> caFile,
+    Optional<Path> certFile,
+    Optional<Path> keyFile,
+    Map<String, Secret> headers,
     Optional<String> username,
     Optional<Secret> password,
     Optional<Secret> bearerToken) {
@@ -28,10 +33,13 @@ public record PrometheusKeys(
   public PrometheusKeys {
     require("timeout", timeout.toMinutes() < 10, "must be under 10m");
     require("max_age", maxAge.compareTo(pollInterval) >= 0, "must be at least poll_interval");
-    require(
-        "ca_file",
-        caFile.isEmpty() || url.map(PrometheusUrl::isHttps).orElse(true),
-        "has no effect unless the URL starts with https://");
+    new TlsFiles(caFile, certFile, keyFile)
+        .validate(url.map(PrometheusUrl::isHttps).orElse(true), "https://");
+    RequestHeaders.validate(
+        headers,
+        password.isPresent()
+            || bearerToken.isPresent()
+            || url.flatMap(PrometheusUrl::credentials).isPresent());
     require(
         "username",
         username.isPresent() == password.isPresent(),
@@ -88,8 +96,8 @@ public record PrometheusKeys(
             .map(secret -> new Credentials(username.orElse(null), secret));
     return new Endpoint(
         server.base(),
-        server.credentials().or(() -> given),
-        caFile.map(TrustedCertificates::socketFactory),
+        new RequestHeaders(server.credentials().or(() -> given), headers),
+        new TlsFiles(caFile, certFile, keyFile).socketFactory(),
         timeout);
   }
 }

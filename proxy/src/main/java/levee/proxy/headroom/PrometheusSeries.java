@@ -3,6 +3,7 @@ package levee.proxy.headroom;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * One series of a PromQL result.
@@ -21,5 +22,15 @@ public record PrometheusSeries(Map<String, String> labels, List<Point> points) {
 
   public Point last() {
     return points.get(points.size() - 1);
+  }
+
+  boolean hasSameLabels(PrometheusSeries other) {
+    return labels.equals(other.labels);
+  }
+
+  PrometheusSeries without(String label) {
+    Map<String, String> rest = new TreeMap<>(labels);
+    rest.remove(label);
+    return new PrometheusSeries(rest, points);
   }
 }

@@ -46,4 +46,9 @@ record PrometheusUrl(String base, Optional<Credentials> credentials) {
   boolean isHttps() {
     return base.startsWith("https:");
   }
+
+  @Override
+  public String toString() {
+    return base;
+  }
 }

@@ -2,13 +2,13 @@ package levee.proxy.headroom;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,9 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import levee.proxy.config.TestSettings;
 
-/** Answers any query from one metric's scrapes, or {@code timestamp()} of it, as of a time. */
+/**
+ * Answers any query as it would a poll: with the value and the time of one metric's last scrapes.
+ */
 final class FakePrometheus implements AutoCloseable {
   static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -26,10 +28,15 @@ final class FakePrometheus implements AutoCloseable {
   /** Years away from the machine's clock, which must not matter. */
   static final long START_SECONDS = 1_000_000_000;
 
-  record Call(String uri, String authorization) {}
+  record Call(String uri, Headers headers) {
+    String authorization() {
+      return headers.getFirst("Authorization");
+    }
+  }
 
   final List<Call> calls = new CopyOnWriteArrayList<>();
   volatile long nowSeconds = START_SECONDS;
+  volatile String warnings = "";
   volatile HttpHandler handler = this::evaluate;
 
   private final Map<String, NavigableMap<Long, String>> scrapes = new ConcurrentSkipListMap<>();
@@ -44,8 +51,7 @@ final class FakePrometheus implements AutoCloseable {
     server.createContext(
         "/",
         exchange -> {
-          String authorization = exchange.getRequestHeaders().getFirst("Authorization");
-          calls.add(new Call(exchange.getRequestURI().toString(), authorization));
+          calls.add(new Call(exchange.getRequestURI().toString(), exchange.getRequestHeaders()));
           handler.handle(exchange);
         });
     server.start();
@@ -74,25 +80,31 @@ final class FakePrometheus implements AutoCloseable {
     handler = exchange -> send(exchange, status, body);
   }
 
+  /** Its clock is half a second past {@link #nowSeconds}. */
   void evaluate(HttpExchange exchange) throws IOException {
-    String[] parts = exchange.getRequestURI().getRawQuery().split("&time=", -1);
-    boolean timestamps = URLDecoder.decode(parts[0], UTF_8).startsWith("query=timestamp(");
-    long time = parts.length > 1 ? (long) Double.parseDouble(parts[1]) : nowSeconds;
     StringJoiner result = new StringJoiner(",");
     scrapes.forEach(
         (instance, samples) -> {
-          Map.Entry<Long, String> last = samples.floorEntry(time);
-          if (last != null) {
-            result.add(
-                "{\"metric\":{\"instance\":\"%s\"},\"value\":[%s,\"%s\"]}"
-                    .formatted(instance, time, timestamps ? last.getKey() : last.getValue()));
-          }
+          result.add(series(instance, "time", samples.lastKey() + ".5"));
+          result.add(series(instance, "bytes", samples.lastEntry().getValue()));
         });
     send(
         exchange,
         200,
-        "{\"status\":\"success\",\"data\":{\"resultType\":\"vector\",\"result\":[%s]}}"
-            .formatted(result));
+        """
+        {"status":"success","warnings":[%s],"data":{"resultType":"vector","result":[%s]}}
+        """
+            .formatted(warnings, result));
+  }
+
+  /** What Prometheus does with a target's series when a scrape fails. */
+  void markStale(String instance) {
+    scrapes.remove(instance);
+  }
+
+  private String series(String instance, String part, String value) {
+    return "{\"metric\":{\"instance\":\"%s\",\"%s\":\"%s\"},\"value\":[%s.5,\"%s\"]}"
+        .formatted(instance, Union.LABEL, part, nowSeconds, value);
   }
 
   private static void send(HttpExchange exchange, int status, String body) throws IOException {

@@ -3,6 +3,7 @@ package levee.proxy.headroom;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpExchange;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -13,6 +14,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import levee.model.ledger.Headroom;
 import levee.model.ledger.Headroom.Fixed;
 import levee.model.ledger.Headroom.Known;
@@ -20,6 +23,9 @@ import levee.model.ledger.Headroom.Unknown;
 import levee.proxy.config.HostPort;
 import levee.proxy.metrics.Metrics;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class HeadroomPollerTest {
   private static final List<HostPort> NODE = List.of(new HostPort("10.0.0.1", 8087));
@@ -49,19 +55,81 @@ class HeadroomPollerTest {
     }
   }
 
-  @Test
-  void tellsEachChangeOnceThroughAnOutage() throws Exception {
+  private static void awaitPolls(FakePrometheus prometheus) {
+    int before = prometheus.calls.size();
+    await().pollInterval(Duration.ofMillis(5)).until(() -> prometheus.calls.size() > before + 4);
+  }
+
+  private void skipSeconds(long seconds) {
+    clock.addAndGet(Duration.ofSeconds(seconds).toNanos());
+  }
+
+  static Stream<Arguments> hiccups() {
+    return Stream.of(
+        hiccup("Prometheus is not ready", server -> server.answer(503, "starting")),
+        hiccup("Prometheus broke the connection", server -> server.handler = HttpExchange::close),
+        hiccup("Prometheus has no memory metric", server -> server.markStale("10.0.0.1:9100")));
+  }
+
+  private static Arguments hiccup(String reason, Consumer<FakePrometheus> fault) {
+    return Arguments.of(reason, fault);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("hiccups")
+  void theLastSampleStandsUntilItsMaxAge(String reason, Consumer<FakePrometheus> fault)
+      throws Exception {
     try (var prometheus = new FakePrometheus();
         var poller = poller(prometheus)) {
       prometheus.scrape("10.0.0.1:9100", 0, "100");
       poller.start();
-      await().until(() -> prometheus.calls.size() > 4);
-      prometheus.answer(503, "starting");
-      awaitHeard(new Known(100, 0), new Unknown("Prometheus is not ready"));
+      awaitHeard(new Known(100, 0));
 
+      fault.accept(prometheus);
+      for (int step = 0; step < 3; step++) {
+        awaitPolls(prometheus);
+        skipSeconds(50);
+      }
+      awaitPolls(prometheus);
+      assertThat(heard).containsExactly(new Known(100, 0));
+
+      skipSeconds(1);
+      awaitHeard(new Known(100, 0), new Unknown(reason));
+
+      prometheus.nowSeconds = FakePrometheus.START_SECONDS + 151;
+      prometheus.scrape("10.0.0.1:9100", 0, "200");
       prometheus.handler = prometheus::evaluate;
+      awaitHeard(new Known(100, 0), new Unknown(reason), new Known(200, clock.get()));
+    }
+  }
 
-      awaitHeard(new Known(100, 0), new Unknown("Prometheus is not ready"), new Known(100, 0));
+  @Test
+  void aReplicaThatIsBehindDoesNotTakeHeadroomBackInTime() throws Exception {
+    try (var prometheus = new FakePrometheus();
+        var behind = new FakePrometheus();
+        var poller = poller(prometheus)) {
+      prometheus.scrape("10.0.0.1:9100", 0, "100");
+      behind.scrape("10.0.0.1:9100", 20, "900");
+      prometheus.handler =
+          exchange -> (prometheus.calls.size() % 2 == 1 ? prometheus : behind).evaluate(exchange);
+      poller.start();
+      awaitPolls(prometheus);
+
+      assertThat(heard).containsExactly(new Known(100, 0));
+    }
+  }
+
+  @Test
+  void aNegativeValueIsNoHiccupAndEndsTheLastSample() throws Exception {
+    try (var prometheus = new FakePrometheus();
+        var poller = poller(prometheus)) {
+      prometheus.scrape("10.0.0.1:9100", 0, "100");
+      poller.start();
+      awaitHeard(new Known(100, 0));
+
+      prometheus.scrape("10.0.0.1:9100", 0, "-5");
+
+      awaitHeard(new Known(100, 0), new Unknown("the memory sample is negative"));
     }
   }
 
@@ -93,7 +161,7 @@ class HeadroomPollerTest {
       poller.start();
       awaitHeard(new Known(100, 0));
 
-      prometheus.handler = exchange -> clock.addAndGet(Duration.ofMinutes(1).toNanos());
+      prometheus.handler = exchange -> clock.addAndGet(Duration.ofMinutes(3).toNanos());
 
       awaitHeard(new Known(100, 0), new Unknown("polling has stalled"));
     }

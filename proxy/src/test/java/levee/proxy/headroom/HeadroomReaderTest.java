@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.regex.Pattern;
 import levee.model.ledger.Headroom;
 import levee.model.ledger.Headroom.Known;
 import levee.model.ledger.Headroom.Unknown;
@@ -68,17 +70,72 @@ class HeadroomReaderTest {
   }
 
   @Test
-  void aScrapeBetweenTheTwoCallsDoesNotMixValueAndTime() throws Exception {
-    prometheus.scrape("a:9100", 15, "100");
-    prometheus.handler =
-        exchange -> {
-          prometheus.evaluate(exchange);
-          prometheus.scrape("a:9100", 1, "900");
-        };
-    HeadroomReader reader = reader("a");
+  void replicasBehindABalancerNeverMixValueAndTime() throws Exception {
+    try (var other = new FakePrometheus()) {
+      prometheus.scrape("a:9100", 1, "100");
+      other.scrape("a:9100", 15, "900");
+      prometheus.handler =
+          exchange -> (prometheus.calls.size() % 2 == 1 ? prometheus : other).evaluate(exchange);
+      HeadroomReader reader = reader("a");
 
-    assertThat(poll(reader)).containsExactly(new Known(100, -15 * SECOND));
-    assertThat(poll(reader)).containsExactly(new Known(900, -SECOND));
+      assertThat(poll(reader)).containsExactly(new Known(100, -SECOND));
+      assertThat(poll(reader)).containsExactly(new Known(900, -15 * SECOND));
+    }
+  }
+
+  @Test
+  void anAnswerWithWarningsServesTheNodesThatAreInIt() throws Exception {
+    prometheus.scrape("a:9100", 0, "100");
+    prometheus.warnings = "\"receive series from store-3: connection refused\"";
+
+    List<HeadroomReading> readings = reader("a b").poll();
+
+    assertThat(readings.get(0)).isEqualTo(new HeadroomReading(new Known(100, 0), ""));
+    assertThat(readings.get(1).headroom()).isInstanceOf(Unknown.class);
+    assertThat(readings.get(1).problem()).contains("store-3");
+  }
+
+  @Test
+  void aTimeThatMayHaveBeenRoundedDownMakesNoSampleYounger() throws Exception {
+    prometheus.answer(
+        200,
+        """
+        {"status":"success","data":{"resultType":"vector","result":[
+          {"metric":{"instance":"a","levee_part":"time"},"value":[1000,"998"]},
+          {"metric":{"instance":"a","levee_part":"bytes"},"value":[1000,"7"]}]}}
+        """);
+
+    assertThat(poll(reader("a"))).containsExactly(new Known(7, -2_999_000_000L));
+  }
+
+  @Test
+  void noDamageToAnAnswerEndsAPollOrDatesASampleInTheFuture() throws Exception {
+    String answer =
+        """
+        {"status":"success","warnings":["w"],"data":{"resultType":"vector","result":[
+          {"metric":{"instance":"a","levee_part":"time"},"value":[1000.5,"998"]},
+          {"metric":{"instance":"a","levee_part":"bytes"},"value":[1000.5,"7"]},
+          {"metric":{"levee_part":"evaluated"},"value":[1000.5,"970"]}]}}
+        """;
+    List<String> values =
+        Pattern.compile("[\\w.]+").matcher(answer).results().map(r -> r.group()).toList();
+    List<String> damage =
+        List.of("", "NaN", "+Inf", "-Inf", "1e300", "-1e300", "-1", "null", "time");
+    Random random = new Random(16);
+    for (int round = 0; round < 150; round++) {
+      String damaged = answer;
+      for (int edit = random.nextInt(2); edit < 2; edit++) {
+        String value = values.get(random.nextInt(values.size()));
+        damaged = damaged.replace(value, damage.get(random.nextInt(damage.size())));
+      }
+      prometheus.answer(200, damaged);
+
+      Headroom found = poll(reader("a")).get(0);
+
+      assertThat(!(found instanceof Known k) || (k.sampledAtNanos() <= 0 && k.bytes() >= 0))
+          .as(damaged)
+          .isTrue();
+    }
   }
 
   @Test
@@ -133,7 +190,7 @@ class HeadroomReaderTest {
   }
 
   @Test
-  void aFailedPollLeavesEveryNodeUnknownUntilTheNext() throws Exception {
+  void aFailedPollFindsNothingOfAnyNode() throws Exception {
     prometheus.scrape("a:9100", 0, "100");
     HeadroomReader reader = reader("a b");
     poll(reader);

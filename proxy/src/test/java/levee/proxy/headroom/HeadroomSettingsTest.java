@@ -44,6 +44,7 @@ class HeadroomSettingsTest {
         .contains("https://my_prom/x")
         .doesNotContain("hunter2");
     assertThat(read("bearer_token=hunter2").toString()).doesNotContain("hunter2");
+    assertThat(read("headers=X-Token=hunter2").toString()).doesNotContain("hunter2");
   }
 
   @ParameterizedTest
@@ -66,6 +67,16 @@ class HeadroomSettingsTest {
           username=a;password=b;bearer_token=c | not both
           url=https://prom;ca_file=pom.xml    | holds no PEM certificate
           url=https://prom;ca_file=missing    | cannot read the file missing
+          ca_file=pom.xml                     | no effect unless
+          url=https://prom;cert_file=pom.xml  | needs key_file
+          url=https://prom;cert_file=pom.xml;key_file=pom.xml | Both must be PEM
+          headers=X-Token: hunter2            | write name=value
+          headers=X-Token: hunter2==          | NAME=VALUE
+          headers=X-Token=hunter2é            | outside printable ASCII
+          headers=X-Token=                    | is empty
+          headers=a=1,A=2                     | given twice
+          headers=Host=hunter2                | Host is not one that can be set
+          headers=authorization=hunter2;bearer_token=a | keep one
           max_age=1s;poll_interval=5s         | at least poll_interval
           """)
   void namesTheFix(String pairs, String advice) {

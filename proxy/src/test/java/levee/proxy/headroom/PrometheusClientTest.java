@@ -1,9 +1,11 @@
 package levee.proxy.headroom;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,7 +67,6 @@ class PrometheusClientTest {
           502 | <html>                                                | Prometheus answered HTTP 502
           200 | <html>                                                | Prometheus's answer is unreadable
           200 | ``                                                    | Prometheus's answer is unreadable
-          200 | {"status":"success","warnings":["partial"]}           | Prometheus answered with warnings
           200 | {"status":"success","data":{"resultType":"scalar"}}   | the query gives no series
           200 | {"status":"success","data":{"resultType":"vector","result":[{"value":[1,"x"]}]}} | Prometheus's answer is unreadable
           """)
@@ -137,6 +140,31 @@ class PrometheusClientTest {
   }
 
   @Test
+  void sendsTheOperatorsHeadersWithEveryRequest() throws Exception {
+    PrometheusClient client = client("headers", "X-Scope-OrgID=a|b, Authorization=Key abc==");
+    client.query("up");
+    client.query("up", Instant.EPOCH);
+
+    assertThat(prometheus.calls)
+        .extracting(call -> call.headers().getFirst("X-Scope-OrgID") + " " + call.authorization())
+        .containsExactly("a|b Key abc==", "a|b Key abc==");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "no org id, bearer_token, set X-Scope-OrgID in prometheus.headers, token",
+    "Unauthorized, bearer_token, check the token, password",
+    "Unauthorized, label, X-Scope-OrgID, password"
+  })
+  void aDenialBlamesOnlyWhatCanBeWrong(String body, String key, String advice, String blameless) {
+    prometheus.answer(401, body);
+
+    assertThatThrownBy(() -> client(key, "x").query("up"))
+        .hasMessageContaining(advice)
+        .hasMessageNotContaining(blameless);
+  }
+
+  @Test
   void followsATokenFileAsItIsRotated() throws Exception {
     Path token = Files.writeString(folder.resolve("token"), "one\r\n");
     PrometheusClient client = client("bearer_token_file", token.toString());
@@ -155,18 +183,40 @@ class PrometheusClientTest {
   void trustsOnlyTheGivenAuthorityForTheRightHost() throws Exception {
     Path ca = folder.resolve("ca.pem");
     prometheus.close();
-    prometheus = new FakePrometheus(selfSignedServer(ca));
+    prometheus = new FakePrometheus(selfSignedServer(ca, false));
     prometheus.scrape("a", 0, "1");
     String url = prometheus.url().replace("http:", "https:");
     String otherName = url.replace("127.0.0.1", "localhost");
 
-    assertThat(client("url", url, "ca_file", ca.toString()).query("up")).hasSize(1);
+    assertThat(client("url", url, "ca_file", ca.toString()).query("up")).isNotEmpty();
     assertThat(reason(client("url", url))).isEqualTo("TLS with Prometheus failed");
     assertThat(reason(client("url", otherName, "ca_file", ca.toString())))
         .isEqualTo("TLS with Prometheus failed");
   }
 
-  private HttpsServer selfSignedServer(Path pem) throws Exception {
+  @Test
+  void showsAClientCertificateToAServerThatWantsOne() throws Exception {
+    Path cert = folder.resolve("cert.pem");
+    prometheus.close();
+    prometheus = new FakePrometheus(selfSignedServer(cert, true));
+    String url = prometheus.url().replace("http:", "https:");
+    String key = folder.resolve("key.pem").toString();
+
+    assertThatThrownBy(() -> client("url", url, "ca_file", cert.toString()).query("up"))
+        .hasMessageContaining("cert_file");
+    assertThat(prometheus.calls).isEmpty();
+    client("url", url, "ca_file", cert.toString(), "cert_file", cert.toString(), "key_file", key)
+        .query("up");
+    assertThat(prometheus.calls).hasSize(1);
+  }
+
+  private static void writePem(Path file, String kind, byte[] der) throws IOException {
+    String body = Base64.getMimeEncoder().encodeToString(der);
+    Files.writeString(file, "-----BEGIN %s-----\n%s\n-----END %1$s-----\n".formatted(kind, body));
+  }
+
+  /** Also writes its key, to {@code key.pem}. It trusts clients that show its own certificate. */
+  private HttpsServer selfSignedServer(Path pem, boolean wantsClientCertificate) throws Exception {
     Path store = folder.resolve("server.p12");
     List<String> keytool = new ArrayList<>();
     keytool.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
@@ -176,17 +226,25 @@ class PrometheusClientTest {
     assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
 
     KeyStore keys = KeyStore.getInstance(store.toFile(), "secret".toCharArray());
-    Files.writeString(
-        pem,
-        "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
-            .formatted(
-                Base64.getMimeEncoder().encodeToString(keys.getCertificate("a").getEncoded())));
+    writePem(pem, "CERTIFICATE", keys.getCertificate("a").getEncoded());
+    byte[] key = keys.getKey("a", "secret".toCharArray()).getEncoded();
+    writePem(folder.resolve("key.pem"), "PRIVATE KEY", key);
     KeyManagerFactory managers = KeyManagerFactory.getInstance("PKIX");
     managers.init(keys, "secret".toCharArray());
     SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(managers.getKeyManagers(), null, null);
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(keys);
+    tls.init(managers.getKeyManagers(), trust.getTrustManagers(), null);
     HttpsServer server = HttpsServer.create(FakePrometheus.ANY_PORT, 0);
-    server.setHttpsConfigurator(new HttpsConfigurator(tls));
+    server.setHttpsConfigurator(
+        new HttpsConfigurator(tls) {
+          @Override
+          public void configure(HttpsParameters connection) {
+            SSLParameters parameters = tls.getDefaultSSLParameters();
+            parameters.setNeedClientAuth(wantsClientCertificate);
+            connection.setSSLParameters(parameters);
+          }
+        });
     return server;
   }
 }

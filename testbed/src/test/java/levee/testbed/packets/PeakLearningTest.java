@@ -73,14 +73,13 @@ class PeakLearningTest extends RigTest {
 
   private void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
-      String asked =
-          exchange.getRequestURI() + new String(exchange.getRequestBody().readAllBytes(), UTF_8);
       Sample now = sample;
       byte[] body =
           """
           {"status": "success", "data": {"resultType": "vector", "result":
-            [{"metric": {"instance": "127.0.0.1:9100"}, "value": [%d, "%d"]}]}}"""
-              .formatted(now.atSecond(), asked.contains("timestamp") ? now.atSecond() : now.bytes())
+            [{"metric": {"instance": "127.0.0.1", "levee_part": "time"}, "value": [%d.5, "%1$d.5"]},
+             {"metric": {"instance": "127.0.0.1", "levee_part": "bytes"}, "value": [%1$d.5, "%2$d"]}]}}"""
+              .formatted(now.atSecond(), now.bytes())
               .getBytes(UTF_8);
       exchange.sendResponseHeaders(200, body.length);
       exchange.getResponseBody().write(body);
