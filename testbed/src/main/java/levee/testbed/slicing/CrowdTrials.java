@@ -35,7 +35,7 @@ final class CrowdTrials {
   }
 
   void identical() throws IOException, InterruptedException {
-    Query query = node.load(TrialData.DENSE).rows(0, IDENTICAL_ROWS);
+    Query query = node.load(TrialData.DAILY).rows(0, IDENTICAL_ROWS);
     report.heading(
         "identical: 20 clients send one protobuf query of 19,000 rows", node, ROOM_FOR_ONE_BYTES);
     Run guarded;

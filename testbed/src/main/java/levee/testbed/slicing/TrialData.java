@@ -5,7 +5,7 @@ import levee.testbed.measure.GeneratedSeries;
 import levee.testbed.measure.GeneratedTable;
 import levee.testbed.measure.GeneratedTable.Layout;
 
-/** The series that the trials read. All but the year have eight columns. */
+/** The series that the trials read. */
 final class TrialData {
   private static final GeneratedTable WEEKLY =
       new GeneratedTable("slicing_weekly", 7, Layout.RIVER);
@@ -14,19 +14,19 @@ final class TrialData {
   private static final long QUANTUM_START_MS =
       GeneratedSeries.START_MS + Duration.ofDays(4).toMillis();
 
-  /** 164 rows in each of 365 quanta. */
+  /** 164 rows of eight columns in each of 365 quanta. */
   static final GeneratedSeries SPARSE =
       new GeneratedSeries(
           WEEKLY, "sparse", QUANTUM_START_MS, Duration.ofDays(7).dividedBy(164), 59_860);
 
-  /** 2,016 rows a quantum. */
+  /** 2,016 rows of eight columns a quantum. */
   static final GeneratedSeries DENSE =
       new GeneratedSeries(WEEKLY, "dense", QUANTUM_START_MS, Duration.ofMinutes(5), 120_000);
 
-  /** 8,640 rows in each of 30 quanta. */
+  /** 8,640 rows of three columns in each of 30 quanta. */
   static final GeneratedSeries DAILY =
       new GeneratedSeries(
-          new GeneratedTable("slicing_daily", 1, Layout.RIVER),
+          new GeneratedTable("slicing_daily", 1, Layout.METER),
           "gauge",
           Duration.ofSeconds(10),
           30 * 8640);
