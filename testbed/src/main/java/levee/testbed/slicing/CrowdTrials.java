@@ -18,7 +18,7 @@ final class CrowdTrials {
   private static final int IDENTICAL_ROWS = 19_000;
 
   /** More than Levee's price for one such query, and less than for two. */
-  private static final long ROOM_FOR_ONE_BYTES = 150 * MB;
+  private static final long ROOM_FOR_ONE_BYTES = 100 * MB;
 
   private static final int CROWD_CLIENTS = 30;
   private static final int CROWD_MOST_ROWS = 60_000;
