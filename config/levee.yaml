@@ -104,6 +104,10 @@ ledger:
   #url: redis://redis:6379
   #password: better-in-a-file-or-a-variable
   #password_file: /etc/levee/redis-password
+  # For rediss://: a private CA, and a client certificate with its unencrypted PKCS#8 key.
+  #ca_file: /etc/levee/redis-ca.pem
+  #cert_file: /etc/levee/redis-client.crt
+  #key_file: /etc/levee/redis-client.key
   # Levees with the same name are one fleet.
   name: default
   # The fleet's size, until Redis has shown it.

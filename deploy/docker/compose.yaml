@@ -1,7 +1,9 @@
 # Levee, Prometheus, node_exporter and Grafana, for one Riak TS node on this same machine.
 # In an unpacked release:
 #   LEVEE_ADMIN_TOKEN=... docker compose -f deploy/docker/compose.yaml up
-# Clients then connect to port 8187. Riak must listen on an address that containers can reach.
+# Clients then connect to 127.0.0.1:8187. Riak's protocol has no login by default, so for clients on
+# other machines set PUBLISH_IP to this machine's address on a network that you trust.
+# Riak must listen on an address that containers can reach.
 name: levee
 
 services:
@@ -14,10 +16,12 @@ services:
       LEVEE_PROMETHEUS_URL: http://prometheus:9090
       # For nodes on other machines, scrape a node_exporter on each and remove this line.
       LEVEE_PROMETHEUS_INSTANCES: host.docker.internal=node-exporter:9100
+      # Coverage plans would otherwise name the container's own address.
+      LEVEE_ADVERTISE: ${PUBLISH_IP:-127.0.0.1}:8187
       LEVEE_ADMIN_ADDRESS: 0.0.0.0:8088
       LEVEE_ADMIN_TOKEN: ${LEVEE_ADMIN_TOKEN:?choose a token for the admin port}
     extra_hosts: ["host.docker.internal:host-gateway"]
-    ports: ["8187:8087", "127.0.0.1:8088:8088"]
+    ports: ["${PUBLISH_IP:-127.0.0.1}:8187:8087", "127.0.0.1:8088:8088"]
     volumes: ["levee:/var/lib/levee"]
     mem_limit: 1g
     cap_drop: [ALL]

@@ -14,7 +14,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: Levee cannot reach the node {{ $labels.node }}.
+          summary: The node {{ $labels.node }} is down, or is not in the cluster.
 
       - alert: LeveeHeadroomUnknown
         expr: levee_headroom_known == 0

@@ -29,7 +29,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, node: r1, state: healthy}
             exp_annotations:
-              summary: Levee cannot reach the node r1.
+              summary: The node r1 is down, or is not in the cluster.
 
   - name: a missed scrape passes, an outage does not
     interval: 1m

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.netty.util.NetUtil;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.URI;
@@ -51,8 +53,16 @@ public final class AdminClient {
           .build();
 
   public AdminClient(AdminSettings server) {
-    this.address = server.address();
+    this.address = dialable(server.address());
     this.token = server.token();
+  }
+
+  /** The server's own settings may say "every interface", which is no address to connect to. */
+  private static HostPort dialable(HostPort address) {
+    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(address.host());
+    return literal != null && literal.isAnyLocalAddress()
+        ? new HostPort("127.0.0.1", address.port())
+        : address;
   }
 
   public JsonNode get(String path, Map<String, String> parameters) throws IOException {
@@ -99,7 +109,8 @@ public final class AdminClient {
     if (status == 401) {
       response.body().close();
       throw new AdminException(
-          status, "the admin token is missing or wrong; give LEVEE_ADMIN_TOKEN or --token-file");
+          status,
+          "the admin token is missing or wrong; give LEVEE_ADMIN_TOKEN, --token-file or --config");
     }
     JsonNode error = json(response.body()).get("error");
     if (error == null) {
@@ -124,7 +135,10 @@ public final class AdminClient {
       return http.send(request, HttpResponse.BodyHandlers.ofInputStream());
     } catch (ConnectException e) {
       throw new IOException(
-          "nothing listens at " + address + "; start 'levee serve', or give its --admin", e);
+          "nothing listens at "
+              + address
+              + "; start 'levee serve', or give its --admin or --config",
+          e);
     } catch (ProtocolException e) {
       throw notLevee("not HTTP");
     } catch (IOException e) {

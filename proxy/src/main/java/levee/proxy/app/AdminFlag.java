@@ -1,5 +1,6 @@
 package levee.proxy.app;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import levee.proxy.admin.AdminClient;
@@ -24,6 +25,12 @@ final class AdminFlag {
       description = "The admin token, if Levee has one. Default: the value of LEVEE_ADMIN_TOKEN.")
   private @Nullable String tokenFile;
 
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The server's YAML file, for its admin address and token.")
+  private @Nullable Path file;
+
   AdminClient client() {
     List<Config.Flag> flags = new ArrayList<>();
     if (address != null) {
@@ -35,7 +42,7 @@ final class AdminFlag {
       flags.add(new Config.Flag("--token-file", "admin.token_file", List.of(tokenFile)));
       flags.add(new Config.Flag("--token-file", "admin.token", List.of())); // hides the variable
     }
-    Config config = Config.load(null, System.getenv(), flags);
+    Config config = Config.load(file, System.getenv(), flags);
     return new AdminClient(config.bindPart(ClientSettings.class).admin());
   }
 }

@@ -8,7 +8,9 @@ import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -60,26 +62,36 @@ final class NodeChecks {
         answers.add(account.ask(node, SHOW_TABLES).orTimeout(timeout.toNanos(), NANOSECONDS));
       }
       List<Finding> findings = new ArrayList<>();
-      Optional<GrantChecks> grants = Optional.empty();
+      Map<Integer, List<String>> tables = new HashMap<>();
+      List<Integer> reached = new ArrayList<>();
       for (int node = 0; node < nodes; node++) {
         String subject = "node " + settings.nodes().get(node);
         try {
-          List<String> tables = activeTables(answers.get(node).get());
-          findings.add(Finding.ok(subject, "Riak TS; active tables: " + tables.size()));
-          if (grants.isEmpty()) {
-            grants = Optional.of(new GrantChecks(account, node, tables, timeout));
-          }
+          List<String> active = activeTables(answers.get(node).get());
+          tables.put(node, active);
+          findings.add(Finding.ok(subject, "Riak TS; active tables: " + active.size()));
         } catch (ExecutionException e) {
           findings.add(diagnose(subject, e));
         }
-        connector.topology().onPing(node, findings.get(node).status() != Finding.Status.FAIL);
+        if (findings.get(node).status() != Finding.Status.FAIL) {
+          reached.add(node);
+        }
       }
-      if (security.isPresent() && grants.isPresent()) {
-        findings.addAll(grants.get().check(security.get().user()));
+      ClusterChecks cluster = new ClusterChecks(settings, account, timeout);
+      findings.addAll(cluster.checkMembership(reached));
+      reached.removeIf(cluster::isForeign);
+      if (reached.isEmpty()) {
+        return findings;
       }
-      boolean loggedIn =
-          findings.stream().limit(nodes).anyMatch(f -> f.status() != Finding.Status.FAIL);
-      if (security.isPresent() && loggedIn && !security.get().allowTrust()) {
+      reached.forEach(node -> connector.topology().onPing(node, true));
+      int member = reached.get(0);
+      List<String> listed = tables.getOrDefault(member, List.of());
+      findings.addAll(cluster.checkRules(member, listed));
+      if (security.isPresent()) {
+        findings.addAll(
+            new GrantChecks(account, member, listed, timeout).check(security.get().user()));
+      }
+      if (security.isPresent() && !security.get().allowTrust()) {
         TrustCheck users =
             new TrustCheck(security.get(), connector, transport.loops().next(), System::nanoTime);
         trust(users, security.get().user()).ifPresent(findings::add);
@@ -145,7 +157,8 @@ final class NodeChecks {
     }
     Optional<String> tls = cause(failure, SSLException.class).map(Throwable::getMessage);
     if (tls.isPresent()) {
-      return "TLS failed (%s); check security.node_ca_file, and that the certificate names the node"
+      return ("TLS failed (%s); check security.node_ca_file, that the certificate names the node,"
+              + " and riak-admin security ciphers")
           .formatted(tls.get());
     }
     String what =

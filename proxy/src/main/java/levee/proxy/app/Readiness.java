@@ -9,6 +9,7 @@ import levee.model.ledger.Headroom;
 import levee.model.ledger.LedgerSnapshot;
 import levee.proxy.admin.AdminResponse;
 import levee.proxy.cluster.Cluster;
+import levee.proxy.cluster.NodeState;
 import levee.proxy.config.HostPort;
 
 /** Answers {@code /ready}: whether some node is both reached and of known headroom, or why not. */
@@ -49,7 +50,9 @@ final class Readiness {
     List<LedgerSnapshot.Node> states = admission.snapshot().nodes();
     for (int node = 0; node < nodes.size(); node++) {
       Optional<String> loginFault = cluster.loginFault(node);
-      if (!states.get(node).available()) {
+      if (cluster.connector().topology().state(node) == NodeState.FOREIGN) {
+        faults.add(nodes.get(node) + ": not in the cluster");
+      } else if (!states.get(node).available()) {
         faults.add(nodes.get(node) + ": not reached");
       } else if (loginFault.isPresent()) {
         faults.add(nodes.get(node) + ": " + loginFault.get());

@@ -35,8 +35,13 @@ public final class Cluster {
             topology,
             settings,
             security == null ? null : security.nodeSecurity());
+    Pinger.Listener results =
+        nodes.size() == 1
+            ? topology::onPing
+            : new MembershipWatcher(nodes, connector, transport.loops().next(), settings);
     for (int node = 0; node < nodes.size(); node++) {
-      pingers.add(new Pinger(connector, node, transport.loops().next(), resolver, settings));
+      pingers.add(
+          new Pinger(connector, results, node, transport.loops().next(), resolver, settings));
     }
   }
 

@@ -1,6 +1,7 @@
 package levee.proxy.cluster;
 
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.IdentityCipherSuiteFilter;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
@@ -10,7 +11,6 @@ import java.security.AlgorithmConstraints;
 import java.security.AlgorithmParameters;
 import java.security.CryptoPrimitive;
 import java.security.Key;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  * node's certificate and name are verified.
  */
 public final class NodeSecurity {
-  private static final String CIPHER = "TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA256";
-
   private final SslContext tls;
   private final byte[] serviceLogin;
 
@@ -38,7 +36,8 @@ public final class NodeSecurity {
         SslContextBuilder.forClient()
             .sslProvider(SslProvider.JDK)
             .protocols("TLSv1.2")
-            .ciphers(List.of(CIPHER))
+            // All that the JVM's policy allows. Netty's own list has few that Riak knows.
+            .ciphers(null, IdentityCipherSuiteFilter.INSTANCE_DEFAULTING_TO_SUPPORTED_CIPHERS)
             .endpointIdentificationAlgorithm("HTTPS")
             .trustManager(caFile)
             .build();
@@ -66,7 +65,7 @@ public final class NodeSecurity {
   private CompletableFuture<Void> handshake(Channel channel, HostPort node) {
     SslHandler handler = tls.newHandler(channel.alloc(), node.host(), node.port());
     SSLParameters parameters = handler.engine().getSSLParameters();
-    parameters.setAlgorithmConstraints(new OnlyPkcs1Signatures());
+    parameters.setAlgorithmConstraints(new OnlyTls12Signatures());
     handler.engine().setSSLParameters(parameters);
     CompletableFuture<Void> secured = new CompletableFuture<>();
     handler
@@ -85,9 +84,9 @@ public final class NodeSecurity {
   }
 
   /** Java 17 can set the schemes only for the whole JVM, but it asks these constraints of each. */
-  private static final class OnlyPkcs1Signatures implements AlgorithmConstraints {
+  private static final class OnlyTls12Signatures implements AlgorithmConstraints {
     private static final Pattern OTHER_SCHEME =
-        Pattern.compile("(rsa_pss|ecdsa_|dsa_|ed\\d|mldsa).*");
+        Pattern.compile("(rsa_pss|ecdsa_brainpool|dsa_|ed\\d|mldsa).*");
 
     @Override
     public boolean permits(

@@ -6,6 +6,8 @@ public enum NodeState {
   HEALTHY,
   /** Not pinged yet, or a connection broke and the ping that will settle it is under way. */
   UNKNOWN,
-  /** Its last ping failed. */
-  DOWN
+  /** Its last ping failed, or it does not yet show which cluster it is in. */
+  DOWN,
+  /** It answers, but is not in the cluster of the others. */
+  FOREIGN
 }

@@ -26,7 +26,13 @@ final class Pinger {
   /** The first pings are slow for reasons of Levee's own. */
   private static final int PINGS_TO_TIME_NETWORK = 4;
 
+  /** Told the result of each ping. */
+  interface Listener {
+    void onPing(int node, boolean answered);
+  }
+
   private final Connector connector;
+  private final Listener listener;
   private final Topology topology;
   private final int node;
   private final EventLoop loop;
@@ -44,8 +50,14 @@ final class Pinger {
   private @Nullable String reported;
 
   /** The resolver runs name lookups, which block. Pings go on until the loop is shut down. */
-  public Pinger(
-      Connector connector, int node, EventLoop loop, Executor resolver, UpstreamSettings settings) {
+  Pinger(
+      Connector connector,
+      Listener listener,
+      int node,
+      EventLoop loop,
+      Executor resolver,
+      UpstreamSettings settings) {
+    this.listener = listener;
     this.connector = connector;
     this.topology = connector.topology();
     this.node = node;
@@ -148,7 +160,7 @@ final class Pinger {
     // Scheduled first, so that a listener which throws does not end the pings.
     Duration interval = answered ? settings.pingInterval() : INTERVAL_WHILE_UNHEALTHY;
     next = loop.schedule(this::ping, interval.toNanos(), TimeUnit.NANOSECONDS);
-    topology.onPing(node, answered);
+    listener.onPing(node, answered);
   }
 
   private static String reason(Throwable failure) {

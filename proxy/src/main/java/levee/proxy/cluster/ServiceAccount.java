@@ -43,7 +43,11 @@ public final class ServiceAccount {
 
   /** Asks one node, healthy or not. */
   public CompletableFuture<Result> ask(int node, ByteString sql) {
-    return onLoop(() -> connections.ask(node, () -> query(sql))).thenApply(Results::read);
+    return ask(node, () -> query(sql)).thenApply(Results::read);
+  }
+
+  CompletableFuture<ByteBuf> ask(int node, Supplier<ByteBuf> request) {
+    return onLoop(() -> connections.ask(node, request));
   }
 
   /** Asks as {@link NodeConnections#lookUp} does. */

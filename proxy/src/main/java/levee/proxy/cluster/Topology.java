@@ -18,6 +18,8 @@ import java.util.random.RandomGenerator;
  *      +----------------------+   +--------------------------+
  * </pre>
  *
+ * <p>A node that answers but is not in the cluster is FOREIGN in place of HEALTHY.
+ *
  * <p>Each change starts a new generation. A connection remembers the generation it was opened in,
  * so the many errors that one failure causes count once, and none counts after the node is back.
  */
@@ -79,6 +81,10 @@ public final class Topology {
 
   public synchronized void onPing(int node, boolean answered) {
     change(node, answered ? NodeState.HEALTHY : NodeState.DOWN);
+  }
+
+  synchronized void onForeign(int node) {
+    change(node, NodeState.FOREIGN);
   }
 
   /**

@@ -1,7 +1,5 @@
 package levee.proxy.config;
 
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,8 +18,8 @@ public final class ChangedKeys {
         .flatMap(
             component -> {
               String path = prefix + Binder.key(component);
-              Object old = value(component, before);
-              Object now = value(component, after);
+              Object old = Binder.value(component, before);
+              Object now = Binder.value(component, after);
               if (old.equals(now)) {
                 return Stream.empty();
               }
@@ -29,15 +27,5 @@ public final class ChangedKeys {
                   ? under(path + ".", old, now)
                   : Stream.of(path);
             });
-  }
-
-  private static Object value(RecordComponent component, Object section) {
-    try {
-      Method accessor = component.getAccessor();
-      accessor.setAccessible(true);
-      return accessor.invoke(section);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("cannot read " + component, e);
-    }
   }
 }

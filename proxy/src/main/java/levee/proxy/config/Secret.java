@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A password or a token. Its {@code toString} never shows it. */
@@ -24,6 +25,10 @@ public final class Secret {
 
   static Secret in(Path file) {
     return new Secret("", file);
+  }
+
+  Optional<Path> file() {
+    return Optional.ofNullable(file);
   }
 
   /** A file is read at each call, since mounted secrets are rotated in place; so it may block. */

@@ -5,12 +5,12 @@ import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Guesses which key was meant. */
-final class Spelling {
+/** Guesses which name was meant. */
+public final class Spelling {
   private Spelling() {}
 
   /** The name that differs from {@code typed} by case, separators or a slip or two. */
-  static Optional<String> closest(String typed, Collection<String> names) {
+  public static Optional<String> closest(String typed, Collection<String> names) {
     String letters = letters(typed);
     int slips = letters.length() < 6 ? 1 : 2;
     return names.stream()

@@ -3,6 +3,8 @@ package levee.proxy.config;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
+import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -76,12 +78,15 @@ final class YamlFile {
       if (bytes.length > MAX_BYTES) {
         throw new IOException("it is larger than 1MB");
       }
+      StringWriter decoded = new StringWriter();
+      new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(decoded);
+      String text = decoded.toString();
+      OddSpaces.firstIn(text).ifPresent(this::rejectOddSpace);
       LoaderOptions options = new LoaderOptions();
       options.setMergeOnCompose(true);
       Yaml yaml = new Yaml(options);
-      checkStructure(yaml.parse(new UnicodeReader(new ByteArrayInputStream(bytes))));
-      yaml.composeAll(new UnicodeReader(new ByteArrayInputStream(bytes)))
-          .forEach(this::addDocument);
+      checkStructure(yaml.parse(new StringReader(text)));
+      yaml.composeAll(new StringReader(text)).forEach(this::addDocument);
       return settings;
     } catch (ConfigException e) {
       throw e;
@@ -91,6 +96,12 @@ final class YamlFile {
       // The parser also throws plain runtime exceptions, as for an escape that is out of range.
       throw unreadable(Objects.requireNonNullElse(e.getCause(), e));
     }
+  }
+
+  private void rejectOddSpace(int line) {
+    throw new ConfigException(
+        "%s:%d: a no-break space or the like, as web pages have; use plain spaces"
+            .formatted(file, line));
   }
 
   /** Runs before the parser builds a tree, which it does by recursion and without a bound. */
@@ -138,9 +149,6 @@ final class YamlFile {
       String path = prefix + key.getValue();
       if (path.length() > MAX_PATH_LENGTH) {
         throw error(key, "nested too deeply");
-      }
-      if (path.contains("\u00a0")) {
-        throw error(key, "a no-break space, as web pages have; use plain spaces");
       }
       charge(key, path);
       Node first = keys.putIfAbsent(path, key);

@@ -3,10 +3,12 @@ package levee.proxy.fleet;
 import static levee.proxy.config.InvalidSetting.require;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import levee.proxy.config.Range;
 import levee.proxy.config.Secret;
+import levee.proxy.config.TlsFiles;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a Levee that shares a ledger. */
@@ -15,6 +17,9 @@ public final class FleetSettings {
   public record Keys(
       Optional<LedgerUrl> url,
       Optional<Secret> password,
+      Optional<Path> caFile,
+      Optional<Path> certFile,
+      Optional<Path> keyFile,
       String name,
       @Range(min = "1", max = "1000") int instances,
       @Range(min = "1ms", max = "10m") Duration lease,
@@ -29,6 +34,8 @@ public final class FleetSettings {
           "url",
           password.isEmpty() || url.map(LedgerUrl::password).isEmpty(),
           "has a password in it, and another is set too; keep one");
+      new TlsFiles(caFile, certFile, keyFile)
+          .validate(url.map(LedgerUrl::tls).orElse(true), "rediss://");
     }
 
     public Optional<FleetSettings> settings() {
@@ -44,6 +51,7 @@ public final class FleetSettings {
   /** The fleet's size, until Redis has shown it. */
   final int instances;
 
+  final TlsFiles tls;
   final Duration lease;
   final Duration timeout;
   private final Optional<Secret> password;
@@ -51,6 +59,7 @@ public final class FleetSettings {
   private FleetSettings(LedgerUrl url, Keys keys) {
     this.url = url;
     this.password = keys.password;
+    this.tls = new TlsFiles(keys.caFile, keys.certFile, keys.keyFile);
     this.name = keys.name;
     this.instances = keys.instances;
     this.lease = keys.lease;

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** Where Redis is. Neither {@link #toString} nor any error shows the password. */
 record LedgerUrl(
     boolean tls, HostPort address, int database, @Nullable String user, @Nullable String password) {
+  static final String NO_SENTINEL =
+      "Redis Sentinel is not supported; give an address that leads to the primary itself";
+
   private static final int REDIS_PORT = 6379;
 
   // java.net.URI would refuse a password with a bare # or /, and quote it in its exception.
@@ -20,6 +23,9 @@ record LedgerUrl(
               + "(?<address>[^/@?#]+)(?:/(?<database>\\d{1,5})?)?");
 
   static LedgerUrl parse(String text) {
+    if (text.matches("(?is)[a-z+-]*sentinels?:.*")) {
+      throw new IllegalArgumentException(NO_SENTINEL);
+    }
     Matcher parts = SYNTAX.matcher(text);
     HostPort address = parts.matches() ? HostPort.parse(parts.group("address"), REDIS_PORT) : null;
     if (address == null || address.host().isEmpty() || address.port() == 0) {

@@ -7,24 +7,36 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import levee.proxy.config.HostPort;
 import levee.proxy.fleet.LedgerSync.Dated;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.DefaultJedisSocketFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
-import redis.clients.jedis.SslOptions;
+import redis.clients.jedis.JedisSocketFactory;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.exceptions.JedisMovedDataException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
+import redis.clients.jedis.util.IOUtils;
 
 /**
  * One instance's connection to Redis. One is enough, since an exchange carries everything that has
@@ -46,12 +58,14 @@ final class RedisLedger implements AutoCloseable {
   private final FleetSettings settings;
   private final List<String> keys;
   private final String script;
+  private final Optional<SSLSocketFactory> tls;
   private @Nullable Jedis connection;
   private @Nullable String scriptHash;
   private @Nullable String password;
 
   RedisLedger(FleetSettings settings) throws IOException {
     this.settings = settings;
+    this.tls = settings.tls.socketFactory();
     this.keys =
         Stream.of("leases", "settled", "entries")
             .map(key -> "levee:{" + settings.name + "}:" + key)
@@ -80,7 +94,7 @@ final class RedisLedger implements AutoCloseable {
             Long.toString(TimeUnit.MICROSECONDS.convert(settings.lease)),
             Long.toString(exchange.cursor()));
     try {
-      return read((List<?>) run(arguments));
+      return read((List<?>) runAtOwner(arguments));
     } catch (JedisException e) {
       close();
       throw new IOException(describe(e));
@@ -89,18 +103,34 @@ final class RedisLedger implements AutoCloseable {
     }
   }
 
-  /** Connects, signs in and loads the script, and writes nothing. */
+  /** Makes the exchange of an instance that leaves, which needs all that one that stays does. */
   void probe() throws IOException {
-    try (Jedis redis = connect()) {
-      redis.scriptLoad(script);
-    } catch (JedisException e) {
-      throw new IOException("cannot use the ledger at " + settings.url + " (" + describe(e) + ")");
+    try {
+      send(new LedgerSync(null, Map.of(), Map.of(), 0));
+    } catch (IOException e) {
+      throw new IOException(
+          "cannot use the ledger at " + settings.url + " (" + e.getMessage() + ")", e);
+    }
+  }
+
+  /**
+   * The keys share a slot, so one node of a Redis Cluster has them all, and any other names it.
+   * After a failure the search starts again at the configured address.
+   */
+  private Object runAtOwner(List<String> arguments) throws IOException {
+    try {
+      return run(arguments);
+    } catch (JedisMovedDataException moved) {
+      close();
+      connection = connect(moved.getTargetNode());
+      return run(arguments);
     }
   }
 
   private Object run(List<String> arguments) throws IOException {
     if (connection == null) {
-      connection = connect();
+      HostPort address = settings.url.address();
+      connection = connect(new HostAndPort(address.host(), address.port()));
     }
     try {
       if (scriptHash != null) {
@@ -113,7 +143,7 @@ final class RedisLedger implements AutoCloseable {
     return connection.evalsha(scriptHash, keys, arguments);
   }
 
-  private Jedis connect() throws IOException {
+  private Jedis connect(HostAndPort server) throws IOException {
     LedgerUrl url = settings.url;
     password = settings.password();
     var config =
@@ -123,11 +153,27 @@ final class RedisLedger implements AutoCloseable {
             .timeoutMillis((int) settings.timeout.toMillis())
             .user(url.user())
             .password(password)
-            .database(url.database());
-    if (url.tls()) {
-      config.sslOptions(SslOptions.defaults());
+            .database(url.database())
+            .build();
+    JedisSocketFactory plain = new DefaultJedisSocketFactory(server, config);
+    return new Jedis(url.tls() ? () -> startTls(plain.createSocket(), server) : plain, config);
+  }
+
+  /** Jedis's own TLS options take key stores, and not PEM files. */
+  private Socket startTls(Socket plain, HostAndPort server) {
+    try {
+      SSLSocketFactory factory =
+          tls.orElseGet(() -> (SSLSocketFactory) SSLSocketFactory.getDefault());
+      var socket =
+          (SSLSocket) factory.createSocket(plain, server.getHost(), server.getPort(), true);
+      SSLParameters parameters = socket.getSSLParameters();
+      parameters.setEndpointIdentificationAlgorithm("HTTPS");
+      socket.setSSLParameters(parameters);
+      return socket;
+    } catch (IOException e) {
+      IOUtils.closeQuietly(plain);
+      throw new JedisConnectionException(e);
     }
-    return new Jedis(new HostAndPort(url.address().host(), url.address().port()), config.build());
   }
 
   /** A server that does not know AUTH quotes its arguments. */
@@ -139,6 +185,11 @@ final class RedisLedger implements AutoCloseable {
     Throwable[] attempts = cause.getSuppressed();
     String text = String.valueOf((attempts.length > 0 ? attempts[0] : cause).getMessage());
     text = text.replaceFirst("(?s),? with args beginning with.*", "");
+    if (text.matches("(?i)ERR unknown command .(script|select).*")) {
+      text += "; " + LedgerUrl.NO_SENTINEL;
+    } else if (cause instanceof SSLException || cause instanceof GeneralSecurityException) {
+      text += "; check ledger.ca_file, and ledger.cert_file if Redis wants a client certificate";
+    }
     return password == null || password.isEmpty() ? text : text.replace(password, "***");
   }
 

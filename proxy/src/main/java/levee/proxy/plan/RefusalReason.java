@@ -31,6 +31,7 @@ public enum RefusalReason {
   NO_NODE(RiakError.SUBMIT),
   CONNECTION_LOST(RiakError.SUBMIT),
   OVER_LIMIT(RiakError.SUBMIT),
+  PROXY_HEADER(RiakError.SUBMIT),
   NO_TLS(RiakError.GENERAL),
   TRUSTED_SOURCE(RiakError.GENERAL);
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import levee.proxy.admin.AdminException;
@@ -12,9 +14,12 @@ import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
 import levee.proxy.admin.AdminSettings;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.Secret;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MainTest {
   record Explanation(String sql, String encoding, long fromMs, Long toMs, long bytes) {}
@@ -70,6 +75,29 @@ class MainTest {
     }
 
     assertThat(out.toString()).startsWith("{\"sql\":\"é\",").contains("\"to_ms\":null");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"explain SELECT", "calibrate SELECT", "survey t --from 2016 --to 2017"})
+  void theServersOwnFileGivesItsAddressAndToken(String command, @TempDir Path folder)
+      throws IOException {
+    var settings = new AdminSettings(new HostPort("127.0.0.1", 0), Optional.of(Secret.of("t0k")));
+    try (AdminServer levee = new AdminServer(settings)) {
+      levee.route(
+          "POST",
+          "/api/v1/" + command.split(" ", -1)[0],
+          request -> {
+            throw new AdminException(409, "let in");
+          });
+      String yaml = "nodes: [a]\nadmin: {address: '0.0.0.0:%d', token: t0k}\n";
+      Path file =
+          Files.writeString(
+              folder.resolve("levee.yaml"), yaml.formatted(levee.start().address().port()));
+
+      run((command + " --config=" + file).split(" "));
+    }
+
+    assertThat(errorLines()).containsExactly("levee: let in");
   }
 
   @Test

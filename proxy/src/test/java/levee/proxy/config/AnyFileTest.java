@@ -93,6 +93,7 @@ class AnyFileTest {
                     settings.security(),
                     settings.admission().limits(),
                     settings.rows(),
+                    EffectiveSettings.of(settings),
                     settings.rows().newIndex())
                 .toString())
         .isNotEmpty();
@@ -148,6 +149,37 @@ class AnyFileTest {
       }
       outcome(damaged);
     }
+  }
+
+  @Test
+  void aNoBreakSpaceInPlaceOfAnySpaceIsNamedWithItsLine() throws IOException {
+    String yaml =
+        """
+        nodes: [a, b]
+        state_dir: /var/lib/levee # kept
+        prometheus:
+          # indented
+          matchers: a="b", c="d"
+        rules:
+          - table: rivers
+            max_rows: 5 # few
+        """;
+    assertThat(outcome(yaml.getBytes(UTF_8))).isEmpty();
+    for (int at = yaml.indexOf(' '); at >= 0; at = yaml.indexOf(' ', at + 1)) {
+      for (String odd : List.of("\u00a0", "\u202f", "\u3000")) {
+        String before = yaml.substring(0, at);
+        String error = outcome((before + odd + yaml.substring(at + 1)).getBytes(UTF_8));
+
+        if (before.endsWith("#")) {
+          assertThat(error).isEmpty();
+        } else {
+          assertThat(error)
+              .contains(":%d: a no-break space".formatted((before + "x").lines().count()));
+        }
+      }
+    }
+    String harmless = "budget: 600\u00a0MB\nledger.password: 'a\u00a0b'\n";
+    assertThat(outcome(harmless.getBytes(UTF_8))).isEmpty();
   }
 
   static Stream<String> exhaustingFiles() {

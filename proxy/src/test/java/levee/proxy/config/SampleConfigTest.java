@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -111,6 +112,26 @@ class SampleConfigTest {
             "mode",
             "transcode",
             "oversized");
+  }
+
+  @Test
+  void theComposeFilePublishesOnLoopbackAndAdvertisesWhatItPublishes() {
+    Map<String, List<String>> compose = new HashMap<>();
+    YamlFile.read(Path.of("../deploy/docker/compose.yaml"))
+        .forEach(
+            (path, setting) ->
+                compose.put(
+                    path,
+                    setting.texts().stream()
+                        .map(text -> text.replaceAll("\\$\\{\\w+:-(.*?)}", "$1"))
+                        .toList()));
+    String advertised = compose.get("services.levee.environment.LEVEE_ADVERTISE").get(0);
+
+    assertThat(compose.entrySet())
+        .filteredOn(entry -> entry.getKey().endsWith(".ports"))
+        .flatMap(Map.Entry::getValue)
+        .contains(advertised + ":8087")
+        .allMatch(port -> port.startsWith("127.0.0.1:"));
   }
 
   @Test

@@ -63,6 +63,14 @@ class FleetSettingsTest {
   }
 
   @Test
+  void refusesSentinelAndACaFileWithoutTlsByName() {
+    assertThatThrownBy(() -> read(Map.of("url", "redis+sentinel://a:26379,b:26379/main")))
+        .hasMessageContaining("Sentinel is not supported");
+    assertThatThrownBy(() -> read(Map.of("url", "redis://cache", "ca_file", "pom.xml")))
+        .hasMessageContaining("rediss://");
+  }
+
+  @Test
   void refusesALeaseThatOneSlowReplyWouldOutlast() {
     assertThatThrownBy(() -> read(Map.of("url", "redis://cache", "timeout", "2s")))
         .hasMessageContaining("three times the timeout");

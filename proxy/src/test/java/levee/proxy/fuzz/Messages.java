@@ -11,6 +11,7 @@ import levee.protocol.result.Results;
 import levee.protocol.result.RowStream;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.MalformedFrameException;
+import levee.protocol.wire.Preflist;
 import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplyScanner;
@@ -39,6 +40,11 @@ final class Messages {
     try {
       RiakError.read(frame);
       Results.read(frame);
+    } catch (MalformedFrameException expected) {
+      // The one way in which it may fail.
+    }
+    try {
+      Preflist.read(frame);
     } catch (MalformedFrameException expected) {
       // The one way in which it may fail.
     }

@@ -139,6 +139,7 @@ class OperatorIT {
         .extracting(finding -> finding.path("subject").asText())
         .containsExactly(
             "state_dir", "node " + closed, "headroom of " + good, "headroom of " + closed);
+    assertThat(report.at("/settings/state_dir").asText()).isEqualTo(notAFolder);
     assertThat(exit.output())
         .contains("(Connection refused); is Riak running", "Prometheus is unreachable");
   }

@@ -3,6 +3,7 @@ package levee.testbed.fleet;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import levee.testbed.process.Addresses;
@@ -17,7 +18,17 @@ public final class RedisProcess implements AutoCloseable {
 
   /** Skips the test if there is no Redis, unless CI=true. */
   public RedisProcess(String... options) throws IOException, InterruptedException {
+    this(List.of(), options);
+  }
+
+  static RedisProcess sentinel(Path settings) throws IOException, InterruptedException {
+    return new RedisProcess(List.of(settings.toString(), "--sentinel"));
+  }
+
+  private RedisProcess(List<String> first, String... options)
+      throws IOException, InterruptedException {
     Programs.require("redis-server");
+    command.addAll(first);
     command.addAll(List.of("--bind", address.getAddress().getHostAddress(), "--save", ""));
     command.addAll(List.of("--port", String.valueOf(address.getPort())));
     command.addAll(List.of(options));

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -21,15 +24,20 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import levee.model.ledger.Ending;
 import levee.model.ledger.Grant;
 import levee.model.ledger.Headroom;
 import levee.model.ledger.Reservation;
 import levee.proxy.fleet.Fleet;
+import levee.testbed.packets.Identity;
 import levee.testbed.process.Addresses;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
 
 /** Several admissions in one JVM, a real Redis, and what can go wrong between them. */
 class SharedLedgerIT {
@@ -235,6 +243,75 @@ class SharedLedgerIT {
         .isThrownBy(() -> probe("redis://:s3cret@" + Addresses.format(echoing.address())))
         .withMessageContaining("unknown command")
         .withMessageNotContaining("s3cret");
+  }
+
+  @Test
+  void trustsAPrivateAuthorityForTheRightHostAndShowsAClientCertificate(@TempDir Path folder)
+      throws Exception {
+    Identity identity = Identity.create(folder, "ip:127.0.0.1");
+    String cert = identity.certFile().toString();
+    String key = identity.keyFile().toString();
+    int port = Addresses.free().getPort();
+    own(
+        new RedisProcess(
+            "--tls-port", Integer.toString(port),
+            "--tls-cert-file", cert,
+            "--tls-key-file", key,
+            "--tls-ca-cert-file", cert));
+    var keys = Map.of("instances", "1", "ca_file", cert, "cert_file", cert, "key_file", key);
+
+    awaitShared(instance("rediss://127.0.0.1:" + port, keys));
+    assertThatIOException()
+        .isThrownBy(() -> probe("rediss://127.0.0.1:" + port))
+        .withMessageContaining("ledger.ca_file");
+    var otherName = new HashMap<>(keys);
+    otherName.putAll(Map.of("url", "rediss://localhost:" + port, "lease", "1m", "timeout", "10s"));
+    assertThatIOException()
+        .isThrownBy(() -> Fleet.probe(Instance.settings(otherName)))
+        .withMessageContaining("localhost found");
+  }
+
+  @Test
+  void anyNodeOfARedisClusterLeadsToTheOneLedger() throws Exception {
+    RedisProcess owner = clusterNode();
+    RedisProcess other = clusterNode();
+    try (var first = new Jedis("127.0.0.1", owner.address().getPort());
+        var second = new Jedis("127.0.0.1", other.address().getPort())) {
+      first.clusterAddSlotsRange(0, 16_383);
+      String bus = first.configGet("cluster-port").get("cluster-port");
+      String port = Integer.toString(owner.address().getPort());
+      second.sendCommand(Protocol.Command.CLUSTER, "MEET", "127.0.0.1", port, bus);
+      Instance.await()
+          .until(
+              () -> Stream.of(first, second).allMatch(n -> n.clusterInfo().contains("state:ok")));
+    }
+    Instance direct = instance(owner.url(), TWO);
+    Instance redirected = instance(other.url(), TWO);
+    awaitShared(direct, redirected);
+
+    var unused = redirected.run(400);
+
+    direct.awaitReserved(400);
+  }
+
+  private RedisProcess clusterNode() throws Exception {
+    String bus = Integer.toString(Addresses.free().getPort());
+    return own(new RedisProcess("--cluster-enabled", "yes", "--cluster-port", bus));
+  }
+
+  @Test
+  void aSentinelAndAReplicaAreRefusedByName(@TempDir Path folder) throws Exception {
+    var sentinel = own(RedisProcess.sentinel(Files.createFile(folder.resolve("sentinel.conf"))));
+    String primaryPort = Integer.toString(redis.address().getPort());
+    var replica = own(new RedisProcess("--replicaof", "127.0.0.1", primaryPort));
+
+    assertThatIOException()
+        .isThrownBy(() -> probe(sentinel.url()))
+        .withMessageContaining("Sentinel");
+    assertThatIOException()
+        .isThrownBy(() -> probe(sentinel.url() + "/2"))
+        .withMessageContaining("Sentinel");
+    assertThatIOException().isThrownBy(() -> probe(replica.url())).withMessageContaining("replica");
   }
 
   private static void probe(String url) throws IOException {

@@ -3,6 +3,7 @@ package levee.testbed.packets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What {@code levee check} says of a secured cluster. */
+/** What {@code levee check} says of a cluster. */
 class CheckupTest extends RigTest {
   private static Identity identity;
   private static Identity stranger;
@@ -79,6 +80,21 @@ class CheckupTest extends RigTest {
         .singleElement()
         .asString()
         .contains("security.node_ca_file");
+  }
+
+  @Test
+  void warnsOfEachRuleForATableThatDoesNotExist(@TempDir Path folder) throws Exception {
+    String rules = "rules:\n- table: [flow, Flow]\n- table: [nothing, débit]\n- priority: low\n";
+    rig(1).withRows(1).withFile(Files.writeString(folder.resolve("levee.yaml"), rules));
+
+    assertThat(Checkup.run(rig.settings()))
+        .filteredOn(finding -> finding.subject().equals("rules"))
+        .allMatch(finding -> finding.status() == Finding.Status.WARN)
+        .extracting(Finding::detail)
+        .satisfiesExactly(
+            detail -> assertThat(detail).contains("\"Flow\"", "did you mean flow?"),
+            detail -> assertThat(detail).contains("\"nothing\""),
+            detail -> assertThat(detail).contains("débit"));
   }
 
   @Test

@@ -17,11 +17,15 @@ import javax.net.ssl.TrustManagerFactory;
 import levee.testbed.process.Child;
 
 /** A fresh self-signed certificate, as PEM files and as a context that shows and trusts it. */
-record Identity(Path certFile, Path keyFile, SSLContext context) {
+public record Identity(Path certFile, Path keyFile, SSLContext context) {
   private static final String SECRET = "changeit";
 
   /** The name is a subject alternative name, such as {@code ip:127.0.0.1}. */
-  static Identity create(Path parent, String name) throws Exception {
+  public static Identity create(Path parent, String name) throws Exception {
+    return create(parent, name, "RSA");
+  }
+
+  static Identity create(Path parent, String name, String keyAlgorithm) throws Exception {
     Path folder = Files.createTempDirectory(parent, "tls");
     Path file = folder.resolve("store.p12");
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
@@ -32,7 +36,7 @@ record Identity(Path certFile, Path keyFile, SSLContext context) {
             "-alias",
             "it",
             "-keyalg",
-            "RSA",
+            keyAlgorithm,
             "-dname",
             "CN=test",
             "-ext",

@@ -14,6 +14,7 @@ import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
+import java.util.List;
 import java.util.Random;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.RiakError;
@@ -168,15 +169,44 @@ class LimitsTest extends RigTest {
 
   @Test
   void aBalancerMustSendItsHeaderAndNobodyElseMay() throws Exception {
-    rig(1).start("proxy_protocol_from", "127.0.0.1");
-    try (Wire bare = rig.connect()) {
-      bare.send(text("no header, only a line\r\n"));
-      assertThat(bare.endsHere()).isTrue();
+    rig(1).start("proxy_protocol_from", "127.0.0.1", "limits.frame_time", "300ms");
+    for (ByteBuf start : List.of(ping(), query(select(1)), text("PROXY TCP4 10."))) {
+      try (Wire bare = rig.connect()) {
+        assertThat(refusal(bare.ask(start), RiakError.SUBMIT)).contains("proxy_protocol_from");
+        assertThat(bare.endsHere()).isTrue();
+      }
     }
+    try (Wire garbled = rig.connect()) {
+      garbled.send(text("PROXY, but only a line\r\n"));
+      assertThat(garbled.endsHere()).isTrue();
+    }
+    await(() -> rig.metric("levee_verdicts_total", "proxy_header") == 4);
     rig.close();
     rig(1).start("proxy_protocol_from", "10.0.0.0/8");
     try (Wire forger = rig.connect()) {
-      refusal(forger.ask(Packets.proxyHeader("10.1.0.7", "10.0.0.1", 8087)), RiakError.SUBMIT);
+      ByteBuf header = Packets.proxyHeader("10.1.0.7", "10.0.0.1", 8087);
+      assertThat(refusal(forger.ask(header), RiakError.SUBMIT))
+          .contains("not in proxy_protocol_from");
     }
+  }
+
+  @Test
+  void aHeaderMayBeCutAnywhereAndNoDamageToItLeavesAClientWaiting() throws Exception {
+    rig(1).start("proxy_protocol_from", "127.0.0.1");
+    Random random = new Random(16);
+    for (int round = 0; round < 40; round++) {
+      ByteBuf header = Packets.proxyHeader("10.1.0.7", "10.0.0.1", 8087);
+      try (Wire client = rig.connect()) {
+        client.sendCut(header.copy(), random);
+        assertThat(client.ask(ping()).code()).isEqualTo(MessageCode.PONG);
+      }
+      try (Wire client = rig.connect()) {
+        int beforeLineEnd = header.readableBytes() - 2;
+        client.send(
+            header.setByte(random.nextInt(beforeLineEnd), 128 + random.nextInt(128)), ping());
+        client.socket().shutdownOutput();
+      }
+    }
+    await(() -> rig.metric("levee_verdicts_total", "proxy_header") == 40);
   }
 }

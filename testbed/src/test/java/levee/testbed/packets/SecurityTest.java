@@ -136,8 +136,22 @@ class SecurityTest extends RigTest {
     assertThat(rig.visits(visit -> visit.mentions("SELECT") && visit.mentions(" 14")))
         .extracting(node::userOf)
         .containsOnly("ann");
-    assertThat(node.offered).isNotEmpty().allMatch(algorithm -> algorithm.endsWith("withRSA"));
+    assertThat(node.offered)
+        .isNotEmpty()
+        .allMatch(algorithm -> algorithm.matches("SHA\\d+with(RSA|ECDSA)"));
     await(() -> rig.admin().get("/ready").statusCode() == 200);
+  }
+
+  @Test
+  void aNodeMayHaveAnEllipticCurveKey(@TempDir Path folder) throws Exception {
+    Identity elliptic = Identity.create(folder, "ip:127.0.0.1", "EC");
+    node = new SecuredNode(rig(1).withRows(10), elliptic);
+    rig.start(secured(elliptic));
+
+    try (Wire client = inTls()) {
+      assertThat(client.ask(login("ann", "ann-secret")).error()).isNull();
+      assertThat(client.ask(query(select(10))).rows()).isEqualTo(10);
+    }
   }
 
   @Test

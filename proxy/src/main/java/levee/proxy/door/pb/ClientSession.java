@@ -244,7 +244,8 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (cause instanceof HAProxyProtocolException) {
-      LOG.debug("no PROXY header from the balancer {}", client.address().getHostAddress());
+      // The decoder has closed the connection, so only the log will have this.
+      client.refuse(ProxyHeaders.missing(), Encoding.PROTOBUF);
     } else if (!(cause instanceof IOException || cause.getCause() instanceof SSLException)) {
       LOG.warn("closing the connection of {}", client.address().getHostAddress(), cause);
     }

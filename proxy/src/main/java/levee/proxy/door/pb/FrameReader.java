@@ -109,7 +109,8 @@ final class FrameReader {
     if (size == Frames.LENGTH_BYTES) {
       end(new Inbound.Empty());
     } else if (size > limits.frameBytes()) {
-      end(new Inbound.Fatal(tooLarge(size)));
+      boolean header = ProxyHeaders.isStart(frame.getInt(frame.readerIndex()));
+      end(new Inbound.Fatal(header ? ProxyHeaders.unexpected() : tooLarge(size)));
     } else {
       fill(frame, chunk, Frames.HEADER_BYTES);
       gatherBody(frame, chunk, (int) size);

@@ -10,7 +10,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.codec.haproxy.HAProxyMessageDecoder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -121,7 +120,7 @@ public final class ProtobufDoor {
     ClientSession session = new ClientSession(channel, connections, limits, budget, router, log);
     InetAddress peer = channel.remoteAddress().getAddress();
     if (balancers.stream().anyMatch(network -> network.contains(peer))) {
-      channel.pipeline().addLast(new HAProxyMessageDecoder());
+      channel.pipeline().addLast(new ProxyHeaders(limits.frameTime(), session::turnAway));
     }
     channel.pipeline().addLast(session);
     if (clients.size() < limits.connections()) {
