@@ -189,6 +189,13 @@ public final class Admission {
     outbox.deliver();
   }
 
+  /** Charges what this instance's open connections keep on a node, in place of the last figure. */
+  public void setConnectionBytes(int node, long bytes) {
+    synchronized (lock) {
+      nodes.get(node).memory.setConnectionBytes(bytes);
+    }
+  }
+
   /** Lets time act: charges fade, holds end and deadlines pass. Call it every 20 ms or so. */
   public void tick() {
     synchronized (lock) {

@@ -67,6 +67,7 @@ final class NodeMemory {
   private long largeExcessBytes;
   private PeerView.Share share = PeerView.Share.WHOLE;
   private long peersSmallLingeringBytes;
+  private long connectionBytes;
 
   NodeMemory(AdmissionLimits limits) {
     this.limits = limits;
@@ -133,6 +134,10 @@ final class NodeMemory {
   void setFleet(PeerView.Share share, long peersSmallLingeringBytes) {
     this.share = share;
     this.peersSmallLingeringBytes = peersSmallLingeringBytes;
+  }
+
+  void setConnectionBytes(long bytes) {
+    connectionBytes = bytes;
   }
 
   void addExcess(Lane lane, long bytes) {
@@ -314,7 +319,7 @@ final class NodeMemory {
   }
 
   long lingeringBytes() {
-    return lingering.bytes() + peersSmallLingeringBytes;
+    return lingering.bytes() + peersSmallLingeringBytes + connectionBytes;
   }
 
   /** What this instance's own small queries have left. */

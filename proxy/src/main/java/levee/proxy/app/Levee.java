@@ -23,6 +23,7 @@ import levee.proxy.cluster.Cluster;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.SecuritySettings;
 import levee.proxy.cluster.ServiceAccount;
+import levee.proxy.cluster.StatementPools;
 import levee.proxy.cluster.Transport;
 import levee.proxy.cluster.TrustCheck;
 import levee.proxy.cluster.ZoneSource;
@@ -54,6 +55,10 @@ import org.slf4j.LoggerFactory;
 public final class Levee implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Levee.class);
   private static final Duration ADMISSION_TICK = Duration.ofMillis(20);
+  private static final Duration CONNECTIONS_TICK = Duration.ofMillis(100);
+
+  /** Of a node's headroom, what its connections may keep so that fewer need be opened. */
+  private static final double CONNECTIONS_SHARE = 0.1;
 
   private final ServerSettings settings;
   private final Lifecycle lifecycle;
@@ -115,7 +120,11 @@ public final class Levee implements AutoCloseable {
     Cluster cluster = new Cluster(nodes, settings.upstream(), security, transport, resolver, clock);
     cluster.start(feed, metrics);
     Connector connector = cluster.connector();
+    chargeConnections(connector.pools(), admission);
     ServiceAccount account = new ServiceAccount(connector, transport.loops().next());
+    if (security != null) {
+      account.warmUp();
+    }
     ZoneSource zones =
         security == null ? ZoneSource.byExplain(account) : ZoneSource.byCoverage(account);
     Catalog catalog = new Catalog(account::lookUp, zones, clock);
@@ -197,6 +206,18 @@ public final class Levee implements AutoCloseable {
         .route("POST", "/api/v1/explain", new ExplainRoute(queries, account, clock))
         .start();
     LOG.info("listening on {} ({}), admin on {}", address, transport.name(), admin.address());
+  }
+
+  private void chargeConnections(StatementPools pools, Admission admission) {
+    lifecycle.repeat(
+        "connections",
+        CONNECTIONS_TICK,
+        () -> {
+          for (int node = 0; node < settings.nodes().size(); node++) {
+            admission.setConnectionBytes(node, pools.keptBytes(node));
+          }
+          pools.allow(admission.ceilingBytes(CONNECTIONS_SHARE));
+        });
   }
 
   private HeadroomPoller startPolling(AdmissionFeed feed, PeakWatcher peaks) throws IOException {

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import levee.proxy.config.HostPort;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class Connector {
   private final Topology topology;
   private final UpstreamSettings settings;
   private final @Nullable NodeSecurity security;
+  private final StatementPools pools;
 
   public Connector(
       Transport transport,
@@ -45,6 +47,7 @@ public final class Connector {
       UpstreamSettings settings,
       @Nullable NodeSecurity security) {
     this.security = security;
+    this.pools = new StatementPools(nodes.size(), security != null);
     this.nodes = List.copyOf(nodes);
     this.topology = topology;
     this.fastestPings =
@@ -70,6 +73,10 @@ public final class Connector {
 
   public Topology topology() {
     return topology;
+  }
+
+  public StatementPools pools() {
+    return pools;
   }
 
   public HostPort address(int node) {
@@ -176,6 +183,7 @@ public final class Connector {
       EventLoop loop, int node, LongSupplier timeoutNanos) {
     long generation = topology.generation(node);
     Runnable onNetworkError = () -> topology.onNetworkError(node, generation);
+    LongConsumer onKeptChange = bytes -> pools.addKept(node, bytes);
     InetSocketAddress address = resolved.get(node);
     if (address.isUnresolved()) {
       return CompletableFuture.failedFuture(
@@ -192,7 +200,9 @@ public final class Connector {
                   protected void initChannel(Channel channel) {
                     channel
                         .pipeline()
-                        .addLast(new NodeConnection(node, channel, timeoutNanos, onNetworkError));
+                        .addLast(
+                            new NodeConnection(
+                                node, channel, timeoutNanos, onNetworkError, onKeptChange));
                   }
                 })
             .connect(address);

@@ -7,6 +7,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MalformedFrameException;
@@ -26,7 +27,10 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
   private static final String CRASH = "Error processing ";
 
   /** Later queries shrink a heap of this size in Riak. A larger one stays until it is closed. */
-  private static final long MAX_KEPT_BYTES = 1_500_000;
+  private static final long MAX_SHRINKING_BYTES = 1_600_000;
+
+  /** What any statement leaves there. The estimate moves in such steps, and so seldom. */
+  private static final long MIN_KEPT_BYTES = 260_000;
 
   /** The connection's process in Riak keeps this many times the size of a query's reply. */
   private static final int KEPT_PER_PROTOBUF_BYTE = 50;
@@ -70,15 +74,23 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
   private final int node;
   private final Channel channel;
   private final Runnable onNetworkError;
+  private final LongConsumer onKeptChange;
   private final ReplyTimeout timeout;
   private final LateFlush flush;
   private @Nullable Call call;
+  private long keptBytes;
 
-  NodeConnection(int node, Channel channel, LongSupplier timeoutNanos, Runnable onNetworkError) {
+  NodeConnection(
+      int node,
+      Channel channel,
+      LongSupplier timeoutNanos,
+      Runnable onNetworkError,
+      LongConsumer onKeptChange) {
     this.node = node;
     this.channel = channel;
     this.flush = new LateFlush(channel);
     this.onNetworkError = onNetworkError;
+    this.onKeptChange = onKeptChange;
     this.timeout = new ReplyTimeout(channel.eventLoop(), timeoutNanos, this::onTimeout);
   }
 
@@ -92,6 +104,16 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
 
   boolean isIdle() {
     return call == null && channel.isActive();
+  }
+
+  /** Whether it is open, and has carried a statement. */
+  boolean keepsMemory() {
+    return keptBytes > 0;
+  }
+
+  /** Whether it keeps more of the node's memory than later statements will free. */
+  boolean isBloated() {
+    return keptBytes > MAX_SHRINKING_BYTES;
   }
 
   /** Takes over the request. Completes after the last chunk, or with a {@link NodeException}. */
@@ -110,8 +132,12 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
 
   /** Sends a request whose reply is one small frame; see {@link WholeReply#frame}. */
   CompletableFuture<ByteBuf> ask(ByteBuf request) {
+    return ask(request, ReplyKind.SINGLE);
+  }
+
+  CompletableFuture<ByteBuf> ask(ByteBuf request, ReplyKind kind) {
     WholeReply reply = new WholeReply();
-    return send(request, ReplyKind.SINGLE, reply).thenApply(reply::frame);
+    return send(request, kind, reply).thenApply(reply::frame);
   }
 
   void close() {
@@ -146,6 +172,7 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
         var unused = channel.close();
       } else {
         channel.config().setAutoRead(true);
+        noteKept(current, summary);
       }
     }
     try {
@@ -166,13 +193,25 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
    */
   private static boolean isSpoiledBy(Call call, ReplySummary summary) {
     RiakError error = summary.error();
-    if (error != null) {
-      return summary.timedOut()
-          || call.kind == ReplyKind.STREAM
-          || error.message().startsWith(CRASH);
+    return error != null
+        && (summary.timedOut()
+            || call.kind == ReplyKind.STREAM
+            || error.message().startsWith(CRASH));
+  }
+
+  private void noteKept(Call ended, ReplySummary summary) {
+    if (ended.kind == ReplyKind.QUERY) {
+      long bytes = summary.bytes() * (ended.ttb ? KEPT_PER_TTB_BYTE : KEPT_PER_PROTOBUF_BYTE);
+      long rounded = (bytes / MIN_KEPT_BYTES + 1) * MIN_KEPT_BYTES;
+      setKept(isBloated() ? Math.max(keptBytes, rounded) : rounded);
     }
-    long keptBytes = summary.bytes() * (call.ttb ? KEPT_PER_TTB_BYTE : KEPT_PER_PROTOBUF_BYTE);
-    return call.kind == ReplyKind.QUERY && keptBytes > MAX_KEPT_BYTES;
+  }
+
+  private void setKept(long bytes) {
+    if (bytes != keptBytes) {
+      onKeptChange.accept(bytes - keptBytes);
+      keptBytes = bytes;
+    }
   }
 
   @Override
@@ -210,6 +249,7 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
     Call failed = call;
     call = null;
     timeout.stop();
+    setKept(0);
     var unused = channel.close();
     if (failed != null) {
       failed.ended.completeExceptionally(

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.EventLoop;
@@ -20,14 +21,15 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import levee.protocol.wire.Frames;
+import levee.protocol.wire.Logins;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplySummary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection pool of one credential: a client's, or the service account's. A connection is
- * opened when no idle one leads to the node, and is logged in like the others. It is used only on
- * its event loop, where its futures complete.
+ * The connections of one client, or of the service account. A request uses its own, or borrows one
+ * from the {@link StatementPool} of its login. One is opened when no idle one leads to the node,
+ * and is logged in like the others. It is used only on its event loop, where its futures complete.
  */
 public final class NodeConnections {
   private static final int MAX_IN_USE = 32;
@@ -47,6 +49,7 @@ public final class NodeConnections {
   /** Requests that set a connection's state, by message code, to repeat on each new connection. */
   private final Map<Integer, byte[]> greeting = new LinkedHashMap<>();
 
+  private @Nullable StatementPool pool;
   private int inUse;
   private int home = Topology.NONE;
   private @Nullable NodeConnection lastSent;
@@ -83,9 +86,14 @@ public final class NodeConnections {
    * @param request gives a frame for this pool to release, once there is a connection for it
    */
   public CompletableFuture<ReplySummary> send(
-      int node, Supplier<ByteBuf> request, ReplyKind kind, ReplyReceiver receiver) {
+      int node,
+      ConnectionChoice choice,
+      Supplier<ByteBuf> request,
+      ReplyKind kind,
+      ReplyReceiver receiver) {
     return use(
         node,
+        choice,
         connection -> {
           lastSent = connection;
           return connection.send(request.get(), kind, receiver);
@@ -94,12 +102,18 @@ public final class NodeConnections {
 
   /** Sends a request that scans nothing and has a small reply; see {@link WholeReply#frame}. */
   CompletableFuture<ByteBuf> ask(int node, Supplier<ByteBuf> request) {
+    return ask(node, ConnectionChoice.OWN, ReplyKind.SINGLE, request);
+  }
+
+  private CompletableFuture<ByteBuf> ask(
+      int node, ConnectionChoice choice, ReplyKind kind, Supplier<ByteBuf> request) {
     return use(
         node,
+        choice,
         connection -> {
           var timer = loop.schedule(connection::onTimeout, LOOK_UP_TIMEOUT.toNanos(), NANOSECONDS);
           return connection
-              .ask(request.get())
+              .ask(request.get(), kind)
               .whenComplete((reply, failure) -> timer.cancel(false));
         });
   }
@@ -108,20 +122,23 @@ public final class NodeConnections {
    * As {@link #ask}, of any healthy node. If the connection fails or the answer is slow, it is
    * asked once more, of another node if there is one, and the first answer counts.
    */
-  CompletableFuture<ByteBuf> lookUp(int preferred, Supplier<ByteBuf> request) {
+  CompletableFuture<ByteBuf> lookUp(int preferred, ReplyKind kind, Supplier<ByteBuf> request) {
     return connector
         .awaitNode(loop, preferred, Topology.NONE)
-        .thenCompose(node -> askTwiceIfNeeded(node, request));
+        .thenCompose(node -> askTwiceIfNeeded(node, kind, request));
   }
 
-  private CompletableFuture<ByteBuf> askTwiceIfNeeded(int node, Supplier<ByteBuf> request) {
+  private CompletableFuture<ByteBuf> askTwiceIfNeeded(
+      int node, ReplyKind kind, Supplier<ByteBuf> request) {
+    ConnectionChoice choice =
+        kind == ReplyKind.QUERY ? ConnectionChoice.PREFER_POOLED : ConnectionChoice.PREFER_OWN;
     CompletableFuture<Boolean> again = new CompletableFuture<>();
     var timer = loop.schedule(() -> again.complete(true), SLOW_LOOK_UP.toNanos(), NANOSECONDS);
-    CompletableFuture<ByteBuf> first = ask(node, request);
+    CompletableFuture<ByteBuf> first = ask(node, choice, kind, request);
     CompletableFuture<ByteBuf> second =
         again
             .thenCompose(due -> connector.awaitNode(loop, Topology.NONE, node))
-            .thenCompose(other -> ask(other, request));
+            .thenCompose(other -> ask(other, choice, kind, request));
     CompletableFuture<ByteBuf> answer = new CompletableFuture<>();
     BiConsumer<ByteBuf, @Nullable Throwable> onEnd =
         (reply, failure) -> {
@@ -141,17 +158,44 @@ public final class NodeConnections {
   }
 
   private <T> CompletableFuture<T> use(
-      int node, Function<NodeConnection, CompletableFuture<T>> exchange) {
+      int node, ConnectionChoice choice, Function<NodeConnection, CompletableFuture<T>> exchange) {
     if (inUse == MAX_IN_USE) {
       if (waiting.size() == MAX_WAITING) {
         return failedFuture(NodeException.unsent("too many requests wait for a connection", null));
       }
       CompletableFuture<Boolean> turn = new CompletableFuture<>();
       waiting.add(turn);
-      return turn.thenComposeAsync(free -> use(node, exchange), loop);
+      return turn.thenComposeAsync(free -> use(node, choice, exchange), loop);
     }
     inUse++;
-    return connection(node).thenCompose(exchange).whenComplete((reply, failure) -> vacate());
+    return connection(node, choice)
+        .thenCompose(
+            connection ->
+                exchange.apply(connection).whenComplete((reply, failure) -> putAway(connection)))
+        .whenComplete((reply, failure) -> vacate());
+  }
+
+  /** A connection belongs to the pool from its first statement on. */
+  private void putAway(NodeConnection connection) {
+    if (connection.keepsMemory()) {
+      open.remove(connection);
+      pool().put(connection);
+    }
+  }
+
+  private StatementPool pool() {
+    if (pool == null) {
+      byte[] login = greeting.getOrDefault(Logins.CODE, new byte[0]);
+      pool = connector.pools().join(loop, ByteString.copyFrom(login));
+    }
+    return pool;
+  }
+
+  private void leavePool() {
+    if (pool != null) {
+      pool.leave();
+      pool = null;
+    }
   }
 
   private void vacate() {
@@ -161,12 +205,29 @@ public final class NodeConnections {
     }
   }
 
-  private CompletableFuture<NodeConnection> connection(int node) {
+  private CompletableFuture<NodeConnection> connection(int node, ConnectionChoice choice) {
+    NodeConnection own = idleOwn(node);
+    boolean mayBorrow =
+        choice == ConnectionChoice.PREFER_POOLED
+            || (choice == ConnectionChoice.PREFER_OWN && own == null);
+    NodeConnection borrowed = mayBorrow && !closed ? pool().take(node) : null;
+    if (borrowed != null) {
+      open.add(borrowed);
+      return completedFuture(borrowed);
+    }
+    return own != null ? completedFuture(own) : openOwn(node);
+  }
+
+  private @Nullable NodeConnection idleOwn(int node) {
     for (int i = 0; i < open.size(); i++) {
       if (open.get(i).node() == node && open.get(i).isIdle()) {
-        return completedFuture(open.get(i));
+        return open.get(i);
       }
     }
+    return null;
+  }
+
+  private CompletableFuture<NodeConnection> openOwn(int node) {
     open.removeIf(connection -> !connection.channel().isActive());
     return connector
         .open(loop, node, () -> connector.replyTimeout(node).toNanos(), greeting.values())
@@ -188,6 +249,7 @@ public final class NodeConnections {
   /** Notes a request that has just set the state of its connection, which the others now lack. */
   public void remember(ByteBuf request) {
     greeting.put(Frames.code(request), ByteBufUtil.getBytes(request));
+    leavePool();
     List.copyOf(open).stream()
         .filter(each -> !each.equals(lastSent))
         .forEach(NodeConnection::close);
@@ -201,5 +263,6 @@ public final class NodeConnections {
   public void close() {
     closed = true;
     disconnect();
+    leavePool();
   }
 }

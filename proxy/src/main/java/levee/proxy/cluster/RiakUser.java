@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.LongSupplier;
 import levee.protocol.sql.SqlWriter;
+import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.RiakError;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,7 @@ public final class RiakUser {
     return connections
         .lookUp(
             connections.home(Topology.NONE),
+            ReplyKind.QUERY,
             () -> ServiceAccount.query(SqlWriter.permissionProbe(table)))
         .handle((reply, failure) -> denialIn(table, failure));
   }

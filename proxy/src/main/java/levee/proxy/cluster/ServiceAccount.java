@@ -15,7 +15,10 @@ import java.util.function.Supplier;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
 import levee.protocol.wire.Encoding;
+import levee.protocol.wire.Frames;
+import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.QueryFrames;
+import levee.protocol.wire.ReplyKind;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +44,12 @@ public final class ServiceAccount {
     return connections;
   }
 
+  /** Logs in ahead of the first look-up, which a query waits for. A failure is left to that. */
+  public void warmUp() {
+    var unused =
+        lookUp(Topology.NONE, () -> Frames.empty(ByteBufAllocator.DEFAULT, MessageCode.PING));
+  }
+
   /** Asks one node, healthy or not. */
   public CompletableFuture<Result> ask(int node, ByteString sql) {
     return ask(node, () -> query(sql)).thenApply(Results::read);
@@ -52,11 +61,12 @@ public final class ServiceAccount {
 
   /** Asks as {@link NodeConnections#lookUp} does. */
   public CompletableFuture<Result> lookUp(int preferred, ByteString sql) {
-    return lookUp(preferred, () -> query(sql)).thenApply(Results::read);
+    return onLoop(() -> connections.lookUp(preferred, ReplyKind.QUERY, () -> query(sql)))
+        .thenApply(Results::read);
   }
 
   CompletableFuture<ByteBuf> lookUp(int preferred, Supplier<ByteBuf> request) {
-    return onLoop(() -> connections.lookUp(preferred, request));
+    return onLoop(() -> connections.lookUp(preferred, ReplyKind.SINGLE, request));
   }
 
   static ByteBuf query(ByteString sql) {

@@ -21,6 +21,7 @@ import levee.model.ledger.Grant;
 import levee.model.ledger.Reservation;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplySummary;
+import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeException;
 import levee.proxy.cluster.ReplyReceiver;
@@ -140,7 +141,12 @@ public final class Dispatcher {
         run = peaks.started(query.price());
         return caller
             .connections()
-            .send(reservation.node(), query.frame(), ReplyKind.QUERY, this)
+            .send(
+                reservation.node(),
+                ConnectionChoice.PREFER_POOLED,
+                query.frame(),
+                ReplyKind.QUERY,
+                this)
             .handle(this::settle);
       } catch (RuntimeException bug) {
         reservation.release(Ending.UNSENT);

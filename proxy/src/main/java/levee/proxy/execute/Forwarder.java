@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplySummary;
+import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.NodeException;
@@ -22,7 +23,11 @@ public final class Forwarder {
    * @param frame gives the request anew for each try
    */
   public record Forwarded(
-      Supplier<ByteBuf> frame, ReplyKind kind, Resend resend, ReplyRelay.Hold hold) {}
+      Supplier<ByteBuf> frame,
+      ConnectionChoice choice,
+      ReplyKind kind,
+      Resend resend,
+      ReplyRelay.Hold hold) {}
 
   /** Looks at a reply that has ended, before what is held of it is written. */
   @FunctionalInterface
@@ -64,7 +69,7 @@ public final class Forwarder {
   private static CompletableFuture<ReplySummary> send(
       Forwarded request, int node, NodeConnections connections, ReplyRelay relay, Retries retries) {
     return connections
-        .send(node, request.frame(), request.kind(), relay)
+        .send(node, request.choice(), request.frame(), request.kind(), relay)
         .exceptionallyCompose(
             failure -> {
               if (!(Failures.unwrap(failure) instanceof NodeException lost)) {

@@ -21,6 +21,7 @@ import levee.protocol.wire.ReplySummary;
 import levee.protocol.wire.Request;
 import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Catalog;
+import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.Failures;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PricedQuery;
@@ -225,7 +226,12 @@ public final class QueryRunner {
 
     private CompletableFuture<QueryOutcome> relay(Resend resend, Forwarder.Review review) {
       var forwarded =
-          new Forwarder.Forwarded(request.frame(), ReplyKind.QUERY, resend, ReplyRelay.Hold.SMALL);
+          new Forwarder.Forwarded(
+              request.frame(),
+              ConnectionChoice.PREFER_POOLED,
+              ReplyKind.QUERY,
+              resend,
+              ReplyRelay.Hold.SMALL);
       return parts
           .forwarder()
           .forward(forwarded, caller.connections(), sink, review)

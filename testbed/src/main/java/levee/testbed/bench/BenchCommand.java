@@ -6,6 +6,7 @@ import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +35,7 @@ public final class BenchCommand implements Callable<Integer> {
   private enum Work {
     SMALL,
     PUTS,
+    MEDIUM,
     LARGE,
     MIXED,
     IDLE,
@@ -41,6 +43,8 @@ public final class BenchCommand implements Callable<Integer> {
     MICRO,
     SOAK
   }
+
+  private static final Set<Work> COMPARED = EnumSet.range(Work.SMALL, Work.MIXED);
 
   /** A row takes 100 bytes in TTB, and 62 in protobuf. */
   private static final int ROWS_OF_4_MB = 40_000;
@@ -54,8 +58,8 @@ public final class BenchCommand implements Callable<Integer> {
       names = "--work",
       split = ",",
       description =
-          "small, puts, large, mixed, idle, start, micro, soak."
-              + " Default: all but mixed and soak; with --node, mixed and large.")
+          "small, puts, medium, large, mixed, idle, start, micro, soak."
+              + " Default: all but medium, mixed and soak; with --node, mixed and large.")
   Set<Work> works = EnumSet.noneOf(Work.class);
 
   @Option(
@@ -64,6 +68,14 @@ public final class BenchCommand implements Callable<Integer> {
       converter = Addresses.Converter.class,
       description = "A real node with raised limits and 2 GB free. Default: answers from memory.")
   @Nullable InetSocketAddress realNode;
+
+  @Option(
+      names = "--secured",
+      paramLabel = "FILE",
+      description =
+          "For a node with security on: Levee's settings file, with a security section."
+              + " The load logs in as its user, who must also create tables and put.")
+  @Nullable Path secured;
 
   @Option(names = "--connections", split = ",", description = "For small queries (1,16,256).")
   List<Integer> connections = List.of(1, 16, 256);
@@ -97,17 +109,24 @@ public final class BenchCommand implements Callable<Integer> {
     if (works.isEmpty()) {
       works =
           realNode == null
-              ? EnumSet.complementOf(EnumSet.of(Work.MIXED, Work.SOAK))
+              ? EnumSet.complementOf(EnumSet.of(Work.MEDIUM, Work.MIXED, Work.SOAK))
               : EnumSet.of(Work.MIXED, Work.LARGE);
     }
+    if (secured != null && (realNode == null || !COMPARED.containsAll(works))) {
+      throw new IllegalArgumentException(
+          "--secured needs --node, and takes only small, puts, medium, large and mixed");
+    }
+    Login login = secured == null ? null : new Login(secured);
     out.printf(
         "%s; %d cores, Java %s%n%n",
-        realNode == null ? "A backend that answers from memory" : "A real node",
+        realNode == null
+            ? "A backend that answers from memory"
+            : login == null ? "A real node" : "A secured node",
         Runtime.getRuntime().availableProcessors(),
         Runtime.version());
     try (var rig =
-        new Rig(realNode, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB, trustCounts)) {
-      if (!Collections.disjoint(works, EnumSet.range(Work.SMALL, Work.MIXED))) {
+        new Rig(realNode, login, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB, trustCounts)) {
+      if (!Collections.disjoint(works, COMPARED)) {
         compare(rig, plan, trials(rig.scripts()));
       }
       if (hasHugeReply()) {
@@ -151,7 +170,7 @@ public final class BenchCommand implements Callable<Integer> {
 
   private void compare(Rig rig, Comparison.Plan plan, List<Trial> trials, String... flags)
       throws IOException, InterruptedException {
-    try (var load = new Load();
+    try (var load = rig.newLoad();
         var haproxy = new HaproxyProcess(rig.address());
         var levee = rig.start(flags)) {
       List<Front> fronts =
@@ -195,6 +214,9 @@ public final class BenchCommand implements Callable<Integer> {
     }
     if (works.contains(Work.MIXED)) {
       trials.add(new Trial("mixed, 16", scripts.mixed(), 16));
+    }
+    if (works.contains(Work.MEDIUM)) {
+      trials.add(new Trial("medium, 16", scripts.medium(), 16));
     }
     if (works.contains(Work.LARGE)) {
       trials.add(large("TTB", scripts.large(Encoding.TTB, ROWS_OF_4_MB)));

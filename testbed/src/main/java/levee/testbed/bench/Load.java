@@ -15,7 +15,9 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -23,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import levee.proxy.cluster.Transport;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A closed loop on one thread: each connection sends the script's next request as soon as its last
@@ -38,6 +41,15 @@ final class Load implements AutoCloseable {
   record Metered(Run run, Duration cpu) {}
 
   private final Transport transport = Transport.start(1);
+  private final @Nullable Login login;
+
+  /** A login costs a node more than a whole round does, so these serve round after round. */
+  private final Map<InetSocketAddress, List<Channel>> loggedIn = new HashMap<>();
+
+  /** The login is null unless the fronts are secured. */
+  Load(@Nullable Login login) {
+    this.login = login;
+  }
 
   /** The first call of each connection opens the front's way to the node, and is not counted. */
   Run run(InetSocketAddress front, List<Call> script, int connections, Duration length)
@@ -51,32 +63,48 @@ final class Load implements AutoCloseable {
     List<Caller> callers = new ArrayList<>();
     try {
       for (int i = 0; i < connections; i++) {
-        callers.add(connect(front.address(), state));
+        Channel channel =
+            login == null ? connect(front.address()) : secured(login, front.address(), i);
+        callers.add(state.callerOn(channel));
       }
       state.go(callers, Duration.ZERO);
       Duration cpuBefore = front.cpu();
       Run run = state.go(callers, length);
       return new Metered(run, front.cpu().minus(cpuBefore));
     } finally {
-      callers.forEach(caller -> caller.channel.close().syncUninterruptibly());
+      if (login == null) {
+        callers.forEach(caller -> caller.channel.close().syncUninterruptibly());
+      }
     }
   }
 
-  private Caller connect(InetSocketAddress front, State state) throws InterruptedException {
-    Channel channel =
-        new Bootstrap()
-            .group(transport.loops())
-            .channel(transport.channel())
-            .option(
-                ChannelOption.RECVBUF_ALLOCATOR,
-                new AdaptiveRecvByteBufAllocator(2048, 2048, 1 << 18))
-            .handler(new ChannelInboundHandlerAdapter())
-            .connect(front)
-            .sync()
-            .channel();
-    var caller = new Caller(channel, state);
-    channel.pipeline().addLast(caller);
-    return caller;
+  private Channel connect(InetSocketAddress front) throws InterruptedException {
+    return new Bootstrap()
+        .group(transport.loops())
+        .channel(transport.channel())
+        .option(
+            ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(2048, 2048, 1 << 18))
+        .handler(new ChannelInboundHandlerAdapter())
+        .connect(front)
+        .sync()
+        .channel();
+  }
+
+  private Channel secured(Login as, InetSocketAddress front, int index)
+      throws IOException, InterruptedException {
+    List<Channel> channels = loggedIn.computeIfAbsent(front, none -> new ArrayList<>());
+    if (index == channels.size()) {
+      Channel channel = connect(front);
+      callOnce(channel, Login.START_TLS);
+      callOnce(channel, as.encrypt(channel));
+      channels.add(channel);
+    }
+    return channels.get(index);
+  }
+
+  private void callOnce(Channel channel, Call call) throws IOException, InterruptedException {
+    var state = new State(List.of(call));
+    state.go(List.of(state.callerOn(channel)), Duration.ZERO);
   }
 
   /** Shared by a run's connections, on the loop. */
@@ -110,6 +138,13 @@ final class Load implements AutoCloseable {
       } catch (ExecutionException | TimeoutException e) {
         throw new IOException("the load failed: " + Objects.requireNonNullElse(e.getCause(), e), e);
       }
+    }
+
+    /** It takes the place of the channel's last handler. */
+    Caller callerOn(Channel channel) {
+      var caller = new Caller(channel, this);
+      channel.pipeline().replace(channel.pipeline().last(), null, caller);
+      return caller;
     }
 
     Call nextCall() {

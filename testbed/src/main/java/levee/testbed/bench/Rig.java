@@ -26,10 +26,17 @@ final class Rig implements AutoCloseable {
   private final InetSocketAddress address;
   private final RiakConnection node;
   private final boolean trustCounts;
+  private final @Nullable Login login;
 
   /** With a real node, the load goes to the node itself. */
-  Rig(@Nullable InetSocketAddress realNode, int longRows, boolean trustCounts) throws IOException {
+  Rig(
+      @Nullable InetSocketAddress realNode,
+      @Nullable Login login,
+      int longRows,
+      boolean trustCounts)
+      throws IOException {
     this.trustCounts = trustCounts;
+    this.login = login;
     if (realNode == null) {
       standIn = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
       standIn.setHeadroom(1L << 50);
@@ -39,7 +46,7 @@ final class Rig implements AutoCloseable {
     } else {
       standIn = null;
       backend = null;
-      node = new RiakConnection(realNode);
+      node = login == null ? new RiakConnection(realNode) : login.connect(realNode);
       address = realNode;
     }
     Gauges.load(node, longRows);
@@ -47,6 +54,10 @@ final class Rig implements AutoCloseable {
 
   InetSocketAddress address() {
     return address;
+  }
+
+  Load newLoad() {
+    return new Load(login);
   }
 
   Scripts scripts() {
@@ -57,6 +68,7 @@ final class Rig implements AutoCloseable {
   LeveeProcess start(String... moreFlags) throws IOException, InterruptedException {
     List<String> flags = new ArrayList<>(List.of("--budget", backend == null ? "4GB" : "1TB"));
     flags.addAll(List.of(moreFlags));
+    flags.addAll(login == null ? List.of() : login.flags());
     Map<String, String> settings = new HashMap<>(backend == null ? Map.of() : UNCAPPED);
     settings.put("LEVEE_ROWS_TRUST_COUNTS", String.valueOf(trustCounts));
     LeveeProcess levee = LeveeProcess.launch(address, flags, settings);

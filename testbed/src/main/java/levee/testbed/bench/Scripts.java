@@ -71,6 +71,16 @@ final class Scripts {
     return calls;
   }
 
+  /** Replies that bloat their connection on a node: 600 rows in protobuf, and 5,000 in TTB. */
+  List<Call> medium() throws IOException {
+    List<Call> calls = new ArrayList<>();
+    for (int i = 0; i < 20; i++) {
+      calls.add(large(Encoding.PROTOBUF, 1000 * i, 600));
+      calls.add(large(Encoding.TTB, 1000 * i, 5000));
+    }
+    return calls;
+  }
+
   private Call large(Encoding encoding, int firstRow, int rows) throws IOException {
     // Levee asks for many rows in TTB, whatever the client speaks.
     Call inTtb = call(Gauges.query(Encoding.TTB, Gauges.LONG_STATION, firstRow, rows));

@@ -20,14 +20,20 @@ public final class RiakConnection implements AutoCloseable {
   /** Longer than a node with raised limits works on a query. */
   private static final Duration READ_TIMEOUT = Duration.ofMinutes(3);
 
-  private final FrameSocket socket;
+  /** Puts a layer, such as TLS, on a connected socket. */
+  @FunctionalInterface
+  public interface Layer {
+    Socket over(Socket plain) throws IOException;
+  }
+
+  private final Socket raw = new Socket();
+  private FrameSocket socket;
 
   public RiakConnection(InetSocketAddress address) throws IOException {
     this(address, READ_TIMEOUT);
   }
 
   public RiakConnection(InetSocketAddress address, Duration readTimeout) throws IOException {
-    var raw = new Socket();
     try {
       raw.setSoTimeout(Math.toIntExact(readTimeout.toMillis()));
       raw.connect(address, raw.getSoTimeout());
@@ -43,6 +49,11 @@ public final class RiakConnection implements AutoCloseable {
    */
   public void send(ByteBuf frames) throws IOException {
     socket.write(frames);
+  }
+
+  /** Later frames go through this layer. */
+  public void wrap(Layer layer) throws IOException {
+    socket = new FrameSocket(layer.over(raw));
   }
 
   public Reply receive() throws IOException {

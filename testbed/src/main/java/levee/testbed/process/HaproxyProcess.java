@@ -38,7 +38,9 @@ public final class HaproxyProcess implements AutoCloseable {
 
   private boolean relays() throws IOException {
     try (var connection = new RiakConnection(address)) {
-      return connection.ping().code() == MessageCode.PONG;
+      // A secured node answers with an error.
+      int code = connection.ping().code();
+      return code == MessageCode.PONG || code == MessageCode.ERROR;
     }
   }
 

@@ -16,8 +16,8 @@ class LoadTest {
 
   @Test
   void theMixedScriptIsAnsweredFromMemory() throws Exception {
-    try (var rig = new Rig(null, 11_000, false);
-        var load = new Load()) {
+    try (var rig = new Rig(null, null, 11_000, false);
+        var load = new Load(null)) {
       List<Call> script = rig.scripts().mixed();
       assertThat(load.run(rig.address(), script, 4, BRIEF).latencies().getTotalCount())
           .isGreaterThanOrEqualTo(4);
@@ -26,8 +26,8 @@ class LoadTest {
 
   @Test
   void oneWrongByteFailsTheRun() throws Exception {
-    try (var rig = new Rig(null, 0, false);
-        var load = new Load()) {
+    try (var rig = new Rig(null, null, 0, false);
+        var load = new Load(null)) {
       Call right = rig.scripts().small(Encoding.TTB, 1).get(0);
       ByteBuf other = Unpooled.copiedBuffer(right.reply());
       int last = other.writerIndex() - 1;

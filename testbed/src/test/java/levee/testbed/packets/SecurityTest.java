@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.net.ssl.SSLSocket;
 import levee.protocol.wire.Encoding;
@@ -26,6 +27,7 @@ import levee.protocol.wire.Frames;
 import levee.protocol.wire.Logins;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.RiakError;
+import levee.testbed.client.Puts;
 import levee.testbed.client.Reply;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -173,6 +175,64 @@ class SecurityTest extends RigTest {
     assertThat(rig.visits(visit -> visit.mentions(select(5))))
         .extracting(node::userOf)
         .containsExactly("ann");
+  }
+
+  @Test
+  void neitherLargeRepliesNorPutsCostANewLoginUntilTheConnectionHasRested() throws Exception {
+    start(5000, "budget", "100MB");
+    Reply large;
+    try (Wire direct = rig.connectDirectly()) {
+      large = direct.ask(query(Encoding.PROTOBUF, select(5000)));
+    }
+    rig.on(visit -> visit.mentions("SHOW"), visit -> visit.levee().send(large.frame()));
+    ByteBuf show = query(Encoding.PROTOBUF, "SHOW TABLES");
+    try (Wire client = as("ann")) {
+      client.send(show, Puts.ttb("flow", List.of(Rig.row("b", 0))), show);
+      assertThat(client.receive()).isEqualTo(large);
+      client.receive().requireSuccess();
+      assertThat(client.receive()).isEqualTo(large);
+
+      List<Tap.Visit> logins = rig.visits(visit -> visit.mentions("ann-secret"));
+      assertThat(logins).hasSize(1);
+      await(logins.get(0).connection()::ended);
+      assertThat(client.ask(show)).isEqualTo(large);
+    }
+  }
+
+  @Test
+  void usersShareNeitherAnExecutionNorAConnection() throws Exception {
+    start(
+        5,
+        "threads",
+        "1",
+        "admission.workers",
+        "1",
+        "admission.waiting_places",
+        "0",
+        "max_wait",
+        "1m");
+    CountDownLatch release = new CountDownLatch(1);
+    rig.on(
+        visit -> visit.request().equals(query(select(4))),
+        visit -> {
+          release.await();
+          visit.pass();
+        });
+    try (Wire holds = as("ann");
+        Wire ann = as("ann");
+        Wire bob = as("bob")) {
+      holds.send(query(select(4)));
+      await(() -> !rig.visits(visit -> visit.request().equals(query(select(4)))).isEmpty());
+      ann.send(query(select(5)));
+      bob.send(query(select(5)));
+      await(() -> rig.metric("levee_queries_waiting") == 2);
+      release.countDown();
+      assertThat(ann.receive().rows()).isEqualTo(5);
+      assertThat(bob.receive().rows()).isEqualTo(5);
+    }
+    List<Tap.Visit> asked = rig.visits(visit -> visit.request().equals(query(select(5))));
+    assertThat(asked).extracting(node::userOf).containsExactlyInAnyOrder("ann", "bob");
+    await(() -> asked.stream().allMatch(visit -> visit.connection().ended()));
   }
 
   @Test

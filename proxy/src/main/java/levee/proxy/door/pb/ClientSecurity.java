@@ -10,6 +10,7 @@ import levee.protocol.wire.Frames;
 import levee.protocol.wire.Logins;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.ReplyKind;
+import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.TrustCheck;
 import levee.proxy.execute.Forwarder;
@@ -70,7 +71,11 @@ public final class ClientSecurity {
   private CompletableFuture<?> logIn(Client client, ByteBuf frame, int earlierFailures) {
     return forwarder.forward(
         new Forwarder.Forwarded(
-            frame::retainedDuplicate, ReplyKind.SINGLE, Resend.SAFE, ReplyRelay.Hold.WHOLE),
+            frame::retainedDuplicate,
+            ConnectionChoice.OWN,
+            ReplyKind.SINGLE,
+            Resend.SAFE,
+            ReplyRelay.Hold.WHOLE),
         client.connections(),
         client,
         (summary, reply, resent) -> {

@@ -18,6 +18,7 @@ import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.Request;
 import levee.protocol.wire.RequestReader;
 import levee.protocol.wire.RiakError;
+import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.RiakUser;
 import levee.proxy.cluster.Topology;
@@ -169,6 +170,7 @@ public final class RequestRouter {
     var forwarded =
         new Forwarder.Forwarded(
             frame::retainedDuplicate,
+            ConnectionChoice.of(request),
             request.replyKind(),
             Resend.of(request),
             Coverage.isRequest(request.code()) ? ReplyRelay.Hold.WHOLE : hold);
