@@ -138,7 +138,11 @@ class OperatorIT {
         .filteredOn(finding -> finding.path("status").asText().equals("fail"))
         .extracting(finding -> finding.path("subject").asText())
         .containsExactly(
-            "state_dir", "node " + closed, "headroom of " + good, "headroom of " + closed);
+            "state_dir",
+            "spool.dir",
+            "node " + closed,
+            "headroom of " + good,
+            "headroom of " + closed);
     assertThat(report.at("/settings/state_dir").asText()).isEqualTo(notAFolder);
     assertThat(exit.output())
         .contains("(Connection refused); is Riak running", "Prometheus is unreachable");
