@@ -88,6 +88,8 @@ max_wait: 2s
 #    max_rows: 100_000
 #    priority: low          # background, low, normal or high
 #    oversized: slice
+#    max_wait: 1m
+#    max_stall: 5s
 
 # Requests that Levee cannot price: how many of each may run at once. 0 denies them.
 scans:

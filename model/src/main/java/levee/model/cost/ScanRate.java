@@ -54,6 +54,12 @@ public final class ScanRate {
     return (long) Math.max(0, scanNanos * USUAL_SHARE * configuredPerNano);
   }
 
+  /** The rows that would explain a probe's time if nothing had delayed it. */
+  public long undelayedRows(long nanos, long quanta) {
+    return (long)
+        Math.max(0, (double) (nanos - idleNanos(quanta, 0)) * USUAL_SHARE * perNano(quanta));
+  }
+
   /** What a probe should take on an idle node. */
   public long idleNanos(long quanta, long rows) {
     return FIXED_NANOS

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -26,10 +27,15 @@ public final class Admission {
   /** A slice takes less than this, and a small query may wait for it to end. */
   private static final Duration BRIEF_WORK = Duration.ofMillis(500);
 
+  /** The heap of some 200 narrow rows. Fewer would take more time to ask for than to read. */
+  private static final long LEAST_HEAP_ROOM_BYTES = 150_000;
+
   private final Object lock = new Object();
   private final AdmissionLimits limits;
   private final LongSupplier clock;
   private final List<NodeLedger> nodes;
+  private final VnodeHeaps vnodes;
+  private final Leftovers leftovers;
   private final NodeChooser router;
   private final DenialExplainer denials;
   private final LaneScheduler small;
@@ -48,17 +54,22 @@ public final class Admission {
     }
     this.limits = limits;
     this.clock = nanoClock;
-    this.nodes = IntStream.range(0, nodeCount).mapToObj(i -> new NodeLedger(i, limits)).toList();
+    this.vnodes =
+        new VnodeHeaps(
+            new Ring(Ring.MIN_SIZE * nodeCount, nodeCount), limits.linger().retainedFraction());
+    this.nodes =
+        IntStream.range(0, nodeCount).mapToObj(i -> new NodeLedger(i, limits, vnodes)).toList();
+    this.leftovers = new Leftovers(nodes, vnodes, limits);
     this.candidates = nodes;
-    this.router = new NodeChooser(nodes, limits, this::isQuietWanted);
+    this.router = new NodeChooser(nodes, limits, this::isLargeHeldBack);
     this.denials = new DenialExplainer(limits);
     this.small = dispatcher(Lane.SMALL);
     this.large = dispatcher(Lane.LARGE);
-    this.peers = new PeerCharges(nodes, limits, nanoClock.getAsLong());
+    this.peers = new PeerCharges(nodes, leftovers, limits, nanoClock.getAsLong());
   }
 
-  private boolean isQuietWanted() {
-    return small.hasQuietWaiting();
+  private boolean isLargeHeldBack() {
+    return small.holdsBackLarge();
   }
 
   private LaneScheduler dispatcher(Lane lane) {
@@ -149,6 +160,13 @@ public final class Admission {
     outbox.deliver();
   }
 
+  /** Until it is told, it takes each node to have the vnodes of the smallest ring. */
+  public void onRing(Ring ring) {
+    synchronized (lock) {
+      vnodes.setRing(new Ring(ring.size(), Math.max(ring.nodes(), nodes.size())));
+    }
+  }
+
   /** Joins a fleet, before the first claim. Large claims then wait for the shared ledger too. */
   public void share(SharedLedger ledger) {
     shared = ledger;
@@ -219,26 +237,45 @@ public final class Admission {
 
   /** The highest price that could ever be admitted; above it, a claim is refused at once. */
   public long ceilingBytes(double threshold) {
-    return mostOfAnyNode(memory -> memory.ceilingBytes(threshold));
+    return mostOfAnyNode(node -> node.memory.ceilingBytes(threshold));
   }
 
   /** The highest price of a large query that some node's memory would admit now. */
   public long admissibleBytes(double threshold) {
-    return mostOfAnyNode(memory -> memory.roomBytes(Lane.LARGE, threshold));
+    return mostOfAnyNode(node -> node.memory.roomBytes(Lane.LARGE, threshold));
   }
 
   /** The largest bound of this shape that some node would take after a short wait at most. */
   public long boundRoomBytes(Price bound, boolean large, double threshold) {
-    synchronized (lock) {
-      long most = 0;
-      for (NodeLedger node : candidates) {
-        most =
-            Math.max(
-                most,
-                router.boundRoomBytes(node, bound, large ? Lane.LARGE : Lane.SMALL, threshold));
-      }
-      return most;
+    Lane lane = large ? Lane.LARGE : Lane.SMALL;
+    return mostOfAnyNode(node -> router.boundRoomBytes(node, bound, lane, threshold));
+  }
+
+  /**
+   * How many times too large a heap the query would leave in the vnode workers that it reaches.
+   * Above 1, a run of such queries would take too much of some node's memory for good.
+   *
+   * @param mostBytes the caller's own limit on a heap
+   */
+  public double heapExcess(Price price, Footprint footprint, long mostBytes) {
+    long heapBytes = vnodes.heapBytes(price.otherNodeBytes(), footprint);
+    if (heapBytes <= LEAST_HEAP_ROOM_BYTES) {
+      return 0;
     }
+    synchronized (lock) {
+      long roomBytes = mostBytes;
+      for (NodeLedger node : candidates) {
+        roomBytes =
+            Math.min(
+                roomBytes, node.memory.heapRoomBytes(footprint.quanta(), vnodes.workersPerNode()));
+      }
+      return (double) heapBytes / (double) Math.max(LEAST_HEAP_ROOM_BYTES, roomBytes);
+    }
+  }
+
+  /** What workers keep on the node where that is most. */
+  public long keptBytes() {
+    return mostOfAnyNode(node -> node.memory.keptBytes());
   }
 
   /** Headroom less charges, on the node that has most; empty if no node's headroom is known. */
@@ -255,11 +292,11 @@ public final class Admission {
     }
   }
 
-  private long mostOfAnyNode(ToLongFunction<NodeMemory> figure) {
+  private long mostOfAnyNode(ToLongFunction<NodeLedger> figure) {
     synchronized (lock) {
       long most = 0;
       for (NodeLedger node : candidates) {
-        most = Math.max(most, figure.applyAsLong(node.memory));
+        most = Math.max(most, figure.applyAsLong(node));
       }
       return most;
     }
@@ -290,16 +327,15 @@ public final class Admission {
 
   void correct(Reservation reservation, Price actual) {
     Price reserved = reservation.price();
-    long vnodeBytes = Math.max(0, actual.otherNodeBytes() - reserved.otherNodeBytes());
-    if (actual.bytes() <= reserved.bytes()) {
-      return;
-    }
-    synchronized (lock) {
-      long now = clock.getAsLong();
-      for (NodeLedger node : nodes) {
-        long bytes =
-            node.index == reservation.node() ? actual.bytes() - reserved.bytes() : vnodeBytes;
-        node.memory.lingerLarge(bytes, vnodeBytes, 0, reservation.footprint(), now);
+    if (actual.bytes() > reserved.bytes()) {
+      synchronized (lock) {
+        leftovers.add(
+            reservation.node(),
+            actual,
+            reservation.footprint(),
+            reservation.lane,
+            node -> node == reservation.node() ? reserved.bytes() : reserved.otherNodeBytes(),
+            clock.getAsLong());
       }
     }
   }
@@ -351,28 +387,13 @@ public final class Admission {
         peers.onOwnQueryEnded(now);
       }
     }
-    Footprint footprint = reservation.claim.footprint();
     addTerms(reservation.claim, reservation.lane, coordinator, -1);
-    boolean usedLittle = used.bytes() <= limits.small().maxBytes();
-    if (usedLittle) {
-      coordinator.memory.lingerSmall(used, footprint, now);
-    }
     if (reservation.lane == Lane.SMALL) {
       coordinator.memory.releaseSmall(reservation.price().bytes());
-      if (usedLittle) {
-        return;
-      }
     }
-    for (NodeLedger node : nodes) {
-      long seenBytes =
-          reservation.lane == Lane.SMALL
-              ? 0
-              : node.memory.releaseLarge(reservation.charges.get(node.index));
-      if (!usedLittle) {
-        long bytes = node.index == coordinator.index ? used.bytes() : used.otherNodeBytes();
-        node.memory.lingerLarge(bytes, used.otherNodeBytes(), seenBytes, footprint, now);
-      }
-    }
+    IntToLongFunction seenBytes = leftovers.release(reservation.charges);
+    leftovers.add(
+        coordinator.index, used, reservation.footprint(), reservation.lane, seenBytes, now);
   }
 
   private void dispatch(long now) {

@@ -1,5 +1,7 @@
 package levee.model.ledger;
 
+import java.time.Duration;
+import java.util.Optional;
 import levee.model.cost.Price;
 
 /**
@@ -10,6 +12,7 @@ import levee.model.cost.Price;
  * @param client claims with equal clients share one turn in the queue
  * @param threshold the largest part of a node's available memory that the query may take
  * @param preferredNode used if the query fits there; or {@link #ANY_NODE}
+ * @param maxStall the longest that it may block its node, if that is not the usual limit
  * @param deadlineNanos when to stop waiting, on the admission's clock; a claim that is already past
  *     it is still granted if it need not wait
  */
@@ -20,6 +23,7 @@ public record Claim(
     Object client,
     Priority priority,
     double threshold,
+    Optional<Duration> maxStall,
     int preferredNode,
     long deadlineNanos,
     Footprint footprint) {
@@ -39,6 +43,11 @@ public record Claim(
     NEXT_STEP,
     /** On a node that runs next to nothing else, since it is a probe and its time is its result. */
     QUIET;
+
+    /** Whether it is one of a large query's steps. */
+    public boolean isStep() {
+      return this == FIRST_STEP || this == NEXT_STEP;
+    }
 
     boolean isUnderWay() {
       return this == PROBED || this == NEXT_STEP || this == QUIET;
@@ -66,9 +75,14 @@ public record Claim(
         client,
         priority,
         threshold,
+        Optional.empty(),
         preferredNode,
         deadlineNanos,
         Footprint.UNKNOWN);
+  }
+
+  Duration maxStall(AdmissionLimits limits) {
+    return maxStall.orElse(limits.workers().maxStall());
   }
 
   /** What it may take on its node beyond its price. */

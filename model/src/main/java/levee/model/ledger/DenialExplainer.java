@@ -28,7 +28,7 @@ final class DenialExplainer {
                   "LIMIT or ORDER BY over this many rows would block all queries on the node for"
                       + " %.1f s (at most %.1f s is allowed)",
                   (double) claim.price().stallNanos() / 1e9,
-                  (double) limits.workers().maxStall().toNanos() / 1e9);
+                  (double) claim.maxStall(limits).toNanos() / 1e9);
           case HEADROOM_UNKNOWN ->
               memory.reported() instanceof Headroom.Unknown unknown
                   ? "headroom is unknown (" + unknown.reason() + ")"

@@ -13,11 +13,7 @@ final class FinishedQueries {
     private final long openedNanos;
     long lastNanos;
 
-    /** The reading of the node's {@link WorkerHeapTurnover} at that time. */
-    double turnoverBytes;
-
     double totalBytes;
-    double largestBytes;
 
     /** Each query's bytes, times the level at which a run of such queries stops adding memory. */
     double weightedLevel;
@@ -27,31 +23,31 @@ final class FinishedQueries {
       this.lastNanos = openedNanos;
     }
 
-    private void add(double total, double largest, double weighted) {
+    private void add(double total, double weighted) {
       totalBytes += total;
-      largestBytes = Math.max(largestBytes, largest);
+
       weightedLevel += weighted;
     }
   }
 
   private final ArrayDeque<Bucket> buckets = new ArrayDeque<>();
 
-  void add(double bytes, double levelBytes, double turnoverBytes, long nowNanos) {
+  void add(double bytes, double levelBytes, long nowNanos) {
     Bucket bucket = buckets.peekLast();
     if (bucket == null || nowNanos - bucket.openedNanos >= BUCKET_NANOS) {
       bucket = new Bucket(nowNanos);
       buckets.addLast(bucket);
       if (buckets.size() > MAX_BUCKETS) {
         Bucket oldest = buckets.removeFirst();
-        buckets.getFirst().add(oldest.totalBytes, oldest.largestBytes, oldest.weightedLevel);
+        buckets.getFirst().add(oldest.totalBytes, oldest.weightedLevel);
       }
     }
     // Another instance's query may be reported late, and must not make the others look older.
     if (nowNanos - bucket.lastNanos > 0) {
       bucket.lastNanos = nowNanos;
     }
-    bucket.turnoverBytes = turnoverBytes;
-    bucket.add(bytes, bytes, bytes * levelBytes);
+
+    bucket.add(bytes, bytes * levelBytes);
   }
 
   /**

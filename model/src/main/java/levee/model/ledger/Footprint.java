@@ -1,13 +1,12 @@
 package levee.model.ledger;
 
 /**
- * Which of a node's vnode workers a query reaches. They keep memory after it, so this decides how
- * long it is charged, and never whether it fits.
+ * Which vnode workers a query reaches. They keep memory after it.
  *
- * @param partition a hash of the table, the series and the first quantum
- * @param quanta how many quanta it reads, each on a worker of its own
+ * @param partition a number for its first quantum, which is one more for the series' next quantum
+ * @param quanta how many quanta its rows fill, each read by a worker of its own
  */
 public record Footprint(int partition, long quanta) {
-  /** The dearest case: one quantum, and always the same. */
+  /** One quantum, and always the same. */
   public static final Footprint UNKNOWN = new Footprint(0, 1);
 }

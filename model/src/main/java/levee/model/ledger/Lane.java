@@ -8,7 +8,7 @@ enum Lane {
   LARGE;
 
   static Lane of(Claim claim, AdmissionLimits.Small small) {
-    if (claim.turn() == Claim.Turn.FIRST_STEP || claim.turn() == Claim.Turn.NEXT_STEP) {
+    if (claim.turn().isStep()) {
       return LARGE;
     }
     Price price = claim.price();

@@ -48,7 +48,7 @@ final class LaneScheduler {
     return first != null && first.claim().priority() != Priority.BACKGROUND;
   }
 
-  boolean hasQuietWaiting() {
+  boolean holdsBackLarge() {
     return queue.holdsBackLarge();
   }
 

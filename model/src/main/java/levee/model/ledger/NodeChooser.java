@@ -13,14 +13,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class NodeChooser {
   private final List<NodeLedger> nodes;
-  private final long maxStallNanos;
-  private final BooleanSupplier quietWanted;
+  private final AdmissionLimits limits;
+  private final BooleanSupplier largeHeldBack;
 
-  /** Large queries wait while a claim waits for quiet. */
-  NodeChooser(List<NodeLedger> nodes, AdmissionLimits limits, BooleanSupplier quietWanted) {
-    this.quietWanted = quietWanted;
+  NodeChooser(List<NodeLedger> nodes, AdmissionLimits limits, BooleanSupplier largeHeldBack) {
+    this.largeHeldBack = largeHeldBack;
     this.nodes = nodes;
-    this.maxStallNanos = limits.workers().maxStall().toNanos();
+    this.limits = limits;
   }
 
   Placement place(Claim claim, Lane lane) {
@@ -38,7 +37,7 @@ final class NodeChooser {
   }
 
   Placement placeOn(NodeLedger node, Claim claim, Lane lane) {
-    if (claim.price().stallNanos() > maxStallNanos) {
+    if (claim.price().stallNanos() > claim.maxStall(limits).toNanos()) {
       return new Placement(node, Reason.STALLS_NODE, node);
     }
     if (!node.available) {
@@ -68,7 +67,7 @@ final class NodeChooser {
       }
     }
     obstacle = obstacle == null ? node.workers.obstacle(claim, lane) : obstacle;
-    if (obstacle == null && lane == Lane.LARGE && quietWanted.getAsBoolean()) {
+    if (obstacle == null && lane == Lane.LARGE && largeHeldBack.getAsBoolean()) {
       obstacle = Reason.QUEUED_BEHIND;
     }
     return new Placement(node, obstacle, limiting);

@@ -7,9 +7,9 @@ final class NodeLedger {
   final NodeWorkers workers;
   boolean available = true;
 
-  NodeLedger(int index, AdmissionLimits limits) {
+  NodeLedger(int index, AdmissionLimits limits, VnodeHeaps vnodes) {
     this.index = index;
-    this.memory = new NodeMemory(limits);
+    this.memory = new NodeMemory(limits, vnodes);
     this.workers = new NodeWorkers(limits.workers());
   }
 

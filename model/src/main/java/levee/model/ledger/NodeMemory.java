@@ -17,6 +17,17 @@ final class NodeMemory {
   /** Observe mode charges any price. Capping each keeps their sum from overflowing. */
   private static final long MAX_CHARGE_BYTES = 1L << 44;
 
+  /**
+   * Kept heaps leave this much room, or half of the headroom: only further queries can free them.
+   */
+  private static final long ROOM_BESIDE_HEAPS_BYTES = 16_000_000;
+
+  /** Any query may add to the workers' heaps until they hold this part of headroom at rest. */
+  private static final double ANY_HEAPS_SHARE = 0.25;
+
+  /** After that, only one whose heap would fit in this part even if every worker kept it. */
+  private static final double LEVEL_HEAPS_SHARE = 0.35;
+
   /** A large query's memory on this node. */
   static final class Charge {
     private final long bytes;
@@ -50,7 +61,8 @@ final class NodeMemory {
   private final AdmissionLimits limits;
   private final Set<Charge> charges = new LinkedHashSet<>();
 
-  private final LingeringMemory lingering;
+  private final FadingMemory fading;
+  private final KeptMemory kept;
 
   private Headroom reported = new Headroom.Unknown("no sample yet");
   private Headroom.@Nullable Known lastSample;
@@ -69,9 +81,10 @@ final class NodeMemory {
   private long peersSmallLingeringBytes;
   private long connectionBytes;
 
-  NodeMemory(AdmissionLimits limits) {
+  NodeMemory(AdmissionLimits limits, VnodeHeaps vnodes) {
     this.limits = limits;
-    this.lingering = new LingeringMemory(limits.linger());
+    this.fading = new FadingMemory(limits.linger());
+    this.kept = new KeptMemory(vnodes, limits);
     onHeadroom(reported);
   }
 
@@ -93,6 +106,7 @@ final class NodeMemory {
     headroomBytes = Math.max(0, bytes);
     atRestBytes = headroomBytes;
     lastSample = null;
+    kept.onBudget();
     for (Charge charge : charges) {
       see(charge, 0);
     }
@@ -103,16 +117,18 @@ final class NodeMemory {
       sampleIntervalNanos = sample.sampledAtNanos() - lastSample.sampledAtNanos();
     }
     headroomBytes = Math.max(0, sample.bytes());
-    long mostHeld = lingering.mostHeldAt(sample.sampledAtNanos());
+    long mostHeld =
+        fading.mostHeldAt(sample.sampledAtNanos()) + kept.bytesAt(sample.sampledAtNanos());
     for (Charge charge : charges) {
       see(charge, charge.seenIn(sample));
       if (sample.sampledAtNanos() - charge.startedNanos > 0) {
         mostHeld += charge.bytes;
       }
     }
-    // Headroom at rest falls only as far as Levee's own large queries cannot explain the sample. So
-    // a storm does not lower it, and one sample of a quiet node sets it exactly.
+    // Headroom at rest falls only as far as Levee's own queries cannot explain the sample. So a
+    // storm does not lower it.
     atRestBytes = headroomBytes + Math.max(0, Math.min(atRestBytes - headroomBytes, mostHeld));
+    kept.onSample(sample.sampledAtNanos(), atRestBytes - headroomBytes);
     lastSample = sample;
   }
 
@@ -123,12 +139,13 @@ final class NodeMemory {
 
   /** Brings the charge for finished queries up to date. */
   void refresh(long nowNanos) {
-    // No sample will ever clear a fixed budget's charges, so they end with the lingering time.
+
     long since =
         lastSample == null
             ? nowNanos - limits.linger().time().toNanos()
             : lastSample.sampledAtNanos();
-    lingering.refresh(since, nowNanos);
+    fading.refresh(since, nowNanos);
+    kept.refresh(nowNanos);
   }
 
   void setFleet(PeerView.Share share, long peersSmallLingeringBytes) {
@@ -177,19 +194,29 @@ final class NodeMemory {
   }
 
   /** The ledger catches up with small queries at the next {@link #refresh}. */
-  void lingerSmall(Price used, Footprint footprint, long nowNanos) {
-    lingering.addSmall(used, footprint, nowNanos);
+  void lingerSmall(long bytes, long nowNanos) {
+    fading.addSmall(bytes, nowNanos);
   }
 
-  void lingerLarge(
-      long bytes, long vnodeBytes, long seenBytes, Footprint footprint, long nowNanos) {
-    lingering.addLarge(
-        Math.min(bytes, MAX_CHARGE_BYTES),
-        Math.min(vnodeBytes, MAX_CHARGE_BYTES),
-        seenBytes,
-        footprint,
-        nowNanos);
-    refresh(nowNanos);
+  void lingerLarge(long bytes, long seenBytes, long nowNanos) {
+    fading.addLarge(Math.min(bytes, MAX_CHARGE_BYTES), seenBytes, nowNanos);
+  }
+
+  void onAnswered(Price used, Lane lane) {
+    kept.onAnswered(
+        Math.min(Math.max(0, used.bytes() - used.otherNodeBytes()), MAX_CHARGE_BYTES), lane);
+  }
+
+  /** The largest heap that a query may leave in each of so many of the node's vnode workers. */
+  long heapRoomBytes(long quanta, int vnodeWorkers) {
+    if (!known) {
+      return Long.MAX_VALUE;
+    }
+    double spareBytes =
+        ANY_HEAPS_SHARE * (double) atRestBytes - (double) (kept.bytes() + peersSmallLingeringBytes);
+    double levelBytes = LEVEL_HEAPS_SHARE * (double) atRestBytes / share.instances();
+    return (long)
+        Math.max(levelBytes / vnodeWorkers, spareBytes / (double) Math.min(quanta, vnodeWorkers));
   }
 
   /** The highest price that this node could ever admit. */
@@ -212,8 +239,8 @@ final class NodeMemory {
 
   /** The highest price that it will admit, with no new sample, once it is left alone. */
   long roomWhenDrainedBytes(Lane lane, double threshold) {
-    long keptBytes = lingering.retainedBytes() + peersSmallLingeringBytes;
-    return room(lane, threshold, Math.max(0, usable(headroomBytes) - keptBytes), 0);
+
+    return room(lane, threshold, Math.max(0, usable(headroomBytes) - keptChargeBytes()), 0);
   }
 
   /** The largest bound that fits now, were every query that runs to reach its own. */
@@ -262,7 +289,7 @@ final class NodeMemory {
     if (lane == Lane.LARGE) {
       return room;
     }
-    long aboveFloor = headroomBytes - limits.small().floorBytes();
+    long aboveFloor = headroomBytes - keptChargeBytes() - limits.small().floorBytes();
     // No instance asks the others about a small query, so each keeps to its part of what is free.
     return Math.max(
         share.alone() ? room : room / share.instances(),
@@ -319,11 +346,25 @@ final class NodeMemory {
   }
 
   long lingeringBytes() {
-    return lingering.bytes() + peersSmallLingeringBytes + connectionBytes;
+
+    return fading.bytes() + keptChargeBytes() + connectionBytes;
+  }
+
+  /** The part of {@link #lingeringBytes} that time alone will not free. */
+  long keptChargeBytes() {
+    long usableBytes = usable(headroomBytes);
+    long mostBytes = Math.max(usableBytes / 2, usableBytes - ROOM_BESIDE_HEAPS_BYTES);
+    long bytes = kept.unseenBytes() + peersSmallLingeringBytes;
+    return known ? Math.min(mostBytes, bytes) : bytes;
+  }
+
+  /** What the node's workers keep, whether or not a sample holds it. */
+  long keptBytes() {
+    return kept.bytes();
   }
 
   /** What this instance's own small queries have left. */
   long smallLingeringBytes() {
-    return lingering.smallBytes();
+    return fading.smallBytes() + kept.unseenSmallBytes();
   }
 }

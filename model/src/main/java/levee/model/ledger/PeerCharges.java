@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToLongFunction;
 import levee.model.cost.Price;
 import levee.model.ledger.PeerView.Query;
 
@@ -32,14 +33,17 @@ final class PeerCharges {
   }
 
   private final List<NodeLedger> nodes;
+  private final Leftovers leftovers;
   private final AdmissionLimits limits;
   private final Map<String, Mirror> mirrors = new HashMap<>();
   private boolean waiting;
   private long yieldedAtNanos;
   private long changes;
+  private int nextPartition;
   private PeerView.Share share = PeerView.Share.WHOLE;
 
-  PeerCharges(List<NodeLedger> nodes, AdmissionLimits limits, long nowNanos) {
+  PeerCharges(List<NodeLedger> nodes, Leftovers leftovers, AdmissionLimits limits, long nowNanos) {
+    this.leftovers = leftovers;
     this.nodes = nodes;
     this.limits = limits;
     this.yieldedAtNanos = nowNanos - YIELD_EVERY_NANOS;
@@ -137,24 +141,19 @@ final class PeerCharges {
       if (coordinates(node, mirror.query.node())) {
         node.workers.free(mirror.query.price(), Lane.LARGE);
       }
-      long seenBytes = node.memory.releaseLarge(mirror.charges.get(node.index));
-      // One that used little is in its instance's figure for small queries.
-      if (used.price().bytes() > limits.small().maxBytes()) {
-        node.memory.lingerLarge(
-            bytesOn(node, used.node(), used.price()),
-            used.price().otherNodeBytes(),
-            seenBytes,
-            new Footprint(Footprint.UNKNOWN.partition(), used.quanta()),
-            nowNanos - used.ageNanos());
-      }
     }
+    IntToLongFunction seenBytes = leftovers.release(mirror.charges);
+    // Its partitions are not told, so they are taken to be new ones.
+    var footprint = new Footprint(nextPartition, used.quanta());
+    nextPartition += (int) used.quanta();
+    leftovers.addOfPeer(used, footprint, seenBytes, nowNanos);
   }
 
-  private static boolean coordinates(NodeLedger node, int sentTo) {
+  static boolean coordinates(NodeLedger node, int sentTo) {
     return sentTo == node.index || sentTo == Query.UNLISTED;
   }
 
-  private static long bytesOn(NodeLedger node, int sentTo, Price price) {
+  static long bytesOn(NodeLedger node, int sentTo, Price price) {
     return coordinates(node, sentTo) ? price.bytes() : price.otherNodeBytes();
   }
 }

@@ -152,8 +152,11 @@ class PeersTest implements SharedLedger {
   }
 
   @Test
-  void aQueryThatEndedBeforeTheSampleIsNotCharged() {
+  void aQueryThatEndedBeforeTheSampleIsChargedOnlyForHeapsAndUntilTheNext() {
     see(SHARED, List.of(), List.of(new Query("old", 0, price(400), 1, 1000 * MS)));
+    assertThat(rig.node(0).lingeringBytes()).isEqualTo(70 * MB);
+    rig.advance(1);
+    rig.sample(0, 1000);
     assertThat(rig.node(0).lingeringBytes()).isZero();
   }
 

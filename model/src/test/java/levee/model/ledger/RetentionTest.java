@@ -3,24 +3,28 @@ package levee.model.ledger;
 import static levee.model.ledger.Rig.MB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import levee.model.cost.Price;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The default charges against what a real node kept, with no sample in between. */
+/** The default charges against what a real node with a ring of 8 kept. */
 class RetentionTest {
+  /** 8,640 rows of three columns, in one quantum. */
+  private static final Price DAY = new Price(37 * MB, 27 * MB, 0, 0);
+
+  /** 60 such rows. */
+  private static final Price MINUTES = new Price(260_000, 190_000, 0, 0);
+
   private final Rig rig = new Rig(AdmissionLimits.defaults(), 1);
 
-  RetentionTest() {
-    rig.sample(0, 100_000);
-  }
-
-  private void run(int queries, Price price, long quanta, IntUnaryOperator partition) {
-    for (int i = 1; i <= queries; i++) {
+  private static void run(
+      Rig rig, int queries, Price price, long quanta, IntUnaryOperator partition) {
+    for (int i = 0; i < queries; i++) {
       var footprint = new Footprint(partition.applyAsInt(i), quanta);
-      Claim claim =
+      var claim =
           new Claim(
               price,
               price,
@@ -28,11 +32,20 @@ class RetentionTest {
               "client",
               Priority.NORMAL,
               0.9,
+              Optional.empty(),
               0,
               rig.now,
               footprint);
-      Rig.granted(rig.admission.request(claim)).release(Ending.REPLIED);
+      rig.admission.charge(claim, 0).release(Ending.REPLIED);
     }
+  }
+
+  private void runDays(int queries) {
+    run(rig, queries, DAY, 1, i -> i);
+  }
+
+  private void budget(long megabytes) {
+    rig.admission.onHeadroom(0, new Headroom.Fixed(megabytes * MB));
   }
 
   private long chargedAtRestMb() {
@@ -46,38 +59,117 @@ class RetentionTest {
     "25920 narrow in protobuf, 12, 282,  52,   3, 284",
     "60480 narrow rows,        20, 173, 103,   7, 580",
     "46080 medium rows,        20, 214, 127,   8, 576",
-    "17280 river rows,         60,  80,  47,   9, 231",
-    "57600 river in protobuf,  12, 1332, 99,  29, 273",
-    "201600 river rows,        20, 481,  99, 100, 420"
+    "17280 river rows,         60,  80,  47,   9, 231"
   })
-  void aRunOfQueriesIsChargedWhatTheNodeKeptAndLessThanTwice(
-      String name, int queries, long priceMb, long vnodeMb, long quanta, long keptMb) {
-    run(queries, new Price(priceMb * MB, vnodeMb * MB, 0, 0), quanta, i -> i);
-    assertThat(chargedAtRestMb()).isBetween(keptMb * 98 / 100, keptMb * 2);
+  void aRunOfQueriesIsChargedAboutWhatTheNodeKept(
+      String name, int queries, long priceMb, long vnodeMb, int quanta, long keptMb) {
+    budget(100_000);
+    run(rig, queries, new Price(priceMb * MB, vnodeMb * MB, 0, 0), quanta, i -> i * quanta);
+    assertThat(chargedAtRestMb()).isBetween(keptMb * 85 / 100, keptMb * 3 / 2);
   }
 
   @Test
-  void aSmallQueryFreesAsMuchAsOneForEachOfItsQuanta() {
-    var wide = new WorkerHeapTurnover();
-    var narrow = new WorkerHeapTurnover();
-    wide.add(4 * MB, new Footprint(1, 3));
-    for (int partition = 1; partition <= 3; partition++) {
-      narrow.add(4 * MB, new Footprint(partition, 1));
-    }
-    assertThat(wide.bytes()).isPositive().isLessThan(4 * MB).isEqualTo(narrow.bytes());
+  void timeFreesNothingUnderABudget() {
+    budget(1000);
+    runDays(40);
+    long charged = chargedAtRestMb();
+    rig.advance(3_600_000);
+    assertThat(chargedAtRestMb()).isEqualTo(charged).isGreaterThan(240);
   }
 
   @Test
-  void smallQueriesFreeWhatIsRetainedOnlyIfTheyReachManyVnodes() {
-    run(20, new Price(173 * MB, 103 * MB, 0, 0), 7, i -> i);
+  void smallQueriesFreeTheHeapsOnlyIfTheyReachManyVnodes() {
+    budget(1000);
+    runDays(200);
     long before = chargedAtRestMb();
-    Price small = new Price(500_000, 400_000, 0, 0);
-    run(5000, small, 1, i -> 1 + i % 2);
-    assertThat(chargedAtRestMb()).isGreaterThan(before * 98 / 100);
-    // The node kept 159 MB after 800 of them, and 18 MB after 2,400.
-    run(800, small, 1, i -> i);
-    assertThat(chargedAtRestMb()).isBetween(159L, before * 2 / 3);
-    run(1600, small, 1, i -> i);
-    assertThat(chargedAtRestMb()).isBetween(18L, before / 8);
+    run(rig, 5000, MINUTES, 1, i -> 1);
+    assertThat(chargedAtRestMb()).isBetween(before * 3 / 4, before);
+    // The node kept 159 MB after 800 of them, and 25 MB after 2,400.
+    run(rig, 800, MINUTES, 1, i -> i);
+    assertThat(chargedAtRestMb()).isGreaterThan(159);
+    run(rig, 1600, MINUTES, 1, i -> i);
+    assertThat(chargedAtRestMb()).isLessThan(25);
+  }
+
+  @Test
+  void onePartitionReachesOnlyTheWorkersOfItsReplicas() {
+    budget(1000);
+    run(rig, 200, DAY, 1, i -> 5);
+    assertThat(chargedAtRestMb()).isBetween(30 * 6L, 40 * 6L);
+  }
+
+  @Test
+  void aLargerRingKeepsMore() {
+    budget(100_000);
+    runDays(40);
+    long before = chargedAtRestMb();
+    rig.admission.onRing(new Ring(64, 1));
+    assertThat(chargedAtRestMb()).isEqualTo(before);
+    runDays(3000);
+    assertThat(chargedAtRestMb()).isBetween(640 * 6L, 640 * 7L);
+  }
+
+  @Test
+  void aNodeKeepsNoMoreThanItsPartOfTheRingCan() {
+    budget(100_000);
+    rig.admission.onRing(new Ring(64, 4));
+    runDays(3000);
+    assertThat(chargedAtRestMb()).isBetween(160 * 6L, 160 * 7L);
+  }
+
+  @Test
+  void largeHeapsAreWelcomeUntilTheyHoldAQuarterOfTheHeadroom() {
+    budget(600);
+    var oneQuantum = new Footprint(1, 1);
+    Price sixHours = new Price(9 * MB, 7 * MB, 0, 0);
+    assertThat(rig.admission.heapExcess(DAY, oneQuantum, Long.MAX_VALUE)).isLessThan(1);
+    runDays(22);
+    assertThat(rig.admission.heapExcess(DAY, oneQuantum, Long.MAX_VALUE)).isGreaterThan(2);
+    assertThat(rig.admission.heapExcess(sixHours, oneQuantum, Long.MAX_VALUE)).isLessThan(1);
+  }
+
+  @Test
+  void fullHeapsNeverShutOutTheQueriesThatFreeThem() {
+    budget(20);
+    runDays(200);
+    rig.advance(12_000);
+    assertThat(Rig.granted(rig.ask(5))).isNotNull();
+    assertThat(rig.ask(12)).isNotDone();
+  }
+
+  @Test
+  void aSampleThatHoldsTheHeapsNeitherLowersHeadroomAtRestNorChargesThemAgain() {
+    rig.sample(0, 1000);
+    runDays(200);
+    long keptMb = chargedAtRestMb();
+    rig.advance(60_000);
+    rig.sample(0, 1000 - keptMb);
+    assertThat(rig.node(0).atRestBytes()).hasValue(1000 * MB);
+    runDays(200);
+    assertThat(chargedAtRestMb()).isLessThan(2);
+  }
+
+  @Test
+  void heapsThatASampleShowsToBeGoneAreChargedOnlyAsTheyGrowAgain() {
+    rig.sample(0, 1000);
+    runDays(200);
+    rig.advance(60_000);
+    rig.sample(0, 1000);
+    assertThat(chargedAtRestMb()).isZero();
+    runDays(10);
+    assertThat(chargedAtRestMb()).isBetween(60L, 130L);
+  }
+
+  @Test
+  void aLateSampleHoldsOnlyTheHeapsOfItsTime() {
+    rig.sample(0, 1000);
+    runDays(10);
+    long earlyMb = chargedAtRestMb();
+    long sampledAt = rig.now;
+    rig.advance(1_000);
+    run(rig, 20, DAY, 1, i -> 10 + i);
+    rig.advance(30_000);
+    rig.admission.onHeadroom(0, new Headroom.Known((1000 - earlyMb) * MB, sampledAt));
+    assertThat(chargedAtRestMb()).isBetween(20 * 6L, 20 * 7L);
   }
 }

@@ -3,6 +3,7 @@ package levee.model.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import levee.model.cost.Price;
 
@@ -62,7 +63,16 @@ final class Rig {
 
   Claim claim(Price price, Price bound, Claim.Turn turn, Priority priority, int node) {
     return new Claim(
-        price, bound, turn, "client", priority, 0.9, node, now + 2_000 * MS, Footprint.UNKNOWN);
+        price,
+        bound,
+        turn,
+        "client",
+        priority,
+        0.9,
+        Optional.empty(),
+        node,
+        now + 2_000 * MS,
+        Footprint.UNKNOWN);
   }
 
   CompletableFuture<Grant> ask(long megabytes, Claim.Turn turn) {

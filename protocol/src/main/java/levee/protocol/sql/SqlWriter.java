@@ -40,6 +40,12 @@ public final class SqlWriter {
     return select(List.of(Expr.ALL), schema, series, range, List.of()).toBytes();
   }
 
+  /** Names a range of some series of the table, for its coverage plan. */
+  public static ByteString anyRows(TableSchema schema, TimeRange range) {
+    return rows(
+        schema, schema.seriesColumns().stream().map(key -> anyValue(key.type())).toList(), range);
+  }
+
   /** Counts the rows of a scan's series that pass its filters, in a range. */
   public static ByteString count(Scan scan, @Nullable TimeRange range) {
     return select(scan, range, List.of(Expr.COUNT_ALL), List.of());

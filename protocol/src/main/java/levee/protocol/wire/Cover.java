@@ -1,6 +1,7 @@
 package levee.protocol.wire;
 
 import com.google.protobuf.ByteString;
+import java.math.BigInteger;
 import java.util.List;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.ttb.Term;
@@ -15,9 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param column the column whose bounds it replaces. Riak only issues contexts for the quantum's,
  *     but obeys one for any column of the partition key, and then scans across series
  * @param node the Erlang node that holds the range
+ * @param vnode the hash at which its vnode's part of the ring begins; 0 if it names none
  * @param context the bytes as they came, for asking the query again
  */
-public record Cover(String column, TimeRange range, @Nullable String node, ByteString context) {
+public record Cover(
+    String column, TimeRange range, @Nullable String node, BigInteger vnode, ByteString context) {
   /** Riak's own are about 150 bytes. */
   private static final int MAX_BYTES = 64 * 1024;
 
@@ -40,11 +43,16 @@ public record Cover(String column, TimeRange range, @Nullable String node, ByteS
       throw new TermException("it names no column");
     }
     String node = property(properties, "node") instanceof Term.Atom atom ? atom.name() : null;
+    BigInteger vnode =
+        property(properties, "vnode_hash") instanceof Term.BigInt hash
+            ? hash.value()
+            : BigInteger.ZERO;
     List<Term> ends = pair(bounds);
     return new Cover(
         name.value().toStringUtf8(),
         range(Bound.of(ends.get(0)), Bound.of(ends.get(1))),
         "undefined".equals(node) ? null : node,
+        vnode,
         context);
   }
 

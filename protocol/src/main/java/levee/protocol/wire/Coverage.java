@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import levee.protocol.pb.Connection;
 import levee.protocol.pb.Riak;
@@ -14,6 +15,11 @@ import levee.protocol.ttb.TermException;
 /** Coverage plans, which tell a client which node's own address to dial for each part of a read. */
 public final class Coverage {
   private static final int BUCKET_COVERAGE = 70;
+
+  private static final int HASH_BITS = 160;
+
+  /** The least size of the ring, and the number of nodes, that a plan's vnodes show. */
+  public record Spread(int ringSize, int nodes) {}
 
   private Coverage() {}
 
@@ -40,6 +46,25 @@ public final class Coverage {
         .mapToLong(entry -> Cover.read(entry.getDetail()).range().fromMs())
         .min()
         .orElseThrow(() -> new MalformedFrameException("the coverage plan is empty"));
+  }
+
+  /**
+   * Vnodes divide the hashes evenly, so the finest step between them gives their number.
+   *
+   * @throws MalformedFrameException if the frame holds no plan
+   */
+  public static Spread spread(ByteBuf reply) {
+    List<Cover> covers =
+        read(reply).getEntriesList().stream().map(entry -> Cover.read(entry.getDetail())).toList();
+    int bits =
+        covers.stream()
+            .filter(cover -> cover.vnode().signum() > 0)
+            .mapToInt(cover -> HASH_BITS - cover.vnode().getLowestSetBit())
+            .max()
+            .orElse(0);
+    return new Spread(
+        1 << Math.max(0, Math.min(Integer.SIZE - 2, bits)),
+        (int) covers.stream().map(Cover::node).distinct().count());
   }
 
   /**

@@ -13,6 +13,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -218,7 +219,8 @@ class RequestReaderTest {
       ByteString context = Terms.toBinary(tuple(new Term.Int(0), body));
       for (Encoding encoding : Encoding.values()) {
         assertThat(((Request.Query) reader.read(covered(encoding, context))).cover())
-            .isEqualTo(new Cover("time", new TimeRange(from, to), "riak@b", context));
+            .isEqualTo(
+                new Cover("time", new TimeRange(from, to), "riak@b", BigInteger.ZERO, context));
       }
     }
   }

@@ -13,9 +13,11 @@ import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.dispatch.PeakWatcher;
 import levee.proxy.dispatch.Quarantine;
+import levee.proxy.dispatch.RingWatcher;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryExecutor;
 import levee.proxy.execute.Spool;
+import levee.proxy.execute.StallLog;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.size.IndexedTables;
 import levee.proxy.size.Prober;
@@ -38,14 +40,24 @@ public record ExecutorWiring(
       Metrics metrics, Executor logWriter, LongSupplier clock, InstantSource wall) {
     long heavyBytes = settings.admission().limits().small().maxBytes();
     var quarantine = new Quarantine(heavyBytes, settings.queries().quarantine(), clock);
-    var dispatcher = new Dispatcher(admission, quarantine, peaks, clock);
+    var dispatcher =
+        new Dispatcher(
+            admission, quarantine, peaks, new RingWatcher(admission, account, clock), clock);
     var rate = new ScanRate(settings.rows().scanRowsPerSecond());
     var sizer = new QuerySizer(settings.rows(), tables, learner::model, rate, quarantine, wall);
     var prober = new Prober(sizer, rate, dispatcher, connector, operator(), clock, metrics);
     var feedback =
         new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
     return new QueryExecutor.Parts(
-        sizer, prober, feedback, admission, dispatcher, new Forwarder(metrics), spool, account);
+        sizer,
+        prober,
+        feedback,
+        admission,
+        dispatcher,
+        new Forwarder(metrics),
+        spool,
+        account,
+        new StallLog(logWriter));
   }
 
   /** Who asks when Levee itself, or its operator, does. */

@@ -99,8 +99,16 @@ public record ServerSettings(
   }
 
   public QuerySettings queries() {
-    Policy base = new Policy(threshold, Policy.NO_CAP, Priority.NORMAL, oversized, transcode);
-    return new QuerySettings(mode, maxWait, quarantine, limits.quanta(), limits.sql(), base, rules);
+    Policy base =
+        new Policy(
+            threshold,
+            Policy.NO_CAP,
+            Priority.NORMAL,
+            oversized,
+            transcode,
+            maxWait,
+            Optional.empty());
+    return new QuerySettings(mode, quarantine, limits.quanta(), limits.sql(), base, rules);
   }
 
   /** The temporary directory is the last resort, since it is often in memory. */

@@ -65,7 +65,7 @@ public final class ServiceAccount {
         .thenApply(Results::read);
   }
 
-  CompletableFuture<ByteBuf> lookUp(int preferred, Supplier<ByteBuf> request) {
+  public CompletableFuture<ByteBuf> lookUp(int preferred, Supplier<ByteBuf> request) {
     return onLoop(() -> connections.lookUp(preferred, ReplyKind.SINGLE, request));
   }
 

@@ -2,6 +2,8 @@ package levee.proxy.dispatch;
 
 import io.netty.channel.EventLoop;
 import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Priority;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param connections logged in as that user. Every step of the request runs on their event loop
  * @param preferredNode used if the query fits there; or {@link Claim#ANY_NODE}
  * @param threshold the largest share of a node's available memory that one query may take
+ * @param maxStall the longest that one query may block its node, if a rule has set that
  * @param deadlineNanos when to stop waiting, for look-ups, counts, a turn and a retry alike
  * @param left completes when nobody waits for the answer any more
  */
@@ -28,6 +31,7 @@ public record Caller(
     int preferredNode,
     Priority priority,
     double threshold,
+    Optional<Duration> maxStall,
     long deadlineNanos,
     CompletableFuture<?> left) {
 
@@ -38,7 +42,7 @@ public record Caller(
       NodeConnections connections,
       int preferredNode,
       CompletableFuture<?> left) {
-    this(address, user, connections, preferredNode, Priority.NORMAL, 1, 0, left);
+    this(address, user, connections, preferredNode, Priority.NORMAL, 1, Optional.empty(), 0, left);
   }
 
   /** Levee itself, working for someone at this address. It never leaves. */
@@ -49,21 +53,59 @@ public record Caller(
 
   public Caller ranked(Priority priority, double threshold) {
     return new Caller(
-        address, user, connections, preferredNode, priority, threshold, deadlineNanos, left);
+        address,
+        user,
+        connections,
+        preferredNode,
+        priority,
+        threshold,
+        maxStall,
+        deadlineNanos,
+        left);
+  }
+
+  public Caller stallingAtMost(Optional<Duration> maxStall) {
+    return new Caller(
+        address,
+        user,
+        connections,
+        preferredNode,
+        priority,
+        threshold,
+        maxStall,
+        deadlineNanos,
+        left);
   }
 
   public Caller until(long deadlineNanos) {
     return new Caller(
-        address, user, connections, preferredNode, priority, threshold, deadlineNanos, left);
+        address,
+        user,
+        connections,
+        preferredNode,
+        priority,
+        threshold,
+        maxStall,
+        deadlineNanos,
+        left);
   }
 
   public Caller preferring(int node) {
-    return new Caller(address, user, connections, node, priority, threshold, deadlineNanos, left);
+    return new Caller(
+        address, user, connections, node, priority, threshold, maxStall, deadlineNanos, left);
   }
 
   public Caller leaving(CompletableFuture<?> left) {
     return new Caller(
-        address, user, connections, preferredNode, priority, threshold, deadlineNanos, left);
+        address,
+        user,
+        connections,
+        preferredNode,
+        priority,
+        threshold,
+        maxStall,
+        deadlineNanos,
+        left);
   }
 
   public boolean hasLeft() {

@@ -17,6 +17,7 @@ import levee.model.cost.Price;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Ending;
+import levee.model.ledger.Footprint;
 import levee.model.ledger.Grant;
 import levee.model.ledger.Reservation;
 import levee.protocol.wire.ReplyKind;
@@ -41,13 +42,19 @@ public final class Dispatcher {
   private final Admission admission;
   private final Quarantine quarantine;
   private final PeakWatcher peaks;
+  private final RingWatcher ring;
   private final LongSupplier clock;
 
   public Dispatcher(
-      Admission admission, Quarantine quarantine, PeakWatcher peaks, LongSupplier clock) {
+      Admission admission,
+      Quarantine quarantine,
+      PeakWatcher peaks,
+      RingWatcher ring,
+      LongSupplier clock) {
     this.admission = admission;
     this.quarantine = quarantine;
     this.peaks = peaks;
+    this.ring = ring;
     this.clock = clock;
   }
 
@@ -76,30 +83,37 @@ public final class Dispatcher {
         .send();
   }
 
+  /** Whether one more step of a large query, which may take this much, would be sent at once. */
+  public boolean hasRoomFor(Price bound, Caller caller) {
+    return obstacle(bound, Claim.Turn.FIRST_STEP, caller) == null;
+  }
+
   /** What would keep a query of this price from being sent now, if anything. */
   public Grant.@Nullable Denied obstacle(Price price, Caller caller) {
-    var claim =
-        new Claim(
-            price,
-            caller.address(),
-            caller.priority(),
-            caller.threshold(),
-            caller.preferredNode(),
-            0);
-    return admission.preview(claim).obstacle();
+    return obstacle(price, Claim.Turn.BY_PRICE, caller);
+  }
+
+  private Grant.@Nullable Denied obstacle(Price price, Claim.Turn turn, Caller caller) {
+    return admission.preview(claim(price, price, turn, Footprint.UNKNOWN, caller)).obstacle();
   }
 
   private static Claim claim(PricedQuery query, Caller caller) {
+    return claim(query.price(), query.bound(), query.turn(), query.footprint(), caller);
+  }
+
+  private static Claim claim(
+      Price price, Price bound, Claim.Turn turn, Footprint footprint, Caller caller) {
     return new Claim(
-        query.price(),
-        query.bound(),
-        query.turn(),
+        price,
+        bound,
+        turn,
         caller.address(),
         caller.priority(),
         caller.threshold(),
+        caller.maxStall(),
         caller.preferredNode(),
         caller.deadlineNanos(),
-        query.footprint());
+        footprint);
   }
 
   private CompletableFuture<Dispatch> onGrant(
@@ -126,6 +140,7 @@ public final class Dispatcher {
     private final ReplyReceiver receiver;
     private PeakWatcher.Run run = PeakWatcher.Run.UNTRACKED;
     private long sentNanos;
+    private boolean replyBegan;
     private @Nullable Future<?> readingTimer;
 
     Attempt(PricedQuery query, Reservation reservation, Caller caller, ReplyReceiver receiver) {
@@ -156,6 +171,7 @@ public final class Dispatcher {
 
     @Override
     public void onChunk(ByteBuf chunk, Flow flow) {
+      replyBegan = true;
       receiver.onChunk(chunk, flow);
     }
 
@@ -190,6 +206,7 @@ public final class Dispatcher {
           } else {
             reservation.settle(usage.price());
           }
+          ring.onAnswered(query.scan());
         }
         return new Dispatch.Replied(reservation.node(), summary, sentNanos, tookNanos, run);
       } finally {
@@ -208,7 +225,9 @@ public final class Dispatcher {
         reservation.release(unsent ? Ending.UNSENT : Ending.REPLIED);
         return new Dispatch.Lost(reservation.node(), lost, tookNanos, false);
       }
-      boolean suspect = quarantine.onNodeLost(query.scan(), query.price());
+      // A slice whose reply has begun is past its peak, and so did not end the node.
+      boolean harmless = replyBegan && query.turn().isStep();
+      boolean suspect = !harmless && quarantine.onNodeLost(query.scan(), query.price());
       return new Dispatch.Lost(reservation.node(), lost, tookNanos, suspect);
     }
   }

@@ -9,8 +9,6 @@ import levee.model.cost.Price;
 import levee.model.cost.Workload;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Footprint;
-import levee.protocol.schema.Quantum;
-import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.QueryFrames;
@@ -44,14 +42,5 @@ public record PricedQuery(
   /** One of Levee's own statements. */
   public static Supplier<ByteBuf> frameOf(Encoding encoding, ByteString sql) {
     return () -> QueryFrames.query(ByteBufAllocator.DEFAULT, encoding, sql);
-  }
-
-  /** The vnode workers that a scan reaches. */
-  public static Footprint footprintOf(Scan scan) {
-    Quantum quantum = scan.schema().quantum();
-    TimeRange range = scan.range();
-    long firstMs = quantum == null || range == null ? 0 : quantum.startMs(range.fromMs());
-    int series = 31 * scan.schema().name().hashCode() + scan.series().hashCode();
-    return new Footprint(31 * series + Long.hashCode(firstMs), scan.quanta());
   }
 }

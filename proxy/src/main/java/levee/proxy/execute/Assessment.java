@@ -65,7 +65,8 @@ public final class Assessment implements Capacity {
     this.sqlBytes = request.query().sql().size();
     this.policy = settings.policy(scan.schema().name(), caller.address());
     this.cheapest = policy.transcode() ? Encoding.TTB : request.encoding();
-    this.caller = caller.ranked(policy.priority(), policy.threshold());
+    this.caller =
+        caller.ranked(policy.priority(), policy.threshold()).stallingAtMost(policy.maxStall());
     this.planner =
         new QueryPlanner(
             scan, request.query().cover() != null, policy, settings, shared.slicing, this);
@@ -184,7 +185,7 @@ public final class Assessment implements Capacity {
     }
     double share = (double) ceilingBytes() / 2 / (double) plan.size().price().bytes();
     Scan start = scan.over(range.clamped().part(false, share * (double) range.clamped().widthMs()));
-    Pace pace = new Pace(shared, caller, Duration.ZERO, new RefusingReferee());
+    Pace pace = new Pace(shared, scan, caller, Duration.ZERO, new RefusingReferee());
     return RowCounter.count(
             shared,
             pace,
@@ -211,7 +212,7 @@ public final class Assessment implements Capacity {
 
   /** Reads what the index lacks. It stops early once the plan is no longer to send the whole. */
   private CompletableFuture<Void> count(boolean closely) {
-    Pace pace = new Pace(shared, caller, Duration.ZERO, new RefusingReferee());
+    Pace pace = new Pace(shared, scan, caller, Duration.ZERO, new RefusingReferee());
 
     return RowCounter.count(
         shared,

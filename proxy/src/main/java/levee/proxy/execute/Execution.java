@@ -132,6 +132,7 @@ public final class Execution {
   private boolean isBounded(Size size) {
     return size.rows().atMost() <= assessment.policy().maxRows()
         && boundFits(size)
+        && shared.heapExcess(size, Long.MAX_VALUE) <= 1
         && size.price().bytes() <= shared.admission.ceilingBytes(caller.threshold());
   }
 
@@ -167,7 +168,7 @@ public final class Execution {
             size.price(),
             checked ? size.bound() : size.price(),
             size.probeTime() == null ? Claim.Turn.BY_PRICE : Claim.Turn.PROBED,
-            PricedQuery.footprintOf(scan),
+            size.footprint(),
             reply::usage);
     return (checked
             ? shared.dispatcher.send(query, caller, reply)

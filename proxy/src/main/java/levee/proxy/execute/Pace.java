@@ -7,8 +7,10 @@ import levee.model.ledger.Claim;
 import levee.model.ledger.Grant;
 import levee.model.ledger.Priority;
 import levee.model.ledger.Reason;
+import levee.protocol.sql.Scan;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatch;
+import levee.proxy.plan.Formats;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
@@ -31,6 +33,7 @@ final class Pace {
 
   private static final int MAX_TRIES = 4;
   private static final long PATIENT_WAIT_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final long STALL_NANOS = Duration.ofSeconds(5).toNanos();
   private static final long RETRY_NANOS = Duration.ofMillis(100).toNanos();
 
   /** Says what becomes of a query that cannot go on as it is. */
@@ -49,6 +52,7 @@ final class Pace {
   }
 
   private final QueryExecutor shared;
+  private final Scan scan;
   private final Referee referee;
   private final long patienceNanos;
   private final long endNanos;
@@ -65,10 +69,17 @@ final class Pace {
   private boolean underWay;
   private boolean hasRead;
   private int failuresInARow;
+  private long progressNanos;
+  private boolean stallLogged;
 
-  Pace(QueryExecutor shared, Caller caller, Duration maxWait, Referee referee) {
+  /** The latest setback since a slice was read. */
+  private @Nullable String setback;
+
+  Pace(QueryExecutor shared, Scan scan, Caller caller, Duration maxWait, Referee referee) {
     long nowNanos = shared.clock.getAsLong();
     this.shared = shared;
+    this.scan = scan;
+    this.progressNanos = nowNanos;
     this.caller = caller;
     this.referee = referee;
     this.patienceNanos = Math.max(maxWait.toNanos(), 2 * MIN_SIZING_NANOS);
@@ -93,10 +104,14 @@ final class Pace {
     return heavy || probed ? caller : caller.until(caller.deadlineNanos() + graceNanos);
   }
 
-  /** From now on it waits for room until {@code slicing.deadline}, and rests between slices. */
+  /** From now on it waits for room until {@code slicing.deadline}. */
   void bePatient() {
     patient = true;
     heavy = true;
+  }
+
+  boolean mayWait() {
+    return !caller.hasLeft() && now() - caller.deadlineNanos() < 0;
   }
 
   boolean isPatient() {
@@ -128,11 +143,22 @@ final class Pace {
       throw new CancellationException();
     }
     if (now() - endNanos >= 0) {
-      throw givenUp("it was not finished within slicing.deadline; ask for a shorter range");
+      throw givenUp(
+          "it was not finished within slicing.deadline"
+              + (setback == null ? "; ask for a shorter range" : ", and " + stall()));
+    }
+    if (setback != null && !stallLogged && now() - progressNanos >= STALL_NANOS) {
+      stallLogged = true;
+      shared.stalls.onStalled(scan.schema().name(), caller.address(), stall());
     }
     if (!patient && now() - sizingDeadlineNanos >= 0) {
       referee.onStuck(null);
     }
+  }
+
+  private String stall() {
+    return "has read nothing for %s, since %s"
+        .formatted(Formats.duration(Duration.ofNanos(now() - progressNanos)), setback);
   }
 
   /**
@@ -146,6 +172,10 @@ final class Pace {
       extend(graceNanos + graceNanos / 2);
     }
     probed = true;
+    if (!useful) {
+      setback =
+          "the node is too busy, or its free memory too little, for a probe to bound the next slice";
+    }
     underWay = heavy;
     extend(useful ? nanos : nanos / 2);
   }
@@ -159,9 +189,25 @@ final class Pace {
     failuresInARow = 0;
     retries = newRetries();
     hasRead = true;
+    progressNanos = now();
+    setback = null;
+    stallLogged = false;
     extend(progress ? EARNED_PER_NANO * nanos : 0);
-    double rest = caller.priority() == Priority.BACKGROUND ? 1 : shared.slicing.rest();
-    return patient ? Math.min((long) (rest * (double) nanos), Math.max(0, endNanos - now())) : 0;
+    return Math.min((long) (rest() * (double) nanos), Math.max(0, endNanos - now()));
+  }
+
+  /** A pause lets the node's allocator give memory back, and is of no other use to a client. */
+  private double rest() {
+    if (caller.priority() == Priority.BACKGROUND) {
+      return 1;
+    }
+    return patient && isMemoryShort() ? shared.slicing.rest() : 0;
+  }
+
+  private boolean isMemoryShort() {
+    double threshold = caller.threshold();
+    return shared.admission.admissibleBytes(threshold)
+        < shared.admission.ceilingBytes(threshold) / 4;
   }
 
   private void extend(long nanos) {
@@ -174,6 +220,7 @@ final class Pace {
   /** Completes with the pause before the step is tried again. */
   CompletableFuture<Long> onLost(Dispatch.Lost lost) {
     extend(lost.tookNanos());
+    setback = lost.failure().getMessage();
     return retries
         .nextNode(lost)
         .thenApply(
@@ -185,6 +232,7 @@ final class Pace {
 
   /** For a denial that a smaller step would meet too. Returns the pause before the next try. */
   long onDenied(Grant.Denied denial) {
+    setback = denial.detail();
     if (!patient) {
       referee.onStuck(denial);
     }
@@ -197,6 +245,7 @@ final class Pace {
 
   /** Returns the pause before the next try, unless there have been too many. */
   long retry(String cause) {
+    setback = cause;
     if (++failuresInARow == MAX_TRIES) {
       throw givenUp("a slice failed " + MAX_TRIES + " times: " + cause);
     }

@@ -46,6 +46,7 @@ public final class QueryExecutor {
   final Forwarder forwarder;
   final Spool spool;
   final ServiceAccount account;
+  final StallLog stalls;
   final SliceSettings slicing;
   final LongSupplier clock;
   final Semaphore slicedPlaces;
@@ -62,7 +63,8 @@ public final class QueryExecutor {
       Dispatcher dispatcher,
       Forwarder forwarder,
       Spool spool,
-      ServiceAccount account) {}
+      ServiceAccount account,
+      StallLog stalls) {}
 
   public QueryExecutor(Parts parts, SliceSettings slicing, Metrics metrics, LongSupplier clock) {
     this.sizer = parts.sizer();
@@ -73,6 +75,7 @@ public final class QueryExecutor {
     this.forwarder = parts.forwarder();
     this.spool = parts.spool();
     this.account = parts.account();
+    this.stalls = parts.stalls();
     this.slicing = slicing;
     this.clock = clock;
     slicedPlaces = new Semaphore(slicing.maxQueries());
@@ -122,7 +125,7 @@ public final class QueryExecutor {
             return Refusal.of(RefusalReason.SUSPECT, "a node was lost while it read these rows");
           }
         };
-    Pace pace = new Pace(this, caller, Duration.ZERO, referee);
+    Pace pace = new Pace(this, scan, caller, Duration.ZERO, referee);
     pace.bePatient();
     return completedFuture(scan)
         .thenComposeAsync(
@@ -135,6 +138,17 @@ public final class QueryExecutor {
                     maxWidthMs,
                     (slice, shown) -> completedFuture(goOn.getAsBoolean())),
             caller.loop());
+  }
+
+  /**
+   * How many times too large a heap the scan would leave in each worker, by all of its estimate
+   * that is no mere guess.
+   */
+  double heapExcess(Size size, long mostHeapBytes) {
+    return size.rows().evident() <= 1
+        ? 0
+        : admission.heapExcess(size.price(), size.footprint(), mostHeapBytes)
+            * size.rows().evidentShare();
   }
 
   /** On a node with little memory, rows of unknown width are read a part of the range at a time. */

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
@@ -35,32 +36,41 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class SliceFinder {
-  /** A large query aims to leave the rest of the free memory to the bounds of small ones. */
-  private static final double HEAVY_SHARE = 0.6;
 
   /**
-   * Parts aim this far under what would be accepted, since probes vary. The whole may come nearer.
+   * Parts aim this far under what would be accepted, since probes vary, and small queries need room
+   * for their own bounds. The whole may come nearer.
    */
   private static final double AIM = 0.55;
 
   private static final double AIM_OF_WHOLE = 0.85;
 
-  /**
-   * A node's many vnode workers take slices in turn, and each keeps the heap that it grew. So a
-   * long run of slices holds this many times the memory of one.
-   */
-  private static final int PILE_UP = 8;
+  /** A slice is planned at this part of the memory available, at most. */
+  private static final int SLICES_IN_MEMORY = 4;
+
+  /** So many workers' heaps from a run of slices come to {@code slice_size}. */
+  private static final int HEAPS_IN_A_SLICE = 40;
 
   private static final long MIN_SLICE_BYTES = 1_000_000;
 
   /** A large query does not begin with less room than this. */
   private static final long FIRST_STEP_BYTES = 8_000_000;
 
+  private static final double MAX_SLOWNESS = 1.5;
   private static final double MIN_GROWTH = 1.5;
   private static final double MAX_GROWTH = 8;
 
   /** A probe that is this many times too slow is not so by chance, unless it was of a busy node. */
   private static final int CLEARLY_SLOW = 3;
+
+  /**
+   * Once slices have shown what to expect, a slow probe is more often a busy node than a burst of
+   * rows, and narrower slices would only make it busier. So many probes are tried first.
+   */
+  private static final int PROBES_AGAINST_DELAY = 8;
+
+  /** Delay is seldom longer, and a probe this slow costs too much to repeat. */
+  private static final Duration MAX_DELAY = Duration.ofMillis(50);
 
   /** A probe that takes longer could bound nothing on most nodes, and is not waited for. */
   private static final Duration MIN_PROBE_TIMEOUT = Duration.ofMillis(400);
@@ -76,6 +86,7 @@ final class SliceFinder {
   private long maxBytes;
   private long maxRows = Long.MAX_VALUE;
   private boolean wholeWanted;
+  private boolean hasPassed;
   private double growth = MAX_GROWTH;
 
   /** How many times as long as on an idle node the probes of this query have lately taken. */
@@ -84,6 +95,7 @@ final class SliceFinder {
   // Of the present part.
   private @Nullable Duration leastTime;
   private boolean overdue;
+  private Duration expectedTime = Duration.ZERO;
   private int probes;
   private boolean quietDenied;
   private int narrowings;
@@ -121,13 +133,20 @@ final class SliceFinder {
         .thenApply(done -> Objects.requireNonNull(found));
   }
 
-  /** The part has been read. */
+  /** The part has been asked for. */
   void pass() {
     // With a filter, a reply does not show the rows that the next probe will have to read.
     ranges.pass(scan.filtered() ? Math.min(growth, 2) : growth);
     growth = Math.min(MAX_GROWTH, 2 * growth);
     wholeWanted = false;
+    hasPassed = true;
     narrowings = 0;
+    forgetProbes();
+  }
+
+  /** A part that was passed has not been read. */
+  void returnTo(TimeRange part) {
+    ranges.returnTo(part);
     forgetProbes();
   }
 
@@ -141,7 +160,7 @@ final class SliceFinder {
     maxBytes = Math.max(MIN_SLICE_BYTES, Math.min(maxBytes, bytes / 2));
   }
 
-  void forgetProbes() {
+  private void forgetProbes() {
     leastTime = null;
     overdue = false;
     probes = 0;
@@ -168,12 +187,9 @@ final class SliceFinder {
           overdue
               ? shared.sizer.size(part, sqlBytes, Encoding.TTB, leastTime, RowTotals.NONE)
               : size;
-      long emptyBytes = shared.sizer.emptyPrice(part, sqlBytes).bytes();
-      boolean large = pace.isHeavy() || shown.heavy();
       long roomBytes =
-          shared.admission.boundRoomBytes(shown.bound(), large, pace.caller().threshold());
-      long aimBytes =
-          large ? Math.min(roomBytes - emptyBytes, heavyShareBytes(shown)) : roomBytes - emptyBytes;
+          shared.admission.boundRoomBytes(
+              shown.bound(), pace.isHeavy() || shown.heavy(), pace.caller().threshold());
       boolean doubtful =
           probes == 1
               && size.heavy()
@@ -185,46 +201,74 @@ final class SliceFinder {
         continue;
       }
       if (size.bound().bytes() <= roomBytes && !doubtful) {
-        if (leastTime != null) {
-          double idleNanos = (double) shared.sizer.expectedProbeTime(size).toNanos();
-          slowness = Math.max(1, Math.min(2, (double) leastTime.toNanos() / idleNanos));
-        }
-        found = size;
-        return completedFuture(Turns.DONE);
+        return accept(size);
       }
       pace.checkTime();
       if (probes == 0) {
-        if (narrowForIdleProbe(size, whole ? roomBytes - emptyBytes : aimBytes, whole)) {
-          continue;
+        if (!narrowForIdleProbe(size, roomBytes, whole)) {
+          return probe(shown, roomBytes, narrowings > 0);
         }
-        return probe(shown, roomBytes, narrowings > 0);
-      }
-      double overrun =
-          (double) (shown.bound().bytes() - emptyBytes)
-              / (double) Math.max(1, roomBytes - emptyBytes);
-      if (!overdue && probes < (narrowings > 1 ? 1 : 2) + (overrun < CLEARLY_SLOW ? 1 : 0)) {
+      } else if (isWorthAnotherProbe(overrun(shown, roomBytes))) {
         return probe(shown, roomBytes, true);
+      } else if (!narrowForSlowProbe(shown, roomBytes)) {
+        return onUncuttable(shown, roomBytes);
       }
-      // Each slice would pay for a long statement again.
-      boolean longStatement = shared.sizer.statementBytes(sqlBytes) > roomBytes / 2;
-      if (!longStatement && emptyBytes < roomBytes && narrow(Math.min(0.5, AIM / overrun))) {
-        narrowings++;
-        growth = MIN_GROWTH;
-        continue;
-      }
-      if (probes >= (overdue ? 2 : 3)
-          && shown.bound().bytes() > atRestRoomBytes()
-          && (shown.rows().evident() > 0 || emptyBytes > roomBytes / 2)) {
-        shared.feedback.onUnread(shown);
-        throw new RefusedException(pace.referee().uncuttable(shown));
-      }
-      return probe(shown, roomBytes, true).thenApply(pauseNanos -> pauseNanos + PAUSE_NANOS);
     }
   }
 
-  private long heavyShareBytes(Size size) {
-    return shared.admission.boundRoomBytes(
-        size.bound(), true, HEAVY_SHARE * pace.caller().threshold());
+  private CompletableFuture<Long> accept(Size size) {
+    if (leastTime != null) {
+      double ratio = (double) leastTime.toNanos() / (double) expectedTime.toNanos();
+      slowness += (Math.max(1, Math.min(MAX_SLOWNESS, ratio)) - slowness) / 2;
+    }
+    found = size;
+    return completedFuture(Turns.DONE);
+  }
+
+  private long emptyBytes(Size size) {
+    return shared.sizer.emptyPrice(size.scan(), sqlBytes).bytes();
+  }
+
+  /** How many times too many rows its bound allows. */
+  private double overrun(Size size, long roomBytes) {
+    long emptyBytes = emptyBytes(size);
+    return (double) (size.bound().bytes() - emptyBytes)
+        / (double) Math.max(1, roomBytes - emptyBytes);
+  }
+
+  private boolean isWorthAnotherProbe(double overrun) {
+    if (overdue || leastTime == null) {
+      return false;
+    }
+    if (hasPassed && !scan.filtered() && leastTime.compareTo(MAX_DELAY) < 0) {
+      return probes < PROBES_AGAINST_DELAY;
+    }
+    return probes < (narrowings > 1 ? 1 : 2) + (overrun < CLEARLY_SLOW ? 1 : 0);
+  }
+
+  private boolean narrowForSlowProbe(Size size, long roomBytes) {
+    // Each slice would pay for a long statement again.
+    if (shared.sizer.statementBytes(sqlBytes) > roomBytes / 2
+        || emptyBytes(size) >= roomBytes
+        || !narrow(Math.min(0.5, AIM / overrun(size, roomBytes)))) {
+      return false;
+    }
+    narrowings++;
+    growth = MIN_GROWTH;
+    return true;
+  }
+
+  /**
+   * Unless it is too large even for a node at rest, a later probe may be faster or find more room.
+   */
+  private CompletableFuture<Long> onUncuttable(Size size, long roomBytes) {
+    if (probes >= (overdue ? 2 : 3)
+        && size.bound().bytes() > atRestRoomBytes()
+        && (size.rows().evident() > 0 || emptyBytes(size) > roomBytes / 2)) {
+      shared.feedback.onUnread(size);
+      throw new RefusedException(pace.referee().uncuttable(size));
+    }
+    return probe(size, roomBytes, true).thenApply(pauseNanos -> pauseNanos + PAUSE_NANOS);
   }
 
   private long atRestRoomBytes() {
@@ -234,30 +278,48 @@ final class SliceFinder {
   /** How many times too large the part is by its estimate, of which a mere guess is no part. */
   private double excess(Size size, boolean whole) {
     Size.Rows rows = size.rows();
-    double bytes =
-        (double) size.price().bytes()
-            * (double) rows.evident()
-            / (double) Math.max(1, rows.estimate());
+    double bytes = (double) size.price().bytes() * rows.evidentShare();
     if (whole) {
-      return probes == 0 ? 0 : bytes / (double) Math.max(1, atRestRoomBytes());
+      double tooLarge = probes == 0 ? 0 : bytes / (double) Math.max(1, atRestRoomBytes());
+      return Math.max(tooLarge, heapExcess(size, Long.MAX_VALUE));
     }
     long admissibleBytes = shared.admission.admissibleBytes(pace.caller().threshold());
-    long limitBytes = Math.min(maxBytes, Math.max(MIN_SLICE_BYTES, admissibleBytes / PILE_UP));
-    double rowsBytes = bytes - (double) shared.sizer.emptyPrice(size.scan(), sqlBytes).bytes();
+    long limitBytes =
+        Math.min(maxBytes, Math.max(MIN_SLICE_BYTES, admissibleBytes / SLICES_IN_MEMORY));
+    double rowsBytes = bytes - (double) emptyBytes(size);
     double excess =
         Math.max(rowsBytes / (double) limitBytes, (double) rows.evident() / (double) maxRows);
     // A probe is not wasted for a little.
-    return rows.evident() <= 1 ? 0 : probes == 0 ? excess : excess / 2;
+    return Math.max(
+        rows.evident() <= 1 ? 0 : probes == 0 ? excess : excess / 2,
+        heapExcess(size, maxBytes / HEAPS_IN_A_SLICE));
+  }
+
+  /**
+   * Rows that a probe cannot tell from delay may still be too many for a worker to keep. Cutting a
+   * part for that is worth a second probe only where the node's own limit is at stake.
+   */
+  private double heapExcess(Size size, long mostHeapBytes) {
+    if (leastTime == null) {
+      return shared.heapExcess(size, mostHeapBytes);
+    }
+    boolean unseen =
+        size.rows().evident() == 0 && size.rows().basis() != Size.Basis.COUNTED && !scan.filtered();
+    return shared.heapExcess(
+            unseen ? shared.sizer.ifUndelayed(size, leastTime) : size, Long.MAX_VALUE)
+        / 2;
   }
 
   /** Spares a probe that its quanta and its known rows would make too slow even on an idle node. */
   private boolean narrowForIdleProbe(Size size, long roomBytes, boolean whole) {
-    Duration expected = shared.sizer.expectedProbeTime(size);
+    Duration expected =
+        hasPassed ? shared.sizer.extrapolatedProbeTime(size) : shared.sizer.expectedProbeTime(size);
+    expectedTime = expected;
+    long emptyBytes = emptyBytes(size);
     Size ifIdle = shared.sizer.size(size.scan(), sqlBytes, Encoding.TTB, expected, RowTotals.NONE);
-    double boundBytes =
-        (double) (ifIdle.bound().bytes() - shared.sizer.emptyPrice(size.scan(), sqlBytes).bytes());
+    double boundBytes = (double) (ifIdle.bound().bytes() - emptyBytes);
     double allowedNanos =
-        (double) expected.toNanos() * (double) roomBytes / Math.max(1, boundBytes);
+        (double) expected.toNanos() * (double) (roomBytes - emptyBytes) / Math.max(1, boundBytes);
     double scanNanos = slowness * (double) (expected.toNanos() - ScanRate.FIXED_NANOS);
     double aimNanos =
         Math.max(AIM * allowedNanos - ScanRate.FIXED_NANOS, ScanRate.FIXED_NANOS / 2.0);

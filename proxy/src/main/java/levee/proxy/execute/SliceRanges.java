@@ -109,6 +109,16 @@ final class SliceRanges {
     }
   }
 
+  /** Makes a part that has been passed the present one again, and so all that followed it. */
+  void returnTo(TimeRange part) {
+    left =
+        latestFirst
+            ? new TimeRange(left.fromMs(), part.toMs())
+            : new TimeRange(part.fromMs(), left.toMs());
+    widthMs = scaled(part, 1);
+    done = false;
+  }
+
   private static long scaled(TimeRange part, double factor) {
     return Math.max(1, (long) Math.ceil((((double) (part.toMs() - part.fromMs())) + 1) * factor));
   }

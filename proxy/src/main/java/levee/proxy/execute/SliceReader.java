@@ -3,11 +3,14 @@ package levee.proxy.execute;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Reason;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.Encoding;
@@ -22,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a range in slices, each under a bound of its own. Their replies are both the answer and the
- * count, so no row is read twice.
+ * count, so no row is read twice. Slices may run side by side, and are merged in order. A slice
+ * that fails takes those after it back with it.
  *
  * <p>The deadline and a client's leaving are noticed between slices, never during one: Riak would
  * work on anyway, and its reply is what frees the reservation.
@@ -33,13 +37,25 @@ final class SliceReader {
     CompletableFuture<Boolean> onSlice(Scan slice, RowTotals shown);
   }
 
+  /** A slice that has been asked for, and not yet merged. */
+  private record Sent(
+      Size size, TimeRange part, SliceReply reply, CompletableFuture<Dispatch> end) {}
+
+  /** The nodes' workers and memory usually allow fewer. */
+  private static final int MAX_SIDE_BY_SIDE = 8;
+
+  /** The first slices show how large the later ones should be, and whether to go on at all. */
+  private static final int SLICES_ALONE = 2;
+
   private final QueryExecutor shared;
   private final Pace pace;
   private final Scan whole;
   private final SliceFinder finder;
   private final SliceTarget target;
   private final Watcher watcher;
-  private @Nullable Size alreadyFound;
+  private final Deque<Sent> unmerged = new ArrayDeque<>();
+  private boolean sideBySide;
+  private int mergedInARow;
 
   /** The whole scan is what is quarantined if a slice of it loses a node. */
   SliceReader(
@@ -57,6 +73,12 @@ final class SliceReader {
     this.watcher = watcher;
   }
 
+  /** For a range that is to be read to its end. */
+  SliceReader sideBySide() {
+    sideBySide = true;
+    return this;
+  }
+
   /**
    * Completes after the last slice. If Riak answered that one with an error of the query's own, the
    * target has had it.
@@ -64,21 +86,36 @@ final class SliceReader {
    * @param first the finder's present part, if it has been found already
    */
   CompletableFuture<Void> run(@Nullable Size first) {
-    alreadyFound = first;
-    return Turns.repeat(pace.caller().loop(), this::turn);
+    if (first != null) {
+      send(first);
+    }
+    return Turns.repeat(pace.caller().loop(), this::turn)
+        .whenComplete((done, failure) -> discardUnmerged());
   }
 
   private CompletableFuture<Long> turn() {
-    Size first = alreadyFound;
-    alreadyFound = null;
+    Sent first = unmerged.peek();
     if (first != null) {
-      return send(first);
+      first.reply().beFirst();
+      if (first.end().isDone() || !mayRunAnother()) {
+        return first.end().thenCompose(dispatch -> onDispatched(dispatch, unmerged.remove()));
+      }
     }
     pace.checkTime();
-    return finder.next().thenCompose(this::send);
+    return finder.next().thenAccept(this::send).thenApply(sent -> 0L);
   }
 
-  private CompletableFuture<Long> send(Size slice) {
+  /** Only with a worker and memory that nobody else is waiting for. */
+  private boolean mayRunAnother() {
+    return sideBySide
+        && mergedInARow >= SLICES_ALONE
+        && pace.isHeavy()
+        && !finder.ranges().done()
+        && unmerged.size() < MAX_SIDE_BY_SIDE
+        && shared.dispatcher.hasRoomFor(unmerged.getLast().size().bound(), pace.caller());
+  }
+
+  private void send(Size slice) {
     Scan scan = slice.scan();
     Supplier<ByteBuf> frame =
         PricedQuery.frameOf(Encoding.TTB, SqlWriter.select(scan, scan.range()));
@@ -93,23 +130,40 @@ final class SliceReader {
             slice.price(),
             slice.bound(),
             pace.isHeavy() || slice.probeTime() == null ? pace.turn() : Claim.Turn.PROBED,
-            PricedQuery.footprintOf(scan),
+            slice.footprint(),
             reply -> shared.feedback.onReply(slice, reply));
-    return shared
-        .dispatcher
-        .send(query, pace.caller(), target)
-        .thenCompose(dispatch -> onDispatched(dispatch, slice));
+    var reply = new SliceReply(target);
+    unmerged.add(
+        new Sent(
+            slice,
+            finder.ranges().current(),
+            reply,
+            shared.dispatcher.send(query, pace.caller(), reply)));
+    finder.pass();
+  }
+
+  private void discardUnmerged() {
+    unmerged.forEach(sent -> sent.reply().discard());
+    unmerged.clear();
+  }
+
+  private void takeBack(Sent failed) {
+    failed.reply().discard();
+    discardUnmerged();
+    mergedInARow = 0;
+    finder.returnTo(failed.part());
   }
 
   private boolean isCounting() {
     return target.equals(SliceTarget.NOWHERE);
   }
 
-  private CompletableFuture<Long> onDispatched(Dispatch dispatch, Size slice) {
+  private CompletableFuture<Long> onDispatched(Dispatch dispatch, Sent sent) {
     if (dispatch instanceof Dispatch.Replied replied) {
-      return target.endPart(replied.summary()).thenCompose(part -> onReply(replied, part, slice));
+      sent.reply().passOn();
+      return target.endPart(replied.summary()).thenCompose(part -> onReply(replied, part, sent));
     }
-    finder.forgetProbes();
+    takeBack(sent);
     if (dispatch instanceof Dispatch.Lost lost) {
       return target.dropPart().thenCompose(clean -> onLost(lost, clean));
     }
@@ -123,28 +177,35 @@ final class SliceReader {
 
   private CompletableFuture<Long> onLost(Dispatch.Lost lost, boolean clean) {
     if (!clean && !lost.suspect()) {
-      // Its first rows are merged already, so asking again would double them.
+      // It was too long to hold, and its first rows are merged already, so asking again would
+      // double them.
       throw Pace.givenUp("a slice broke off: " + lost.failure().getMessage());
     }
     return pace.onLost(lost);
   }
 
   private CompletableFuture<Long> onReply(
-      Dispatch.Replied replied, SliceTarget.Part part, Size slice) {
+      Dispatch.Replied replied, SliceTarget.Part part, Sent sent) {
+    Size slice = sent.size();
     RiakError error = replied.summary().error();
     if (error != null) {
+      takeBack(sent);
       return completedFuture(onError(error, slice));
     }
+    mergedInARow++;
     long restNanos =
         pace.onSliceRead(replied.tookNanos(), slice.probeTime() != null || part.rowsMatched() > 1);
     RowTotals shown =
         shared.feedback.onSlice(slice, replied.summary(), part.rowsMatched(), isCounting());
-    finder.pass();
     return part.satisfied()
         ? completedFuture(Turns.DONE)
         : watcher
             .onSlice(slice.scan(), shown)
-            .thenApply(goOn -> goOn && !finder.ranges().done() ? restNanos : Turns.DONE);
+            .thenApply(goOn -> goOn && !isAllMerged() ? restNanos : Turns.DONE);
+  }
+
+  private boolean isAllMerged() {
+    return finder.ranges().done() && unmerged.isEmpty();
   }
 
   private long onError(RiakError error, Size slice) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.netty.channel.EventLoop;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Grant;
@@ -36,6 +37,8 @@ final class SlicedExecution {
   /** Such a query is no small one any more once it has read this many. */
   private static final long HEAVY_ROWS = 8192;
 
+  private static final long PLACE_POLL_NANOS = Duration.ofMillis(20).toNanos();
+
   private final QueryExecutor shared;
   private final Assessment assessment;
   private final Scan scan;
@@ -58,8 +61,9 @@ final class SlicedExecution {
     this.pace =
         new Pace(
             shared,
+            scan,
             caller,
-            assessment.planner().settings().maxWait(),
+            assessment.policy().maxWait(),
             assessment.new RefusingReferee() {
               @Override
               public void onStuck(Grant.@Nullable Denied denial) {
@@ -101,8 +105,7 @@ final class SlicedExecution {
     if (slices == null && assessment.policy().maxRows() != Policy.NO_CAP) {
       return countWhole();
     }
-    CompletableFuture<Size> first =
-        completedFuture(plan).thenAccept(this::follow).thenCompose(followed -> finder.next());
+    CompletableFuture<Size> first = followWhenPlaced(plan).thenCompose(followed -> finder.next());
     return slices != null || scan.range() == null
         ? first
         : first.exceptionallyCompose(
@@ -141,7 +144,8 @@ final class SlicedExecution {
         new ResultBuilder(
             shared.spool, recipients, out -> merging.merger(out, shared.slicing.mergeBytes()));
     ResultFeed feed = new ResultFeed(shared.spool, builder, loop);
-    return new SliceReader(shared, pace, scan, finder, feed, this::onSlice)
+    var reader = new SliceReader(shared, pace, scan, finder, feed, this::onSlice);
+    return (SlicePlan.mayStopEarly(scan) ? reader : reader.sideBySide())
         .run(first)
         .thenCompose(read -> feed.finish())
         .whenComplete(
@@ -167,15 +171,34 @@ final class SlicedExecution {
     quantaRead += slice.quanta() - 1;
     return assessment
         .replan(pace, slice, shown, false)
-        .thenApply(
+        .thenCompose(
             next -> {
               boolean endless =
                   !hasPlace
                       && !finder.ranges().done()
                       && assessment.planner().spansTooMany(quantaRead);
-              follow(endless ? assessment.planner().afterTooManyQuanta(next.size()) : next);
-              return true;
+              return followWhenPlaced(
+                      endless ? assessment.planner().afterTooManyQuanta(next.size()) : next)
+                  .thenApply(followed -> true);
             });
+  }
+
+  /** An oversized query waits for its place as it would for memory. */
+  private CompletableFuture<Void> followWhenPlaced(Plan next) {
+    return Turns.repeat(
+        pace.caller().loop(),
+        () -> {
+          if (isOversized(next) && !tryTakePlace() && pace.mayWait()) {
+            return completedFuture(PLACE_POLL_NANOS);
+          }
+          follow(next);
+          return completedFuture(Turns.DONE);
+        });
+  }
+
+  private static boolean isOversized(Plan plan) {
+    return plan instanceof Plan.Sliced sliced
+        && sliced.cause().reason() != RefusalReason.STALLS_NODE;
   }
 
   private void follow(Plan next) {
@@ -185,8 +208,7 @@ final class SlicedExecution {
     if (SlicePlan.mayStopEarly(scan) ? rowsRead > HEAVY_ROWS : isHeavy(next.size())) {
       pace.beHeavy();
     }
-    if (next instanceof Plan.Sliced sliced
-        && sliced.cause().reason() != RefusalReason.STALLS_NODE) {
+    if (isOversized(next)) {
       takePlace();
       plan = next;
     } else if (plan instanceof Plan.Whole) {
@@ -200,12 +222,16 @@ final class SlicedExecution {
         : size.heavy();
   }
 
+  private boolean tryTakePlace() {
+    hasPlace = hasPlace || shared.slicedPlaces.tryAcquire();
+    return hasPlace;
+  }
+
   private void takePlace() {
-    if (!hasPlace && !shared.slicedPlaces.tryAcquire()) {
+    if (!tryTakePlace()) {
       String text = "the query needs slicing, and slicing.max_queries are running. Retry in 5 s.";
       throw new RefusedException(RefusalReason.SLICING_BUSY, text);
     }
-    hasPlace = true;
     pace.bePatient();
   }
 }

@@ -1,5 +1,7 @@
 package levee.proxy.plan;
 
+import java.time.Duration;
+import java.util.Optional;
 import levee.model.ledger.Priority;
 
 /**
@@ -7,9 +9,18 @@ import levee.model.ledger.Priority;
  *
  * @param threshold the largest share of a node's available memory that one query may take
  * @param maxRows the most rows that one query may match
+ * @param maxWait how long a query may spend being sized and queued
+ * @param maxStall the longest that a LIMIT or ORDER BY that is sent whole may block its node, if
+ *     that is not {@code admission.max_stall}
  */
 public record Policy(
-    double threshold, long maxRows, Priority priority, Oversized oversized, boolean transcode) {
+    double threshold,
+    long maxRows,
+    Priority priority,
+    Oversized oversized,
+    boolean transcode,
+    Duration maxWait,
+    Optional<Duration> maxStall) {
   public static final long NO_CAP = Long.MAX_VALUE;
 
   /** What becomes of a query that does not fit. */

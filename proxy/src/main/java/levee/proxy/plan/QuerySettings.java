@@ -8,13 +8,11 @@ import levee.protocol.sql.SqlLimits;
 /**
  * How queries are judged: the top-level keys, {@code rules}, and the limits on SQL.
  *
- * @param maxWait how long a request may spend being counted and queued
  * @param quarantine how long a heavy query is refused after a node was lost under it
  * @param base the policy where no rule applies
  */
 public record QuerySettings(
     Mode mode,
-    Duration maxWait,
     Duration quarantine,
     long maxQuanta,
     SqlLimits sqlLimits,
@@ -33,6 +31,11 @@ public record QuerySettings(
   /** The threshold where no rule sets another. */
   public double threshold() {
     return base.threshold();
+  }
+
+  /** The longest wait where no rule sets another. */
+  public Duration maxWait() {
+    return base.maxWait();
   }
 
   /** Every rule that matches applies, and a later one overrides an earlier. */

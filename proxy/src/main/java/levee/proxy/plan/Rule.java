@@ -2,6 +2,7 @@ package levee.proxy.plan;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import levee.model.ledger.Priority;
@@ -18,7 +19,9 @@ public record Rule(
     @Share Optional<Double> threshold,
     Optional<Long> maxRows,
     Optional<Priority> priority,
-    Optional<Policy.Oversized> oversized) {
+    Optional<Policy.Oversized> oversized,
+    Optional<Duration> maxWait,
+    Optional<Duration> maxStall) {
 
   boolean matches(String table, InetAddress client) {
     return (tables.isEmpty() || tables.contains(table))
@@ -31,6 +34,8 @@ public record Rule(
         maxRows.orElse(base.maxRows()),
         priority.orElse(base.priority()),
         oversized.orElse(base.oversized()),
-        base.transcode());
+        base.transcode(),
+        maxWait.orElse(base.maxWait()),
+        maxStall.or(base::maxStall));
   }
 }

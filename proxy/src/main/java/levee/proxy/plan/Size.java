@@ -3,6 +3,9 @@ package levee.proxy.plan;
 import java.time.Duration;
 import levee.model.cost.Price;
 import levee.model.cost.Workload;
+import levee.model.ledger.Footprint;
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +55,18 @@ public record Size(
         seriesChanges);
   }
 
+  /** The vnode workers that its rows will reach. */
+  public Footprint footprint() {
+    Quantum quantum = scan.schema().quantum();
+    TimeRange range = scan.range();
+    long first = quantum == null || range == null ? 0 : range.fromMs() / quantum.widthMs();
+    int series = 31 * scan.schema().name().hashCode() + scan.series().hashCode();
+    long perQuantum = workload.rowsPerQuantum();
+    long filled =
+        perQuantum == 0 ? scan.quanta() : (workload.rowsMatched() + perQuantum - 1) / perQuantum;
+    return new Footprint(series + (int) first, Math.max(1, Math.min(scan.quanta(), filled)));
+  }
+
   /** What an estimate rests on. */
   public enum Basis {
     /** Fresh counts cover the range. */
@@ -69,5 +84,9 @@ public record Size(
    * @param evident the part that counts or a probe support: all but what is a mere guess
    */
   public record Rows(
-      Basis basis, long estimate, long recorded, long evident, long atLeast, long atMost) {}
+      Basis basis, long estimate, long recorded, long evident, long atLeast, long atMost) {
+    public double evidentShare() {
+      return (double) evident / (double) Math.max(1, estimate);
+    }
+  }
 }

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -154,8 +155,12 @@ public final class QueryRunner {
       this.request = request;
       this.sink = sink;
       resendOf = resends.onQuery(caller.connections(), request.query(), startNanos);
-      // A resend is judged afresh, since the answer may have changed, but it does not wait again.
-      this.caller = caller.until(startNanos + (resendOf == null ? terms.maxWait().toNanos() : 0));
+      this.caller = waiting(caller, terms.maxWait());
+    }
+
+    /** A resend is judged afresh, since the answer may have changed, but it does not wait again. */
+    private Caller waiting(Caller asking, Duration maxWait) {
+      return asking.until(startNanos + (resendOf == null ? maxWait.toNanos() : 0));
     }
 
     CompletableFuture<QueryOutcome> start() {
@@ -194,9 +199,10 @@ public final class QueryRunner {
     private CompletableFuture<QueryOutcome> select(Scan scan) {
       String name = scan.schema().name();
       table = name;
+      Caller asking = waiting(caller, terms.policy(name, caller.address()).maxWait());
       return (terms.observing()
               ? observe(scan, name)
-              : parts.executions().run(request, scan, caller, terms, sink))
+              : parts.executions().run(request, scan, asking, terms, sink))
           .thenApply(
               answer -> {
                 if (!terms.observing()) {

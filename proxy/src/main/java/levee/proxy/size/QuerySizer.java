@@ -156,9 +156,23 @@ public final class QuerySizer {
     return Duration.ofNanos(rate.idleNanos(size.scan().quanta(), size.rows().recorded()));
   }
 
+  /** The same, if the range is as full as the counts beside it suggest. */
+  public Duration extrapolatedProbeTime(Size size) {
+    long rows =
+        Math.max(size.rows().recorded(), size.scan().filtered() ? 0 : size.rows().evident());
+    return Duration.ofNanos(rate.idleNanos(size.scan().quanta(), rows));
+  }
+
   /** The rows that a probe of this time suggests. */
   public long likelyRows(Scan scan, Duration probeTime) {
     return rate.likelyRows(probeTime.toNanos(), scan.quanta());
+  }
+
+  /** The size, if all of its probe's time went on rows. */
+  public Size ifUndelayed(Size size, Duration probeTime) {
+    Scan scan = size.scan();
+    long rows = rate.undelayedRows(probeTime.toNanos(), scan.quanta());
+    return size(scan, size.sqlBytes(), size.upstream(), probeTime, new RowTotals(rows, 0, 0));
   }
 
   /** What a node takes to parse a statement of this length. */

@@ -5,9 +5,11 @@ import static levee.protocol.schema.ColumnType.SINT64;
 import static levee.protocol.schema.ColumnType.VARCHAR;
 
 import com.google.protobuf.ByteString;
+import java.math.BigInteger;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.StringJoiner;
 import java.util.zip.Adler32;
 import levee.protocol.pb.Riak;
@@ -28,6 +30,9 @@ import levee.testbed.standin.store.Rejection;
 final class Plans {
   static final String NODE = "standin@127.0.0.1";
   static final int MAX_SPAN = Quantum.STOCK_MAX_SPAN;
+
+  /** Its ring has 8 vnodes. */
+  private static final int RING_BITS = 3;
 
   private static final List<Column> EXPLAIN_COLUMNS =
       List.of(
@@ -108,7 +113,7 @@ final class Plans {
     Term body =
         Term.tuple(
             Term.list(
-                Term.tuple(new Term.Atom("vnode_hash"), new Term.Int(0)),
+                Term.tuple(new Term.Atom("vnode_hash"), vnodeHash(part)),
                 Term.tuple(new Term.Atom("node"), new Term.Atom(NODE))),
             Term.tuple(
                 Term.binary(column),
@@ -116,6 +121,13 @@ final class Plans {
                     Term.tuple(new Term.Int(part.startMs()), Term.TRUE),
                     Term.tuple(new Term.Int(part.endMs()), Term.bool(endInclusive)))));
     return Terms.toBinary(Term.tuple(checksum(body), body));
+  }
+
+  private static Term vnodeHash(Subquery part) {
+    int vnode = new SplittableRandom(part.startMs()).nextInt(1 << RING_BITS);
+    return vnode == 0
+        ? new Term.Int(0)
+        : new Term.BigInt(BigInteger.valueOf(vnode).shiftLeft(160 - RING_BITS));
   }
 
   static void verify(Cover cover) {

@@ -66,6 +66,12 @@ class CoverageTest extends RigTest {
   }
 
   @Test
+  void aRealPlanShowsItsRingAndItsNodes() throws Exception {
+    assertThat(Coverage.spread(recordedPlan("java-coverage", 100)))
+        .isEqualTo(new Coverage.Spread(8, 1));
+  }
+
+  @Test
   void behindABalancerTheyNameTheBalancer() throws Exception {
     rig(1).start("proxy_protocol_from", "127.0.0.0/8");
     ByteBuf header = Packets.proxyHeader("10.1.0.7", "10.0.0.1", 18087);

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
+import levee.protocol.ttb.Term;
+import levee.protocol.ttb.Terms;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
@@ -39,6 +42,17 @@ final class Packets {
 
   static ByteBuf query(Encoding encoding, String sql) {
     return QueryFrames.query(FrameSocket.HEAP, encoding, ByteString.copyFromUtf8(sql));
+  }
+
+  /** A cover context that a client has made, with no valid checksum. */
+  static ByteString cover(BigInteger vnode, long fromMs, long toMs) {
+    Term bounds =
+        Term.tuple(
+            Term.tuple(new Term.Int(fromMs), Term.TRUE), Term.tuple(new Term.Int(toMs), Term.TRUE));
+    Term properties = Term.list(Term.tuple(new Term.Atom("vnode_hash"), new Term.BigInt(vnode)));
+    return Terms.toBinary(
+        Term.tuple(
+            new Term.Int(0), Term.tuple(properties, Term.tuple(Term.binary("time"), bounds))));
   }
 
   static ByteBuf query(String sql) {

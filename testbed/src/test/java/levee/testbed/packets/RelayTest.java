@@ -98,14 +98,15 @@ class RelayTest extends RigTest {
   @CsvSource({"PROTOBUF, off, 5000", "PROTOBUF, on, 12000", "TTB, on, 12000"})
   void aHeavyReplyRetiresItsConnectionAndALightOneDoesNot(
       Encoding encoding, String transcode, int rows) throws Exception {
-    rig(1).withRows(rows).start("transcode", transcode);
+    rig(1).withRows(rows).start("transcode", transcode, "budget", "100GB");
     ByteBuf light = query(encoding, select(10));
     try (Wire client = rig.connect()) {
       client.ask(light);
       assertThat(client.ask(query(encoding, select(rows))).rows()).isEqualTo(rows);
 
       Tap.Connection used = rig.visits(visit -> visit.mentions(select(rows))).get(0).connection();
-      assertThat(used).isSameAs(connectionOf(light));
+      assertThat(used)
+          .isSameAs(rig.visits(visit -> visit.mentions(select(10))).get(0).connection());
       await(used::ended);
       assertThat(client.ask(light).rows()).isEqualTo(10);
     }

@@ -15,8 +15,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import levee.model.cost.Price;
+import levee.model.ledger.Claim;
+import levee.model.ledger.Ending;
 import levee.model.ledger.Headroom;
+import levee.model.ledger.Priority;
+import levee.model.ledger.Reservation;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlException;
@@ -49,6 +55,7 @@ class SlicingFaultsTest {
   @TempDir Path folder;
   private Meddler meddler;
   private Rig rig;
+  private final List<Reservation> others = new CopyOnWriteArrayList<>();
 
   @BeforeAll
   static void load() throws IOException {
@@ -63,6 +70,10 @@ class SlicingFaultsTest {
                   .mapToObj(i -> List.of(Value.text("a"), new Value.Int(i * 100L), text))
                   .toList())
           .requireSuccess();
+      for (long time = 1; time <= 50; time++) {
+        var row = List.of(Value.text("wide"), new Value.Int(time), Value.text("x".repeat(100_000)));
+        direct.put("f", List.of(row)).requireSuccess();
+      }
       whole = direct.query(PROTOBUF, SQL);
     }
   }
@@ -75,13 +86,8 @@ class SlicingFaultsTest {
   private void open(String... keysAndValues) throws IOException {
     Map<String, String> settings =
         new HashMap<>(
-            Map.of(
-                "slicing.slice_size",
-                "2MB",
-                "slicing.rest",
-                "0",
-                "spool.dir",
-                folder.resolve("spool").toString()));
+            Map.of("slicing.slice_size", "2MB", "spool.dir", folder.resolve("spool").toString()));
+
     for (int i = 0; i < keysAndValues.length; i += 2) {
       settings.put(keysAndValues[i], keysAndValues[i + 1]);
     }
@@ -92,6 +98,7 @@ class SlicingFaultsTest {
   @AfterEach
   void everythingIsGivenBack() throws IOException {
     try {
+      others.forEach(other -> other.release(Ending.UNSENT));
       rig.skip(Duration.ofMinutes(2));
       await()
           .pollInterval(Duration.ofMillis(5))
@@ -123,19 +130,63 @@ class SlicingFaultsTest {
     assertThat(rig.sliced(scan(SQL), PROTOBUF)).isEqualTo(whole);
   }
 
-  @Test
-  void asksAgainIfAConnectionBreaksBeforeTheFirstRow() throws Exception {
+  @ParameterizedTest
+  @ValueSource(ints = {200, 5000})
+  void asksAgainIfAConnectionBreaksBeforeOrAmongTheRows(int bytes) throws Exception {
     open();
-    meddler.script = (request, reply) -> request == 2 ? reply.frame().slice(0, 200) : reply.frame();
+    meddler.script =
+        (request, reply) -> request == 2 ? reply.frame().slice(0, bytes) : reply.frame();
     assertThat(rig.sliced(scan(SQL), PROTOBUF)).isEqualTo(whole);
   }
 
   @Test
-  void givesAnErrorAndNoRowsIfASliceBreaksOff() throws Exception {
+  void givesAnErrorAndNoRowsIfASliceTooLongToHoldBreaksOff() throws Exception {
+    open("slicing.slice_size", "100GB");
+    meddler.script =
+        (request, reply) ->
+            reply.frame().slice(0, Math.min(4_900_000, reply.frame().readableBytes()));
+    assertRefused(rig.sliced(scan(SQL.replace("'a'", "'wide'")), PROTOBUF), "broke off");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void mergesInOrderASliceThatTheNextHasOvertaken(boolean fails) throws Exception {
     open();
     meddler.script =
-        (request, reply) -> request == 3 ? reply.frame().slice(0, 5000) : reply.frame();
-    assertRefused(rig.sliced(scan(SQL), PROTOBUF), "broke off");
+        (request, reply) -> {
+          if (request != 3) {
+            return reply.frame();
+          }
+          await().pollInterval(Duration.ofMillis(5)).until(() -> meddler.requests.get() > 3);
+          return fails ? error(1001, "overload") : reply.frame();
+        };
+    assertThat(rig.sliced(scan(SQL), PROTOBUF)).isEqualTo(whole);
+  }
+
+  @Test
+  void saysWhyItHasStalled() throws Exception {
+    open("slicing.deadline", "1m");
+    meddler.script =
+        (request, reply) -> {
+          if (request == 2) {
+            Price all = new Price(Price.MAX, 0, 0, 0);
+            others.add(rig.admission.charge(new Claim(all, "other", Priority.NORMAL, 1, 0, 0), 0));
+            others.add(rig.admission.charge(new Claim(all, "other", Priority.NORMAL, 1, 0, 0), 0));
+          }
+          return reply.frame();
+        };
+    Rig.Query query = rig.query().slice(scan(SQL), TTB);
+    await()
+        .pollInterval(Duration.ofMillis(20))
+        .until(
+            () -> {
+              if (rig.admission.snapshot().waitingLarge() > 0) {
+                rig.skip(Duration.ofSeconds(20));
+              }
+              return query.answer.isDone();
+            });
+    assertRefused(query.reply(), "has read nothing for");
+    assertRefused(query.reply(), "other queries are using the memory");
   }
 
   @Test
@@ -169,14 +220,14 @@ class SlicingFaultsTest {
     Rig.Query query = rig.query();
     meddler.script =
         (request, reply) -> {
-          if (request == 3) {
+          if (request == 2) {
             query.left.complete(true);
           }
           return reply.frame();
         };
     query.slice(scan(SQL), TTB);
     await().until(() -> query.answer.isCancelled() && rig.metric("levee_sliced_queries") == 0);
-    assertThat(meddler.requests).hasValue(3);
+    assertThat(meddler.requests).hasValue(2);
   }
 
   @Test
@@ -231,9 +282,19 @@ class SlicingFaultsTest {
     meddler.script = (request, reply) -> secondAnswered.thenApply(done -> reply.frame()).join();
     Rig.Query first = rig.query().slice(scan(SQL), PROTOBUF);
     await().until(() -> rig.metric("levee_sliced_queries") == 1);
-    assertRefused(rig.sliced(scan(SQL), PROTOBUF), "slicing.max_queries");
+    Rig.Query impatient = rig.query().slice(scan(SQL), PROTOBUF);
+    await()
+        .pollInterval(Duration.ofMillis(20))
+        .until(
+            () -> {
+              rig.skip(Duration.ofSeconds(31));
+              return impatient.answer.isDone();
+            });
+    assertRefused(impatient.reply(), "slicing.max_queries");
+    Rig.Query waiting = rig.query().slice(scan(SQL), PROTOBUF);
     secondAnswered.complete(null);
     assertThat(first.reply()).isEqualTo(whole);
+    assertThat(waiting.reply()).isEqualTo(whole);
   }
 
   @Test

@@ -73,8 +73,9 @@ class StormIT {
         .as(report.text())
         .extracting(Attempt::outcome)
         .containsOnly(Outcome.ANSWERED, Outcome.REFUSED);
-    assertThat(report.small().map(Attempt::problem))
-        .noneMatch(problem -> problem.contains("memory"));
+    assertThat(report.small().map(Attempt::problem).filter(problem -> problem.contains("memory")))
+        .as(report.text())
+        .isEmpty();
     assertThat(report.large().map(Attempt::outcome)).as(report.text()).contains(Outcome.ANSWERED);
     assertThat(report.recovery()).as(report.text()).isPresent();
   }

@@ -1,0 +1,84 @@
+package levee.model.ledger;
+
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import levee.model.cost.Price;
+
+/** Charges the nodes for what a finished query has left in their allocators and their workers. */
+final class Leftovers {
+  private final List<NodeLedger> nodes;
+  private final VnodeHeaps vnodes;
+  private final long smallBytes;
+
+  Leftovers(List<NodeLedger> nodes, VnodeHeaps vnodes, AdmissionLimits limits) {
+    this.nodes = nodes;
+    this.vnodes = vnodes;
+    this.smallBytes = limits.small().maxBytes();
+  }
+
+  /** Ends a query's charges, if it has any. Returns how much of it each node's sample holds. */
+  IntToLongFunction release(List<NodeMemory.Charge> charges) {
+    if (charges.isEmpty()) {
+      return node -> 0;
+    }
+    long[] seenBytes =
+        nodes.stream()
+            .mapToLong(node -> node.memory.releaseLarge(charges.get(node.index)))
+            .toArray();
+    return node -> seenBytes[node];
+  }
+
+  /** The ledger catches up with a small query that used little at its next tick. */
+  void add(
+      int sentTo,
+      Price used,
+      Footprint footprint,
+      Lane lane,
+      IntToLongFunction seenBytes,
+      long nowNanos) {
+    boolean usedLittle = used.bytes() <= smallBytes;
+    if (usedLittle) {
+      nodes.get(sentTo).memory.lingerSmall(used.bytes(), nowNanos);
+    }
+    if (usedLittle && lane == Lane.SMALL) {
+      nodes.get(sentTo).memory.onAnswered(used, lane);
+      vnodes.onRead(used.otherNodeBytes(), footprint, lane);
+    } else {
+      addToAll(sentTo, used, footprint, lane, seenBytes, nowNanos, nowNanos);
+    }
+  }
+
+  /** What fades of one that used little is in its instance's figure for small queries. */
+  void addOfPeer(
+      PeerView.Query used, Footprint footprint, IntToLongFunction seenBytes, long nowNanos) {
+    addToAll(
+        used.node(),
+        used.price(),
+        footprint,
+        Lane.LARGE,
+        seenBytes,
+        nowNanos - used.ageNanos(),
+        nowNanos);
+  }
+
+  private void addToAll(
+      int sentTo,
+      Price used,
+      Footprint footprint,
+      Lane lane,
+      IntToLongFunction seenBytes,
+      long endedNanos,
+      long nowNanos) {
+    vnodes.onRead(used.otherNodeBytes(), footprint, lane);
+    for (NodeLedger node : nodes) {
+      if (PeerCharges.coordinates(node, sentTo)) {
+        node.memory.onAnswered(used, lane);
+      }
+      if (used.bytes() > smallBytes) {
+        node.memory.lingerLarge(
+            PeerCharges.bytesOn(node, sentTo, used), seenBytes.applyAsLong(node.index), endedNanos);
+      }
+      node.memory.refresh(nowNanos);
+    }
+  }
+}
