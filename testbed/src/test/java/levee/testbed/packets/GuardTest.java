@@ -62,7 +62,9 @@ class GuardTest extends RigTest {
 
   @Test
   void aLargeProtobufQueryIsAskedInTtbAndASmallOneAsItIs() throws Exception {
-    rig(1).withRows(10_000).start();
+    // Counted, and with room for the bound of however slow a probe.
+    rig(1).withRows(10_000).start("budget", "1TB", "max_wait", "1m");
+    rig.explain("", select(200));
     ByteBuf large = query(Encoding.PROTOBUF, select(10_000));
     ByteBuf small = query(Encoding.PROTOBUF, select(200));
     try (Wire client = rig.connect();

@@ -79,7 +79,7 @@ class RelayTest extends RigTest {
   @ParameterizedTest
   @EnumSource
   void afterError1013TheNextQueryGoesOverANewConnection(Encoding encoding) throws Exception {
-    rig(1).withRows(100).start();
+    rig(1).withRows(100).start(Rig.relaying());
     ByteBuf slow = query(encoding, select(10));
     ByteBuf next = query(encoding, select(20));
     ByteBuf gaveUp = error(RiakError.TIMEOUT, "no response from backend", encoding);

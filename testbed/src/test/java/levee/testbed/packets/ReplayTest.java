@@ -67,16 +67,7 @@ class ReplayTest {
                         "Projected result of a SELECT query is too big",
                         Encoding.TTB)));
     rig.on(visit -> recorded(visit) != null, ReplayTest::answerAsRecorded);
-    // A probe that was delayed must not have a recorded query sliced or transcoded.
-    rig.start(
-        "budget",
-        "100GB",
-        "transcode",
-        "off",
-        "admission.max_hold",
-        "0s",
-        "upstream.ping_interval",
-        "1h");
+    rig.start(Rig.relaying("admission.max_hold", "0s", "upstream.ping_interval", "1h"));
   }
 
   /** The table that each recorded client made for itself. */

@@ -139,6 +139,15 @@ final class Rig implements AutoCloseable {
     }
   }
 
+  /**
+   * These settings, and those with which a node gets a client's own frame on any machine. Without
+   * them, a slow probe has even a small protobuf query asked in TTB.
+   */
+  static String[] relaying(String... settings) {
+    return Stream.concat(Stream.of("budget", "1TB", "transcode", "off"), Stream.of(settings))
+        .toArray(String[]::new);
+  }
+
   /** Starts Levee with these keys and values over the rig's own, and waits for every node. */
   Rig start(String... settings) throws IOException {
     launch(settings);

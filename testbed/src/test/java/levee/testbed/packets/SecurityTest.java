@@ -90,7 +90,7 @@ class SecurityTest extends RigTest {
   @ParameterizedTest
   @MethodSource("conversations")
   void theClientGetsWhatRiakSent(String name) throws Exception {
-    start(1);
+    start(1, Rig.relaying());
     rig.create(ReplayTest.recordedTable("erl_ttb"));
     List<Recording.Step> steps = Recording.load(name).steps();
     List<ByteBuf> acceptedLogins =
@@ -203,6 +203,8 @@ class SecurityTest extends RigTest {
   void usersShareNeitherAnExecutionNorAConnection() throws Exception {
     start(
         5,
+        "budget",
+        "100GB",
         "threads",
         "1",
         "admission.workers",

@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import levee.protocol.schema.Value;
@@ -47,6 +46,7 @@ class SharingTest extends RigTest {
     return visit.mentions("level");
   }
 
+  /** A test that needs its query sent whole gives a budget for the bound of any probe. */
   private void start(String... more) throws IOException {
     Stream<String> oneWorker =
         Stream.of("admission.workers", "1", "admission.waiting_places", "0", "max_wait", "1m");
@@ -57,15 +57,16 @@ class SharingTest extends RigTest {
   }
 
   private void occupyTheWorker() throws Exception {
-    Predicate<Tap.Visit> holder = visit -> visit.request().equals(query(select(4)));
+    CountDownLatch occupied = new CountDownLatch(1);
     rig.on(
-        holder,
+        Tap.first(visit -> visit.mentions("SELECT") && !visit.mentions("COUNT")),
         visit -> {
+          occupied.countDown();
           workerFreed.await();
           visit.pass();
         });
     send(query(select(4)));
-    await(() -> !rig.visits(holder).isEmpty());
+    await(() -> occupied.getCount() == 0);
   }
 
   private Wire send(ByteBuf... frames) throws IOException {
@@ -96,7 +97,7 @@ class SharingTest extends RigTest {
   @Test
   void eachGetsRiaksBytesInItsOwnEncodingAndNothingIsKept() throws Exception {
     rig(1).withRows(9000);
-    start();
+    start("budget", "100GB");
     rig.explain("", SQL);
     occupyTheWorker();
     List<String> statements =
@@ -222,7 +223,7 @@ class SharingTest extends RigTest {
   @Test
   void aResultThatTheSpoolCannotHoldIsRelayedToEach() throws Exception {
     rig(1).withRows(2000);
-    start("spool.quota", "10kB");
+    start("spool.quota", "10kB", "budget", "100GB");
     rig.explain("", SQL);
     occupyTheWorker();
     List<Wire> asking = List.of(enqueue(query(SQL)), enqueue(query(SQL)));
@@ -265,7 +266,7 @@ class SharingTest extends RigTest {
   @Test
   void anExecutionServesAtMost256() throws Exception {
     rig(1).withRows(10);
-    start();
+    start("budget", "100GB");
     rig.explain("", SQL);
     occupyTheWorker();
     List<Wire> asking = new ArrayList<>();
