@@ -16,6 +16,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A browser on this machine lets any page POST to loopback, and read from it through a name that
  * the page's owner points there. The first shows in {@code Origin}, the second in {@code Host}.
+ * Another program on this machine may serve pages too, so a change is taken only from Levee's own.
  */
 final class AdminAuth {
   private static final Logger LOG = LoggerFactory.getLogger(AdminAuth.class);
@@ -28,10 +29,13 @@ final class AdminAuth {
   }
 
   /** Empty if the request may go on. */
-  Optional<AdminResponse> refusal(HttpHeaders headers) {
+  Optional<AdminResponse> refusal(HttpHeaders headers, boolean changes) {
     if (token.isEmpty() && !(isLocal(headers, "Host") && isLocal(headers, "Origin"))) {
       return Optional.of(
           AdminResponse.error(403, "without admin.token, only localhost may be named or call"));
+    }
+    if (token.isEmpty() && changes && isFromAnotherPage(headers)) {
+      return Optional.of(AdminResponse.error(403, "another site's page may change nothing here"));
     }
     if (token.isPresent() && !presents(headers, token.get())) {
       return Optional.of(
@@ -56,10 +60,20 @@ final class AdminAuth {
     }
   }
 
+  private static boolean isFromAnotherPage(HttpHeaders headers) {
+    String origin = headers.get("Origin");
+    return !headers.get("Sec-Fetch-Site", "same-origin").equals("same-origin")
+        || (origin != null && !withoutScheme(origin).equalsIgnoreCase(headers.get("Host")));
+  }
+
+  private static String withoutScheme(String origin) {
+    return origin.replaceFirst("^https?://", "");
+  }
+
   private static boolean isLocal(HttpHeaders headers, String name) {
     String value = headers.get(name);
     try {
-      return value == null || HostPort.parse(value.replaceFirst("^https?://", ""), 80).isLoopback();
+      return value == null || HostPort.parse(withoutScheme(value), 80).isLoopback();
     } catch (IllegalArgumentException e) {
       return false;
     }

@@ -74,6 +74,15 @@ public final class AdminClient {
     return json(call("POST", path, parameters, body, ANSWER_TIME));
   }
 
+  public JsonNode delete(String path) throws IOException {
+    return json(call("DELETE", path, Map.of(), new byte[0], ANSWER_TIME));
+  }
+
+  /** Any text as one segment of a path. */
+  public static String segment(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
   /** POSTs to a route that answers with {@link AdminResponse#lines}, and passes each line on. */
   public void stream(String path, Map<String, String> parameters, Consumer<String> lines)
       throws IOException {

@@ -4,15 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 
 /** A request to the admin port, read whole. */
 public final class AdminRequest {
   private final Map<String, List<String>> parameters;
+  private final Map<String, String> pathParameters;
   private final byte[] body;
 
-  AdminRequest(Map<String, List<String>> parameters, byte[] body) {
+  AdminRequest(
+      Map<String, List<String>> parameters, Map<String, String> pathParameters, byte[] body) {
+    this.pathParameters = pathParameters;
     this.parameters = parameters;
     this.body = body;
   }
@@ -29,6 +33,11 @@ public final class AdminRequest {
     } catch (IllegalArgumentException e) {
       throw new AdminException(400, "bad " + name + ": " + e.getMessage());
     }
+  }
+
+  /** What stands in the path where the route has this name in braces. */
+  public String pathParameter(String name) {
+    return Objects.requireNonNull(pathParameters.get(name), name);
   }
 
   public byte[] body() {

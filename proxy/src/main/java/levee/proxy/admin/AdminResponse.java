@@ -57,6 +57,8 @@ public final class AdminResponse {
     headers.put("Content-Type", contentType);
     headers.put("Cache-Control", "no-store");
     headers.put("X-Content-Type-Options", "nosniff");
+    // Another page could frame the console, and have its buttons clicked unseen.
+    headers.put("X-Frame-Options", "DENY");
   }
 
   /** Maps, lists and records, whose components are named in snake_case. */
@@ -87,6 +89,10 @@ public final class AdminResponse {
 
   static AdminResponse error(int status, String message) {
     return json(status, Map.of("error", message));
+  }
+
+  int status() {
+    return status;
   }
 
   AdminResponse withHeader(String name, String value) {

@@ -19,9 +19,10 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import levee.proxy.admin.AdminRouter.Access;
 import levee.proxy.config.HostPort;
 
-/** The admin port. Routes are exact paths, and each request has a thread, so handlers may block. */
+/** The admin port. Each request has a thread, so handlers may block. */
 public final class AdminServer implements AutoCloseable {
   static final int MAX_BODY_BYTES = 1 << 20;
   static final int MAX_CONNECTIONS = 128;
@@ -110,15 +111,25 @@ public final class AdminServer implements AutoCloseable {
     }
   }
 
-  /** Adds a route. A GET route also answers HEAD. */
+  /**
+   * Adds a route. A segment of its path may be a parameter, as in {@code /queries/{id}}. A GET
+   * route also answers HEAD. Any other is taken to change something, so other web pages cannot call
+   * it, and each call is logged.
+   */
   public AdminServer route(String method, String path, Handler handler) {
-    router.add(method, path, handler, /* open= */ false);
+    router.add(method, path, handler, method.equals("GET") ? Access.READ : Access.CHANGE);
+    return this;
+  }
+
+  /** Adds a route that changes nothing, and is a POST only because it takes a body. */
+  public AdminServer readOnlyPost(String path, Handler handler) {
+    router.add("POST", path, handler, Access.READ);
     return this;
   }
 
   /** Adds a GET route that needs no token: a probe, or a page that holds no data. */
   public AdminServer openRoute(String path, Handler handler) {
-    router.add("GET", path, handler, /* open= */ true);
+    router.add("GET", path, handler, Access.OPEN);
     return this;
   }
 

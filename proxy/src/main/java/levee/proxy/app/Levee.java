@@ -203,7 +203,7 @@ public final class Levee implements AutoCloseable {
             "GET",
             "/metrics",
             request -> AdminResponse.of(200, Metrics.CONTENT_TYPE, metrics.scrape()))
-        .route("POST", "/api/v1/explain", new ExplainRoute(queries, account, clock))
+        .readOnlyPost("/api/v1/explain", new ExplainRoute(queries, account, clock))
         .start();
     LOG.info("listening on {} ({}), admin on {}", address, transport.name(), admin.address());
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import levee.proxy.config.HostPort;
 import levee.proxy.config.Secret;
@@ -81,6 +82,34 @@ class AdminServerTest {
     assertThat(exchange("GET /nothing")).contains(" 404 ", "{\"error\":", "/echo, /ready");
     assertThat(exchange("GET /echo")).contains(" 405 ", "Allow: POST");
     assertThat(exchange("POST /echo?from=x")).contains(" 400 ", "bad from");
+  }
+
+  @Test
+  void passesASegmentOfThePathToItsHandler() throws IOException {
+    server.route(
+        "DELETE", "/nodes/{node}/drain", call -> AdminResponse.json(call.pathParameter("node")));
+
+    assertThat(client.delete("/nodes/" + AdminClient.segment("[::1]:80 +?") + "/drain").asText())
+        .isEqualTo("[::1]:80 +?");
+    assertThat(exchange("GET /nodes/a/drain")).contains(" 405 ", "Allow: DELETE");
+    assertThat(exchange("DELETE /nodes/a")).contains(" 404 ");
+  }
+
+  @Test
+  void takesAChangeFromItsOwnPageButFromNoOtherOnThisMachine() throws IOException {
+    List<String> changed = new CopyOnWriteArrayList<>();
+    server.route(
+        "POST", "/set/{by}", call -> AdminResponse.json(changed.add(call.pathParameter("by"))));
+    String host = "Host: localhost:8088\r\n";
+
+    assertThat(exchange("POST /set/port", host, "Origin: http://localhost:3000\r\n"))
+        .contains(" 403 ");
+    exchange("POST /set/sandbox", host, "Origin: null\r\n");
+    exchange("POST /set/site", host, "Sec-Fetch-Site: same-site\r\n");
+    exchange("POST /set/console", host, "Origin: http://localhost:8088\r\n");
+    exchange("POST /set/curl", host);
+
+    assertThat(changed).containsExactly("console", "curl");
   }
 
   @Test
@@ -276,7 +305,7 @@ class AdminServerTest {
     assertThat(exchange("POST /echo", "Origin: https://example.com\r\n")).contains(" 403 ");
     assertThat(exchange("POST /echo", "Origin: null\r\n")).contains(" 403 ");
     assertThat(exchange("GET /ready", "Host: 127.0.0.1.example.com\r\n")).contains(" 403 ");
-    assertThat(exchange("POST /echo", "Host: [::1]:80\r\n", "Origin: http://localhost:80\r\n"))
+    assertThat(exchange("GET /ready", "Host: [::1]:80\r\n", "Origin: http://localhost:80\r\n"))
         .contains(" 200 ");
   }
 
