@@ -17,8 +17,9 @@ import levee.protocol.wire.TtbRecords;
  * #finish} gives last. Its buffers are on the heap and need no release.
  */
 public final class ReplyWriter implements RowSink {
-  private final Encoding encoding;
+  private final ReplyFormat format;
   private final ProtobufRows protobufRows = new ProtobufRows();
+  private final JsonRows jsonRows = new JsonRows();
   private Heading heading = Heading.NONE;
   private ByteBuf body = Unpooled.buffer();
   private long drainedBytes;
@@ -26,13 +27,19 @@ public final class ReplyWriter implements RowSink {
   private boolean finished;
 
   public ReplyWriter(Encoding encoding) {
-    this.encoding = encoding;
+    this(new ReplyFormat.Frame(encoding));
+  }
+
+  public ReplyWriter(ReplyFormat format) {
+    this.format = format;
   }
 
   /** Throws {@link levee.protocol.ttb.TermException} for a row that the encoding cannot carry. */
   @Override
   public void onRow(Heading columns, TermReader row) {
-    if (encoding == Encoding.PROTOBUF) {
+    if (!(format instanceof ReplyFormat.Frame frame)) {
+      jsonRows.write(columns.types(), row, rows == 0 ? body : body.writeByte(','));
+    } else if (frame.encoding() == Encoding.PROTOBUF) {
       protobufRows.write(columns.types(), row, body);
     } else {
       int start = row.position();
@@ -74,8 +81,12 @@ public final class ReplyWriter implements RowSink {
   /** Ends the body, whose last part is then to be drained, and returns what goes before it. */
   public ByteBuf finish() {
     finished = true;
+    if (format instanceof ReplyFormat.Json json) {
+      JsonRows.end(body);
+      return jsonRows.head(rows == 0 ? json.heading() : heading);
+    }
     ByteBuf head = Unpooled.buffer().writeInt(0);
-    if (encoding == Encoding.PROTOBUF) {
+    if (((ReplyFormat.Frame) format).encoding() == Encoding.PROTOBUF) {
       head.writeByte(MessageCode.TS_QUERY_REPLY);
       head.writeBytes(heading.toProtobuf().build().toByteArray());
     } else {

@@ -27,6 +27,19 @@ public sealed interface Request {
     }
   }
 
+  /** Asks which nodes hold a SELECT's rows. Riak parses and compiles it, but scans nothing. */
+  record CoveragePlan(String table, ByteString sql) implements Request {
+    @Override
+    public int code() {
+      return MessageCode.TS_COVERAGE;
+    }
+
+    @Override
+    public Encoding encoding() {
+      return Encoding.PROTOBUF;
+    }
+  }
+
   /** Rows for a table, not yet looked at: see {@link Writes}. */
   record Put(Encoding encoding) implements Request {
     @Override

@@ -12,7 +12,7 @@ import levee.protocol.ttb.TermReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells what a client's frame asks for. Only codes 90 and 104 can make Riak run a statement, so
+ * Tells what a client's frame asks for. Only codes 90, 100 and 104 can make Riak parse SQL, so
  * these are read in every spelling that Riak accepts, or else reported as malformed. Thread-safe.
  */
 public final class RequestReader {
@@ -43,6 +43,7 @@ public final class RequestReader {
     int code = Frames.code(frame);
     return switch (code) {
       case MessageCode.TS_QUERY -> protobufQuery(frame);
+      case MessageCode.TS_COVERAGE -> coveragePlan(frame);
       case MessageCode.TTB -> ttb(frame);
       case MessageCode.TS_PUT -> new Request.Put(Encoding.PROTOBUF);
       case MessageCode.TS_DELETE -> new Request.Delete();
@@ -94,6 +95,25 @@ public final class RequestReader {
     return sql == null
         ? malformed(Encoding.PROTOBUF, "the query holds no SQL")
         : query(Encoding.PROTOBUF, sql, context);
+  }
+
+  private static Request coveragePlan(ByteBuf frame) {
+    ByteString sql = null;
+    ByteString table = ByteString.EMPTY;
+    try {
+      for (FieldReader fields = Frames.fields(frame); fields.next(); ) {
+        if (fields.is(Riak.TsCoverageReq.QUERY_FIELD_NUMBER)) {
+          sql = base(fields.message());
+        } else if (fields.is(Riak.TsCoverageReq.TABLE_FIELD_NUMBER)) {
+          table = fields.bytes();
+        }
+      }
+    } catch (MalformedFrameException e) {
+      return malformed(Encoding.PROTOBUF, e.getMessage());
+    }
+    return sql == null
+        ? malformed(Encoding.PROTOBUF, "the coverage request holds no SQL")
+        : new Request.CoveragePlan(table.toStringUtf8(), sql);
   }
 
   private static @Nullable ByteString base(FieldReader fields) {

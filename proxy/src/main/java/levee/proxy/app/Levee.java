@@ -29,10 +29,12 @@ import levee.proxy.cluster.TrustCheck;
 import levee.proxy.cluster.ZoneSource;
 import levee.proxy.config.HostPort;
 import levee.proxy.dispatch.PeakWatcher;
+import levee.proxy.door.Listeners;
+import levee.proxy.door.RelaySettings;
+import levee.proxy.door.UnpricedLimiters;
 import levee.proxy.door.pb.ClientSecurity;
 import levee.proxy.door.pb.CoverRoutes;
 import levee.proxy.door.pb.ProtobufDoor;
-import levee.proxy.door.pb.RelaySettings;
 import levee.proxy.door.pb.RequestRouter;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryExecutor;
@@ -156,19 +158,23 @@ public final class Levee implements AutoCloseable {
                 log),
             clock);
 
+    var scans = new UnpricedLimiters(() -> live);
     var routes =
         new RequestRouter.Parts(
             queries,
             forwarder,
             new CoverRoutes(connector, settings.advertise()),
+            scans,
             security == null || trust == null
                 ? null
                 : new ClientSecurity(security.clientTls(), trust, forwarder));
     var router = new RequestRouter(settings.limits(), () -> live, routes, metrics);
-    var door =
-        new ProtobufDoor(settings.limits(), settings.balancers(), connector, router, log, metrics);
-    address = door.listen(transport, settings.listen());
-    lifecycle.add(() -> door.drain(settings.stopWait()));
+    var listeners = new Listeners(settings.limits(), settings.balancers(), connector, metrics);
+    lifecycle.add(() -> listeners.drain(settings.stopWait()));
+    address =
+        listeners.listen(
+            transport, settings.listen(), new ProtobufDoor(settings.limits(), router, log));
+
     readiness =
         new Readiness(nodes, admission, cluster, trust == null ? Optional::empty : trust::fault);
     lifecycle.add(readiness::onStopping);

@@ -89,7 +89,7 @@ public final class Execution {
 
   /** For observe mode: relays the query as it is, whatever it costs, and charges it. */
   public CompletableFuture<Answer> runUnchecked(ResultSink sink) {
-    return runUnchecked(Recipient.of(request, caller, sink));
+    return runUnchecked(Recipient.of(request, scan, caller, sink));
   }
 
   private CompletableFuture<Answer> runUnchecked(Recipients to) {
@@ -100,7 +100,7 @@ public final class Execution {
 
   /** Carries out a given plan, for one client. */
   public CompletableFuture<Answer> run(Plan plan, ResultSink sink) {
-    return run(plan, Recipient.of(request, caller, sink));
+    return run(plan, Recipient.of(request, scan, caller, sink));
   }
 
   private CompletableFuture<Answer> run(Plan plan, Recipients to) {

@@ -41,6 +41,15 @@ public final class Forwarder {
     CompletableFuture<?> onReply(ReplySummary summary, ReplyRelay reply, boolean resent);
   }
 
+  /** One try at a request. It is tried again only if it fails with a {@link NodeException}. */
+  @FunctionalInterface
+  public interface Try<T> {
+    /** {@code resent} says that an earlier try may have run. */
+    CompletableFuture<T> on(int node, boolean resent);
+  }
+
+  private record Replied(ReplySummary summary, boolean resent) {}
+
   private final Retries.Counters counters;
 
   public Forwarder(Metrics metrics) {
@@ -54,11 +63,21 @@ public final class Forwarder {
   public CompletableFuture<?> forward(
       Forwarded request, NodeConnections connections, ResultSink sink, Review review) {
     ReplyRelay relay = new ReplyRelay(sink, request.hold());
-    Retries retries = retries(connections, request.resend());
-    return retries
-        .firstNode()
-        .thenCompose(node -> send(request, node, connections, relay, retries))
-        .thenCompose(summary -> review.onReply(summary, relay, retries.wasResent()))
+    return withRetries(
+            connections,
+            request.resend(),
+            (node, resent) ->
+                connections
+                    .send(node, request.choice(), request.frame(), request.kind(), relay)
+                    .exceptionallyCompose(
+                        failure -> {
+                          if (Failures.unwrap(failure) instanceof NodeException lost) {
+                            relay.reset(lost);
+                          }
+                          return failedFuture(failure);
+                        })
+                    .thenApply(summary -> new Replied(summary, resent)))
+        .thenCompose(replied -> review.onReply(replied.summary(), relay, replied.resent()))
         .whenComplete((reviewed, failure) -> relay.end(failure));
   }
 
@@ -66,19 +85,20 @@ public final class Forwarder {
     return new Retries(counters, connections, resend);
   }
 
-  private static CompletableFuture<ReplySummary> send(
-      Forwarded request, int node, NodeConnections connections, ReplyRelay relay, Retries retries) {
-    return connections
-        .send(node, request.choice(), request.frame(), request.kind(), relay)
+  /** Tries a request on its client's node, and on others as far as that is safe. */
+  public <T> CompletableFuture<T> withRetries(
+      NodeConnections connections, Resend resend, Try<T> request) {
+    Retries retries = retries(connections, resend);
+    return retries.firstNode().thenCompose(node -> send(request, node, retries));
+  }
+
+  private static <T> CompletableFuture<T> send(Try<T> request, int node, Retries retries) {
+    return request
+        .on(node, retries.wasResent())
         .exceptionallyCompose(
-            failure -> {
-              if (!(Failures.unwrap(failure) instanceof NodeException lost)) {
-                return failedFuture(failure);
-              }
-              relay.reset(lost);
-              return retries
-                  .nextNode(node, lost)
-                  .thenCompose(next -> send(request, next, connections, relay, retries));
-            });
+            failure ->
+                Failures.unwrap(failure) instanceof NodeException lost
+                    ? retries.nextNode(node, lost).thenCompose(next -> send(request, next, retries))
+                    : failedFuture(failure));
   }
 }

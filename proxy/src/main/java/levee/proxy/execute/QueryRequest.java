@@ -1,19 +1,41 @@
 package levee.proxy.execute;
 
+import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.util.function.Supplier;
+import levee.protocol.result.Heading;
+import levee.protocol.result.ReplyFormat;
+import levee.protocol.sql.Scan;
 import levee.protocol.wire.Cover;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.Request;
+import levee.proxy.dispatch.PricedQuery;
 
 /**
  * A statement as its client sent it.
  *
  * @param frame gives the client's own bytes anew for each try, so that they reach a node untouched
+ * @param json whether it came over HTTP. A node is then asked as if it had come in TTB
  */
-public record QueryRequest(Request.Query query, Supplier<ByteBuf> frame) {
+public record QueryRequest(Request.Query query, Supplier<ByteBuf> frame, boolean json) {
+  public QueryRequest(Request.Query query, Supplier<ByteBuf> frame) {
+    this(query, frame, false);
+  }
+
+  /** A statement whose result is wanted in JSON. */
+  public static QueryRequest forJson(ByteString sql) {
+    return new QueryRequest(
+        new Request.Query(Encoding.TTB, sql, null), PricedQuery.frameOf(Encoding.TTB, sql), true);
+  }
+
+  ReplyFormat format(Scan scan) {
+    return json
+        ? new ReplyFormat.Json(Heading.of(scan.shape().columns()))
+        : new ReplyFormat.Frame(encoding());
+  }
+
   public Encoding encoding() {
     return query.encoding();
   }

@@ -2,14 +2,15 @@ package levee.proxy.execute;
 
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
-import levee.protocol.wire.Encoding;
+import levee.protocol.result.ReplyFormat;
+import levee.protocol.sql.Scan;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.dispatch.Caller;
 
-/** One client, and the encoding in which it gets its answer. */
-record Recipient(ResultSink sink, Encoding encoding, Caller caller) implements Recipients {
-  static Recipient of(QueryRequest request, Caller caller, ResultSink sink) {
-    return new Recipient(sink, request.encoding(), caller);
+/** One client, and the format in which it gets its answer. */
+record Recipient(ResultSink sink, ReplyFormat format, Caller caller) implements Recipients {
+  static Recipient of(QueryRequest request, Scan scan, Caller caller, ResultSink sink) {
+    return new Recipient(sink, request.format(scan), caller);
   }
 
   @Override
@@ -24,7 +25,7 @@ record Recipient(ResultSink sink, Encoding encoding, Caller caller) implements R
 
   @Override
   public Form fix() {
-    return new Form(encoding, sink);
+    return new Form(format, sink);
   }
 
   @Override

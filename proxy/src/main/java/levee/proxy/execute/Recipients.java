@@ -2,7 +2,7 @@ package levee.proxy.execute;
 
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
-import levee.protocol.wire.Encoding;
+import levee.protocol.result.ReplyFormat;
 import levee.protocol.wire.ReplySummary;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ interface Recipients {
    */
   Form fix();
 
-  /** Takes over the whole reply, which is in the encoding that {@link #fix} gave. */
+  /** Takes over the whole reply, which is in the format that {@link #fix} gave. */
   CompletableFuture<ReplySummary> deliver(SpooledReply reply);
 
   /**
@@ -28,5 +28,5 @@ interface Recipients {
    *
    * @param onlySink to which a node's bytes may be relayed; null if there are several recipients
    */
-  record Form(Encoding encoding, @Nullable ResultSink onlySink) {}
+  record Form(ReplyFormat format, @Nullable ResultSink onlySink) {}
 }

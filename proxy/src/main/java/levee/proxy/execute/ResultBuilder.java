@@ -11,6 +11,7 @@ import levee.protocol.merge.MergeException;
 import levee.protocol.merge.Merger;
 import levee.protocol.pb.Riak;
 import levee.protocol.result.Heading;
+import levee.protocol.result.ReplyFormat;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.RowStream;
 import levee.protocol.ttb.TermException;
@@ -39,7 +40,7 @@ final class ResultBuilder {
   /** A reply stays in memory up to this size. */
   private static final int SPILL_BYTES = 256 * 1024;
 
-  private record Output(Encoding encoding, ReplyWriter writer, Merger merger) {}
+  private record Output(ReplyFormat format, ReplyWriter writer, Merger merger) {}
 
   private final Spool spool;
   private final Recipients recipients;
@@ -60,14 +61,14 @@ final class ResultBuilder {
   }
 
   /**
-   * Fixes the recipients, and so the encoding. Unlike the other methods, it is called on the event
+   * Fixes the recipients, and so the format. Unlike the other methods, it is called on the event
    * loop, as a request for rows is sent. It may be called again.
    */
   void begin() {
     if (output == null) {
-      Encoding encoding = recipients.fix().encoding();
-      ReplyWriter writer = new ReplyWriter(encoding);
-      output = new Output(encoding, writer, newMerger.apply(writer));
+      ReplyFormat format = recipients.fix().format();
+      ReplyWriter writer = new ReplyWriter(format);
+      output = new Output(format, writer, newMerger.apply(writer));
     }
   }
 
@@ -140,7 +141,8 @@ final class ResultBuilder {
     var heap = new UnpooledByteBufAllocator(false, true);
     int code = error.getErrcode();
     ByteString text = error.getErrmsg();
-    return output().encoding() == Encoding.PROTOBUF || code == RiakError.GENERAL
+    return !output().format().equals(new ReplyFormat.Frame(Encoding.TTB))
+            || code == RiakError.GENERAL
         ? Frames.protobuf(heap, MessageCode.ERROR, error)
         : Frames.ttb(heap, t -> t.tuple(3).atom(RiakError.TTB_RECORD).binary(text).integer(code));
   }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import levee.protocol.result.ReplyFormat;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.Failures;
@@ -118,18 +119,18 @@ final class SharedExecution implements Recipients {
     return form();
   }
 
-  /** If the members' encodings differ, the others are made from TTB. */
+  /** If the members' formats differ, the others are made from TTB. */
   private synchronized Form form() {
     Recipient first = members.get(0).recipient();
     if (members.size() == 1) {
       return first.fix();
     }
-    boolean alike = members.stream().allMatch(each -> encodingOf(each) == first.encoding());
-    return new Form(alike ? first.encoding() : Encoding.TTB, null);
+    boolean alike = members.stream().allMatch(each -> formatOf(each).equals(first.format()));
+    return new Form(alike ? first.format() : new ReplyFormat.Frame(Encoding.TTB), null);
   }
 
-  private static Encoding encodingOf(SharingQuery member) {
-    return member.recipient().encoding();
+  private static ReplyFormat formatOf(SharingQuery member) {
+    return member.recipient().format();
   }
 
   /** The execution is over before anyone reads, so that no reader holds up another. */
@@ -145,14 +146,14 @@ final class SharedExecution implements Recipients {
       removeAll().get(0).endWith(completedFuture(answer));
       return;
     }
-    Encoding madeIn = form().encoding();
+    ReplyFormat madeIn = form().format();
     List<SharingQuery> answered = removeAll();
     try (made) {
       answered.stream()
-          .collect(groupingBy(SharedExecution::encodingOf))
+          .collect(groupingBy(SharedExecution::formatOf))
           .forEach(
-              (encoding, alike) -> {
-                if (encoding == madeIn) {
+              (format, alike) -> {
+                if (format.equals(madeIn)) {
                   send(made, answer, alike, answered.get(0));
                 } else {
                   transcode(made, answer, alike, answered.get(0));

@@ -48,7 +48,7 @@ public final class SharedExecutions {
       QueryRequest request, Scan scan, Caller caller, QuerySettings settings, ResultSink sink) {
     var member =
         new SharingQuery(
-            Recipient.of(request, caller, sink),
+            Recipient.of(request, scan, caller, sink),
             as -> executor.prepare(request, scan, as, settings),
             clock);
     if (!member.mayWait()) {

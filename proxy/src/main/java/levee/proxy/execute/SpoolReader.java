@@ -54,6 +54,7 @@ final class SpoolReader {
           long timeoutNanos = spool.settings().sendTimeout().toNanos();
           Future<?> timer = loop.schedule(() -> sent.cancel(false), timeoutNanos, NANOSECONDS);
           var unused = sent.whenComplete((done, failure) -> timer.cancel(false));
+          sink.onMade(reply.summary());
           sink.write(reply.head());
           sendFrom(0);
         });

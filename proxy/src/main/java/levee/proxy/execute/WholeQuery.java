@@ -3,6 +3,7 @@ package levee.proxy.execute;
 import io.netty.buffer.ByteBuf;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import levee.protocol.result.ReplyFormat;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.NodeException;
@@ -44,7 +45,7 @@ final class WholeQuery implements PendingReply {
       size = assessment.size(Encoding.TTB, size.probeTime());
     }
     reply =
-        sink != null && size.upstream() == form.encoding()
+        sink != null && form.format().equals(new ReplyFormat.Frame(size.upstream()))
             ? new ReplyRelay(sink, ReplyRelay.Hold.SMALL)
             : new TranscodedReply(shared.spool, recipients, assessment.caller().loop());
     return request.frameIn(size.upstream());

@@ -2,6 +2,7 @@ package levee.proxy.query;
 
 import levee.protocol.wire.RiakError;
 import levee.proxy.plan.Refusal;
+import org.jspecify.annotations.Nullable;
 
 /** How a statement ended, for its door to render. */
 public sealed interface QueryOutcome {
@@ -13,4 +14,11 @@ public sealed interface QueryOutcome {
 
   /** Riak's own denial of permission. */
   record Forbidden(RiakError error) implements QueryOutcome {}
+
+  /**
+   * A statement that came over HTTP and has no price. Its door is to pass it to a node's HTTP port.
+   *
+   * @param read null if Levee would have refused it, but only observes
+   */
+  record PassOn(ReadStatement.@Nullable Unpriced read) implements QueryOutcome {}
 }

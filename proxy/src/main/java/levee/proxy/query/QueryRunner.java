@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -135,6 +136,47 @@ public final class QueryRunner {
     }
   }
 
+  /** Notes that rows of the table may have changed, by a write whose rows were not read. */
+  public void onUnreadWrite(String table) {
+    Optional.ofNullable(parts.catalog().cached(table)).ifPresent(parts.index()::onMissedWrite);
+  }
+
+  /** Why no node may be asked for this plan: its SQL can do the same harm as in a query. */
+  public CompletableFuture<Optional<Refusal>> objectionToPlan(
+      Request.CoveragePlan plan, Caller caller) {
+    Caller waiting = caller.until(clock.getAsLong() + settings.get().maxWait().toNanos());
+    return reader
+        .read(new Request.Query(Encoding.TTB, plan.sql(), null), waiting)
+        .thenApply(read -> objection(read, plan.table()));
+  }
+
+  private static Optional<Refusal> objection(ReadStatement read, String table) {
+    if (read instanceof ReadStatement.Rejected rejected) {
+      return Optional.of(rejected.refusal());
+    } else if (read instanceof ReadStatement.Forbidden forbidden) {
+      String text = "a coverage plan needs the grant riak_ts.query_select on its table";
+      return Optional.of(
+          Refusal.of(RefusalReason.INVALID, new RiakError(forbidden.error().code(), text)));
+    } else if (read instanceof ReadStatement.Select select
+        && !select.scan().schema().name().equals(table)) {
+      // Riak would compile it against the table of the request, which Levee has not checked.
+      return Optional.of(
+          Refusal.of(
+              RefusalReason.HARMFUL, "the coverage request and its SQL name different tables"));
+    }
+    return Optional.empty();
+  }
+
+  /** A CREATE TABLE that was resent has worked if the cluster's table has its columns and keys. */
+  public CompletableFuture<Boolean> hasTableOf(Statement.CreateTable create, Caller caller) {
+    parts.catalog().forget(create.table());
+    return caller
+        .resume(parts.catalog().schema(create.table()))
+        .handle(
+            (schema, failure) ->
+                failure == null && schema.describe().equals(create.schema().describe()));
+  }
+
   /** Of Riak's errors, only a failed put can leave some of a write's rows stored. */
   private static boolean mayHaveStored(@Nullable ReplySummary reply) {
     RiakError error = reply == null ? null : reply.error();
@@ -175,6 +217,9 @@ public final class QueryRunner {
         return select(select.scan());
       }
       if (read instanceof ReadStatement.Unpriced unpriced) {
+        if (request.json()) {
+          return completedFuture(new QueryOutcome.PassOn(unpriced));
+        }
         return relay(
                 Resend.of(unpriced.statement()),
                 (summary, reply, resent) -> review(unpriced, summary, reply, resent))
@@ -193,7 +238,9 @@ public final class QueryRunner {
         return completedFuture(refuse(refusal));
       }
       parts.log().wouldRefuse(refusal, origin());
-      return relay(Resend.NEVER, Forwarder.Review.NONE);
+      return request.json()
+          ? completedFuture(new QueryOutcome.PassOn(null))
+          : relay(Resend.NEVER, Forwarder.Review.NONE);
     }
 
     private CompletableFuture<QueryOutcome> select(Scan scan) {
@@ -259,23 +306,17 @@ public final class QueryRunner {
       return completedFuture(null);
     }
 
-    /**
-     * A CREATE TABLE that was resent has worked if the cluster's table has its columns and keys.
-     */
     private CompletableFuture<?> acceptIfSameTable(Statement.CreateTable create, ReplyRelay reply) {
-      parts.catalog().forget(create.table());
-      return caller
-          .resume(parts.catalog().schema(create.table()))
+      return hasTableOf(create, caller)
           .thenAccept(
-              schema -> {
-                if (schema.describe().equals(create.schema().describe())) {
+              same -> {
+                if (same) {
                   reply.replace(
                       request.encoding() == Encoding.TTB
                           ? Frames.ttb(ByteBufAllocator.DEFAULT, term -> term.atom("tsqueryresp"))
                           : Frames.empty(ByteBufAllocator.DEFAULT, MessageCode.TS_QUERY_REPLY));
                 }
-              })
-          .exceptionally(unknown -> null);
+              });
     }
 
     private QueryOutcome onFailure(Throwable failure) {

@@ -15,6 +15,7 @@ import levee.protocol.pb.Connection;
 import levee.protocol.wire.Coverage;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
+import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.RiakError;
 import levee.testbed.client.FrameSocket;
@@ -43,7 +44,11 @@ class CoverageTest extends RigTest {
     rig.on(visit -> visit.code() == code, visit -> visit.levee().send(recorded));
     try (Wire client = rig.connect()) {
       client.send(before);
-      Connection.Plan plan = parse(client.ask(frame(code)).frame());
+      Connection.Plan plan =
+          parse(
+              client
+                  .ask(code == MessageCode.TS_COVERAGE ? plan("flow", select(1)) : frame(code))
+                  .frame());
       assertThat(plan.getEntriesList())
           .extracting(entry -> entry.toBuilder().clearIp().clearPort().buildPartial())
           .isEqualTo(
@@ -58,11 +63,35 @@ class CoverageTest extends RigTest {
 
   @Test
   void plansForTablesAndBucketsNameTheAddressThatTheClientReached() throws Exception {
-    rig(1).start();
+    rig(1).withRows(0).start();
     String levee = rig.levee().address().toString();
 
     assertThat(addressesSeen(recordedPlan("java-coverage", 100))).containsOnly(levee);
     assertThat(addressesSeen(recordedPlan("raw-kv-unstreamed", 70))).containsOnly(levee);
+  }
+
+  private static ByteBuf plan(String table, String sql) {
+    return Coverage.request(FrameSocket.HEAP, table, ByteString.copyFromUtf8(sql));
+  }
+
+  @Test
+  void sqlThatWouldHarmANodeNeverReachesItInACoverageRequest() throws Exception {
+    rig(1).withRows(1).start();
+    String spinning = select(1) + " AND (level IS NULL AND level = 1.0)";
+    try (Wire client = rig.connect()) {
+      assertThat(
+              refusal(client.ask(plan("flow", spinning)), RiakError.PARSE)
+                  .replaceAll("id \\w+", ""))
+          .isEqualTo(
+              refusal(client.ask(query(spinning)), RiakError.PARSE).replaceAll("id \\w+", ""));
+      assertThat(refusal(client.ask(plan("other", select(1))), RiakError.PARSE))
+          .contains("different tables");
+      refusal(client.ask(frame(MessageCode.TS_COVERAGE, 10, 99)), RiakError.PARSE);
+      assertThat(rig.visits(visit -> visit.code() == MessageCode.TS_COVERAGE)).isEmpty();
+
+      assertThat(client.ask(plan("flow", select(1))).code())
+          .isEqualTo(MessageCode.TS_COVERAGE_REPLY);
+    }
   }
 
   @Test
@@ -73,7 +102,7 @@ class CoverageTest extends RigTest {
 
   @Test
   void behindABalancerTheyNameTheBalancer() throws Exception {
-    rig(1).start("proxy_protocol_from", "127.0.0.0/8");
+    rig(1).withRows(0).start("proxy_protocol_from", "127.0.0.0/8");
     ByteBuf header = Packets.proxyHeader("10.1.0.7", "10.0.0.1", 18087);
 
     assertThat(addressesSeen(recordedPlan("java-coverage", 100), header))
@@ -82,7 +111,7 @@ class CoverageTest extends RigTest {
 
   @Test
   void aConfiguredAddressComesFirst() throws Exception {
-    rig(1).start("advertise", "riak.example:9000");
+    rig(1).withRows(0).start("advertise", "riak.example:9000");
 
     assertThat(addressesSeen(recordedPlan("java-coverage", 100))).containsOnly("riak.example:9000");
   }

@@ -50,7 +50,7 @@ public final class ClientSecurity {
    * @param last whether the client has sent nothing after this frame
    */
   CompletableFuture<?> handle(
-      Client client, AuthState.Unauthenticated state, ByteBuf frame, boolean last) {
+      ProtobufClient client, AuthState.Unauthenticated state, ByteBuf frame, boolean last) {
     int code = Frames.code(frame);
     if (code == Logins.CODE && state instanceof AuthState.BeforeLogin before) {
       return logIn(client, frame, before.failures());
@@ -68,7 +68,7 @@ public final class ClientSecurity {
     return completedFuture(null);
   }
 
-  private CompletableFuture<?> logIn(Client client, ByteBuf frame, int earlierFailures) {
+  private CompletableFuture<?> logIn(ProtobufClient client, ByteBuf frame, int earlierFailures) {
     return forwarder.forward(
         new Forwarder.Forwarded(
             frame::retainedDuplicate,
@@ -91,7 +91,7 @@ public final class ClientSecurity {
         });
   }
 
-  private CompletableFuture<?> admitUnlessTrusted(Client client, ByteBuf login) {
+  private CompletableFuture<?> admitUnlessTrusted(ProtobufClient client, ByteBuf login) {
     return trust
         .onLogin(login)
         .handleAsync(

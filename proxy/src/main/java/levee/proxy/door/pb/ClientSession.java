@@ -3,7 +3,6 @@ package levee.proxy.door.pb;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
@@ -15,12 +14,15 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.MessageCode;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeConnections;
+import levee.proxy.door.BufferBudget;
+import levee.proxy.door.ClientLimits;
+import levee.proxy.door.Door;
+import levee.proxy.door.ProxyHeaders;
 import levee.proxy.plan.Refusal;
 import levee.proxy.query.VerdictLog;
 import org.jspecify.annotations.Nullable;
@@ -38,17 +40,14 @@ import org.slf4j.LoggerFactory;
  * <p>Reading stops while too much is waiting, and nothing starts while the client is not reading.
  * Requests that arrived before the client left are still carried out, as Riak would.
  */
-final class ClientSession extends ChannelInboundHandlerAdapter {
+final class ClientSession extends ChannelInboundHandlerAdapter implements Door.Session {
   private static final Logger LOG = LoggerFactory.getLogger(ClientSession.class);
   private static final int READ_AHEAD_BYTES = 64 * 1024;
-
-  /** Closing with bytes unread resets the connection, which can destroy the last reply. */
-  private static final long LINGER_MS = 2000;
 
   private final SocketChannel channel;
   private final ClientLimits limits;
   private final RequestRouter router;
-  private final Client client;
+  private final ProtobufClient client;
   private final FrameReader reader;
   private final Queue<Inbound> waiting = new ArrayDeque<>(2);
   private final CompletableFuture<Void> over = new CompletableFuture<>();
@@ -68,27 +67,28 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
     this.channel = channel;
     this.limits = limits;
     this.router = router;
-    this.client = new Client(channel, connections, router.firstAuthState(), log);
+    this.client = new ProtobufClient(channel, connections, router.firstAuthState(), log);
     this.reader = new FrameReader(channel, limits, budget, this::onInbound);
   }
 
-  /** Answers with one error and ends the connection. */
-  void turnAway(Refusal refusal) {
+  @Override
+  public void turnAway(Refusal refusal) {
     reader.close();
     onInbound(new Inbound.Fatal(refusal));
   }
 
-  boolean isConnected() {
+  @Override
+  public boolean isConnected() {
     return channel.isOpen();
   }
 
-  /** Completes once the connection is closed and the last of its requests is dealt with. */
-  CompletableFuture<Void> over() {
+  @Override
+  public CompletableFuture<Void> over() {
     return over;
   }
 
-  /** From any thread: ends the connection as soon as no request is under way. */
-  void drain() {
+  @Override
+  public void drain() {
     channel
         .eventLoop()
         .execute(
@@ -198,17 +198,7 @@ final class ClientSession extends ChannelInboundHandlerAdapter {
       reader.close();
       client.connections().close();
       channel.closeFuture().addListener(closed -> over.complete(null));
-      channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> hangUp());
-    }
-  }
-
-  private void hangUp() {
-    if (client.hasLeft() || draining) {
-      client.close();
-    } else {
-      var unused = channel.shutdownOutput();
-      var timer = channel.eventLoop().schedule(client::close, LINGER_MS, TimeUnit.MILLISECONDS);
-      channel.closeFuture().addListener(closed -> timer.cancel(false));
+      client.hangUp(() -> draining);
     }
   }
 

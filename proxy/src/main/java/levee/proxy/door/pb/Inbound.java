@@ -1,6 +1,7 @@
 package levee.proxy.door.pb;
 
 import io.netty.buffer.ByteBuf;
+import levee.proxy.door.BufferBudget;
 import levee.proxy.plan.Refusal;
 
 /** What a client sent, in the order that it must be answered. */

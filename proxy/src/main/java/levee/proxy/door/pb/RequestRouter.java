@@ -4,9 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.netty.buffer.ByteBuf;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
@@ -23,6 +22,10 @@ import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.RiakUser;
 import levee.proxy.cluster.Topology;
 import levee.proxy.dispatch.Caller;
+import levee.proxy.door.ClientLimits;
+import levee.proxy.door.RelaySettings;
+import levee.proxy.door.UnpricedKind;
+import levee.proxy.door.UnpricedLimiters;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryRequest;
 import levee.proxy.execute.ReplyRelay;
@@ -48,13 +51,12 @@ public final class RequestRouter {
       QueryRunner queries,
       Forwarder forwarder,
       CoverRoutes covers,
+      UnpricedLimiters scans,
       @Nullable ClientSecurity security) {}
 
   private final RequestReader reader;
   private final Supplier<RelaySettings> settings;
   private final Parts parts;
-  private final Map<UnpricedKind, UnpricedRequestLimiter> limiters =
-      new EnumMap<>(UnpricedKind.class);
   private final Metrics.Counter statements;
   private final Metrics.Counter writes;
   private final Metrics.Counter others;
@@ -64,9 +66,6 @@ public final class RequestRouter {
     this.reader = new RequestReader(limits.inflatedBytes());
     this.settings = settings;
     this.parts = parts;
-    for (UnpricedKind kind : UnpricedKind.values()) {
-      limiters.put(kind, new UnpricedRequestLimiter(kind, settings));
-    }
     var requests = metrics.counters("levee_requests_total", "Requests read from clients.", "kind");
     statements = requests.labels("sql");
     writes = requests.labels("ts_write");
@@ -83,31 +82,34 @@ public final class RequestRouter {
    *
    * @param last whether the client has sent nothing after this frame
    */
-  CompletableFuture<?> handle(Client client, ByteBuf frame, boolean last) {
+  CompletableFuture<?> handle(ProtobufClient client, ByteBuf frame, boolean last) {
     if (client.auth() instanceof AuthState.Unauthenticated state) {
       others.increment();
       ClientSecurity security = Objects.requireNonNull(parts.security());
       return renderRefusal(security.handle(client, state, frame, last), client, Encoding.PROTOBUF);
     }
     Request request = reader.read(frame);
-    RiakUser user = client.auth() instanceof AuthState.LoggedIn in ? in.user() : null;
-    if (user != null && user.needsNoPassword()) {
+    if (client.auth() instanceof AuthState.LoggedIn in && in.user().needsNoPassword()) {
       others.increment();
       return renderRefusal(
           failedFuture(ClientSecurity.trustedSource()), client, request.encoding());
     }
     if (request instanceof Request.Query query) {
       statements.increment();
-      return run(client, user, new QueryRequest(query, frame::retainedDuplicate));
+      return run(client, new QueryRequest(query, frame::retainedDuplicate));
     }
     return renderRefusal(relay(client, request, frame), client, request.encoding());
   }
 
-  private CompletableFuture<?> run(Client client, @Nullable RiakUser user, QueryRequest request) {
-    int node = parts.covers().nodeFor(request.query().cover());
-    node = node != Topology.NONE ? node : client.connections().home(Topology.NONE);
-    Caller caller =
-        new Caller(client.address(), user, client.connections(), node, client.leaving());
+  private static Caller caller(ProtobufClient client, int preferredNode) {
+    RiakUser user = client.auth() instanceof AuthState.LoggedIn in ? in.user() : null;
+    int node =
+        preferredNode != Topology.NONE ? preferredNode : client.connections().home(Topology.NONE);
+    return new Caller(client.address(), user, client.connections(), node, client.leaving());
+  }
+
+  private CompletableFuture<?> run(ProtobufClient client, QueryRequest request) {
+    Caller caller = caller(client, parts.covers().nodeFor(request.query().cover()));
     return parts
         .queries()
         .run(request, caller, client)
@@ -123,7 +125,7 @@ public final class RequestRouter {
   }
 
   private static CompletableFuture<?> renderRefusal(
-      CompletableFuture<?> handled, Client client, Encoding encoding) {
+      CompletableFuture<?> handled, ProtobufClient client, Encoding encoding) {
     return handled.exceptionally(
         failure -> {
           if (!(Failures.unwrap(failure) instanceof RefusedException refused)) {
@@ -134,23 +136,46 @@ public final class RequestRouter {
         });
   }
 
-  private CompletableFuture<?> relay(Client client, Request request, ByteBuf frame) {
+  private CompletableFuture<?> relay(ProtobufClient client, Request request, ByteBuf frame) {
     if (request instanceof Request.Put || request instanceof Request.Delete) {
       writes.increment();
       return write(client, request, frame);
     }
     others.increment();
     if (request instanceof Request.Other other && other.unpricedScan()) {
-      return Objects.requireNonNull(limiters.get(UnpricedKind.of(other.code())))
-          .run(client, () -> forward(client, request, frame, Forwarder.Review.NONE));
+      return parts
+          .scans()
+          .run(
+              UnpricedKind.of(other.code()),
+              client,
+              () -> forward(client, request, frame, Forwarder.Review.NONE));
     }
+    return objection(client, request)
+        .thenCompose(
+            objection -> {
+              if (objection.isPresent()) {
+                if (!settings.get().queries().observing()) {
+                  return failedFuture(new RefusedException(objection.get()));
+                }
+                client.noteWouldRefuse(objection.get());
+              }
+              return forwardAndReview(client, request, frame);
+            });
+  }
+
+  /** Why a request that is no statement must not reach a node, if there is a reason. */
+  private CompletableFuture<Optional<Refusal>> objection(ProtobufClient client, Request request) {
     if (request instanceof Request.Malformed malformed) {
-      Refusal refusal = Refusal.of(RefusalReason.HARMFUL, malformed.error());
-      if (!settings.get().queries().observing()) {
-        return failedFuture(new RefusedException(refusal));
-      }
-      client.noteWouldRefuse(refusal);
+      return completedFuture(Optional.of(Refusal.of(RefusalReason.HARMFUL, malformed.error())));
     }
+    if (request instanceof Request.CoveragePlan plan) {
+      return parts.queries().objectionToPlan(plan, caller(client, Topology.NONE));
+    }
+    return completedFuture(Optional.empty());
+  }
+
+  private CompletableFuture<?> forwardAndReview(
+      ProtobufClient client, Request request, ByteBuf frame) {
     return forward(
         client,
         request,
@@ -164,7 +189,7 @@ public final class RequestRouter {
   }
 
   private CompletableFuture<?> forward(
-      Client client, Request request, ByteBuf frame, Forwarder.Review review) {
+      ProtobufClient client, Request request, ByteBuf frame, Forwarder.Review review) {
     ReplyRelay.Hold hold =
         request.replyKind() == ReplyKind.STREAM ? ReplyRelay.Hold.NOTHING : ReplyRelay.Hold.SMALL;
     var forwarded =
@@ -177,7 +202,7 @@ public final class RequestRouter {
     return parts.forwarder().forward(forwarded, client.connections(), client, review);
   }
 
-  private CompletableFuture<?> write(Client client, Request request, ByteBuf frame) {
+  private CompletableFuture<?> write(ProtobufClient client, Request request, ByteBuf frame) {
     Forwarder.Review review =
         (summary, reply, resent) -> {
           parts.queries().onWrite(frame, summary);
@@ -200,7 +225,7 @@ public final class RequestRouter {
             });
   }
 
-  private void onSuccess(Client client, Request request, ByteBuf frame, ReplyRelay reply) {
+  private void onSuccess(ProtobufClient client, Request request, ByteBuf frame, ReplyRelay reply) {
     if (request.code() == SET_CLIENT_ID) {
       client.connections().remember(frame);
     } else if (Coverage.isRequest(request.code())) {

@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import levee.proxy.door.BufferBudget;
+import levee.proxy.door.ClientLimits;
 
 /** Takes a client's bytes. However they are cut, the frames are the same and nothing is kept. */
 public final class FrameTarget {

@@ -1,4 +1,4 @@
-package levee.proxy.door.pb;
+package levee.proxy.door;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -26,7 +26,6 @@ final class UnpricedRequestLimiter {
     this.settings = settings;
   }
 
-  /** Runs a request once it has a place, which it holds until its reply ends. */
   CompletableFuture<?> run(Client client, Supplier<CompletableFuture<?>> request) {
     CompletableFuture<Boolean> turn =
         settings.get().queries().observing() ? enterAnyway(client) : enter();

@@ -1,14 +1,16 @@
-package levee.proxy.door.pb;
+package levee.proxy.door;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.socket.SocketChannel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
-import levee.protocol.wire.Encoding;
-import levee.protocol.wire.RiakError;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import levee.proxy.cluster.LateFlush;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.execute.ResultSink;
@@ -18,42 +20,50 @@ import levee.proxy.query.VerdictLog;
 import org.jspecify.annotations.Nullable;
 
 /** One client: who it is, the way to it, and its connections to the nodes. */
-final class Client implements ResultSink {
-  private final Channel channel;
+public class Client implements ResultSink {
+  /** Closing with bytes unread resets the connection, which can destroy the last reply. */
+  private static final long LINGER_MS = 2000;
+
+  private final SocketChannel channel;
   private final LateFlush lateFlush;
-  private final NodeConnections connections;
+  private NodeConnections connections;
   private final VerdictLog log;
   private InetAddress address;
   private InetSocketAddress reached;
-  private AuthState auth;
+
   private boolean left;
   private @Nullable CompletableFuture<Boolean> leaving;
   private Runnable listener = () -> {};
 
-  Client(Channel channel, NodeConnections connections, AuthState auth, VerdictLog log) {
+  public Client(SocketChannel channel, NodeConnections connections, VerdictLog log) {
     this.channel = channel;
     this.lateFlush = new LateFlush(channel);
     this.connections = connections;
     this.log = log;
-    this.address = ((InetSocketAddress) channel.remoteAddress()).getAddress();
-    this.reached = (InetSocketAddress) channel.localAddress();
-    this.auth = auth;
+    this.address = channel.remoteAddress().getAddress();
+    this.reached = channel.localAddress();
   }
 
-  Channel channel() {
+  public Channel channel() {
     return channel;
   }
 
-  NodeConnections connections() {
+  public NodeConnections connections() {
     return connections;
   }
 
-  InetAddress address() {
+  /** Closes its connections, and with them its login, and goes on with these. */
+  public void replaceConnections(NodeConnections fresh) {
+    connections.close();
+    connections = fresh;
+  }
+
+  public InetAddress address() {
     return address;
   }
 
   /** The address that it dialled. */
-  InetSocketAddress reached() {
+  public InetSocketAddress reached() {
     return reached;
   }
 
@@ -63,26 +73,18 @@ final class Client implements ResultSink {
     reached = destination;
   }
 
-  AuthState auth() {
-    return auth;
-  }
-
-  void advanceTo(AuthState next) {
-    auth = next;
-  }
-
   /** Whether it has closed its side. It may still be reading, but most likely it is gone. */
-  boolean hasLeft() {
+  public boolean hasLeft() {
     return left;
   }
 
   /** Completes when it leaves. Each request has its own, so that what waits on it is let go. */
-  CompletableFuture<?> leaving() {
+  public CompletableFuture<?> leaving() {
     leaving = left ? completedFuture(true) : new CompletableFuture<>();
     return leaving;
   }
 
-  void onLeft() {
+  public void onLeft() {
     left = true;
     if (leaving != null) {
       leaving.complete(true);
@@ -91,11 +93,11 @@ final class Client implements ResultSink {
   }
 
   /** The connection has become writable, or has closed. */
-  void onChanged() {
+  public void onChanged() {
     listener.run();
   }
 
-  void onRequestEnded() {
+  public void onRequestEnded() {
     listener = () -> {};
     leaving = null;
     lateFlush.request();
@@ -108,10 +110,6 @@ final class Client implements ResultSink {
     } else {
       bytes.release();
     }
-  }
-
-  void write(RiakError error, Encoding encoding) {
-    write(error.toFrame(channel.alloc(), encoding));
   }
 
   @Override
@@ -134,17 +132,36 @@ final class Client implements ResultSink {
     this.listener = listener;
   }
 
-  /** For a request that is no statement: counts and logs the refusal, and writes its error. */
-  void refuse(Refusal refusal, Encoding encoding) {
-    write(refusal.toError(log.refused(refusal, new Origin(address, null))), encoding);
+  /** For a request that is no statement: counts and logs the refusal, and returns its id. */
+  public String noteRefused(Refusal refusal) {
+    return log.refused(refusal, new Origin(address, null));
   }
 
-  void noteWouldRefuse(Refusal refusal) {
+  public void noteWouldRefuse(Refusal refusal) {
     log.wouldRefuse(refusal, new Origin(address, null));
   }
 
   /** For a request that will get no whole reply: a later reply would be mistaken for it. */
-  void close() {
+  public void close() {
     var unused = channel.flush().close();
+  }
+
+  /**
+   * Ends the connection once all is written, and gives the client time to read it unless hurried.
+   */
+  public void hangUp(BooleanSupplier hurried) {
+    channel
+        .writeAndFlush(Unpooled.EMPTY_BUFFER)
+        .addListener(
+            written -> {
+              if (left || hurried.getAsBoolean()) {
+                close();
+              } else {
+                var unused = channel.shutdownOutput();
+                var timer =
+                    channel.eventLoop().schedule(this::close, LINGER_MS, TimeUnit.MILLISECONDS);
+                channel.closeFuture().addListener(closed -> timer.cancel(false));
+              }
+            });
   }
 }

@@ -1,4 +1,4 @@
-package levee.proxy.door.pb;
+package levee.proxy.door;
 
 import levee.proxy.plan.QuerySettings;
 

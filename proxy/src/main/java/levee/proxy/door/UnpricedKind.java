@@ -1,17 +1,17 @@
-package levee.proxy.door.pb;
+package levee.proxy.door;
 
 import java.util.Locale;
 import levee.protocol.wire.MessageCode;
 
 /** The requests that walk keys or objects, at a cost that Levee cannot predict. */
-enum UnpricedKind {
+public enum UnpricedKind {
   LIST_KEYS,
   LIST_BUCKETS,
   MAP_REDUCE,
   INDEX,
   FOLD;
 
-  static UnpricedKind of(int code) {
+  public static UnpricedKind of(int code) {
     return switch (code) {
       case MessageCode.LIST_KEYS, MessageCode.TS_LIST_KEYS -> LIST_KEYS;
       case MessageCode.LIST_BUCKETS -> LIST_BUCKETS;

@@ -1,4 +1,4 @@
-package levee.proxy.door.pb;
+package levee.proxy.door;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.netty.util.internal.PlatformDependent;

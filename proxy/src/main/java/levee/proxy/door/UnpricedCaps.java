@@ -1,4 +1,4 @@
-package levee.proxy.door.pb;
+package levee.proxy.door;
 
 /** The {@code scans} section: how many unpriced scans of each kind may run at once. 0 denies. */
 public record UnpricedCaps(int listKeys, int listBuckets, int mapReduce, int index, int fold) {

@@ -1,4 +1,4 @@
-package levee.proxy.door.pb;
+package levee.proxy.door;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a balancer's PROXY protocol header, and takes a client's true addresses from it. Netty's
  * decoder alone would wait for ever for the rest of a header that is really a short request.
  */
-final class ProxyHeaders extends HAProxyMessageDecoder {
+public final class ProxyHeaders extends HAProxyMessageDecoder {
   /** The first four bytes of each version: "PROX", and two line breaks. */
   private static final int V1_START = 0x50524f58;
 
@@ -36,18 +36,18 @@ final class ProxyHeaders extends HAProxyMessageDecoder {
   }
 
   /** Whether what was read as a request's length is the start of a header. */
-  static boolean isStart(int firstBytes) {
+  public static boolean isStart(int firstBytes) {
     return firstBytes == V1_START || firstBytes == V2_START;
   }
 
-  static Refusal missing() {
+  public static Refusal missing() {
     return Refusal.of(
         RefusalReason.PROXY_HEADER,
         "this address is in proxy_protocol_from, but sent no valid PROXY protocol header;"
             + " have the balancer send one (send-proxy in HAProxy), or take it off the list");
   }
 
-  static Refusal unexpected() {
+  public static Refusal unexpected() {
     return Refusal.of(
         RefusalReason.PROXY_HEADER,
         "this address sent a PROXY protocol header, but is not in proxy_protocol_from");
@@ -83,7 +83,7 @@ final class ProxyHeaders extends HAProxyMessageDecoder {
   }
 
   /** Releases the header. A balancer's own health check names no client, and changes nothing. */
-  static void apply(HAProxyMessage header, Client client) {
+  public static void apply(HAProxyMessage header, Client client) {
     try {
       HAProxyProxiedProtocol protocol = header.proxiedProtocol();
       if (protocol == HAProxyProxiedProtocol.TCP4 || protocol == HAProxyProxiedProtocol.TCP6) {
