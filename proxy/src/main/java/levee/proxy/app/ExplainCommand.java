@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -42,14 +43,25 @@ final class ExplainCommand implements Callable<Integer> {
       description = "The client's encoding: protobuf or term-to-binary.")
   private @Nullable Encoding encoding;
 
+  @Option(
+      names = "--client",
+      paramLabel = "ADDRESS",
+      description = "The client's IP address, so that its rules apply.")
+  private @Nullable String client;
+
   @Option(names = "--json", description = "Print the API's answer as it is.")
   private boolean json;
 
   @Override
   public Integer call() throws IOException {
     byte[] body = sql.equals("-") ? System.in.readAllBytes() : sql.getBytes(UTF_8);
-    Map<String, String> parameters =
-        encoding == null ? Map.of() : Map.of("encoding", encoding.name().toLowerCase(Locale.ROOT));
+    Map<String, String> parameters = new HashMap<>();
+    if (encoding != null) {
+      parameters.put("encoding", encoding.name().toLowerCase(Locale.ROOT));
+    }
+    if (client != null) {
+      parameters.put("client", client);
+    }
     JsonNode answer = admin.client().post("/api/v1/explain", parameters, body);
     PrintWriter out = command.commandLine().getOut();
     if (json) {

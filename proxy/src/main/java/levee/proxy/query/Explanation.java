@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param basis what {@code rows} and {@code bytes} rest on
  * @param bytes the figure that is compared with headroom, margin included
  * @param sentAs the encoding in which the node would be asked
- * @param verdict admit, wait, slice or refuse
+ * @param verdict admit, wait, slice or refuse. The last also covers what Riak itself would reject
  */
 public record Explanation(
     @Nullable String table,

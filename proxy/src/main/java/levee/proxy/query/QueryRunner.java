@@ -98,7 +98,8 @@ public final class QueryRunner {
   public CompletableFuture<Explanation> explain(Request.Query query, Caller caller) {
     QueryRequest request =
         new QueryRequest(query, PricedQuery.frameOf(query.encoding(), query.sql()));
-    return read(query, caller)
+    return completedFuture(query)
+        .thenComposeAsync(onLoop -> reader.strict().read(query, caller), caller.loop())
         .thenCompose(
             read -> {
               if (!(read instanceof ReadStatement.Select select)) {

@@ -49,12 +49,28 @@ final class StatementReader {
   private final RowIndexUpdater index;
   private final SqlLimits limits;
   private final LongSupplier clock;
+  private final boolean strict;
 
   StatementReader(Catalog catalog, RowIndexUpdater index, SqlLimits limits, LongSupplier clock) {
+    this(catalog, index, limits, clock, /* strict= */ false);
+  }
+
+  private StatementReader(
+      Catalog catalog,
+      RowIndexUpdater index,
+      SqlLimits limits,
+      LongSupplier clock,
+      boolean strict) {
+    this.strict = strict;
     this.catalog = catalog;
     this.index = index;
     this.limits = limits;
     this.clock = clock;
+  }
+
+  /** A reader that also rejects what this one leaves for Riak to reject. */
+  StatementReader strict() {
+    return new StatementReader(catalog, index, limits, clock, /* strict= */ true);
   }
 
   /** Completes on the caller's event loop, and at once if the schema is known. */
@@ -68,6 +84,10 @@ final class StatementReader {
     if (query.encoding() == Encoding.PROTOBUF && statement.crashesProtobuf()) {
       String text = "Riak drops the connection when it answers this in protobuf; ask in TTB";
       return completedFuture(new ReadStatement.Rejected(Refusal.of(RefusalReason.HARMFUL, text)));
+    }
+    if (strict && statement instanceof Statement.Other other) {
+      RiakError error = new RiakError(other.riakCode(), other.reason());
+      return completedFuture(new ReadStatement.Rejected(Refusal.of(RefusalReason.INVALID, error)));
     }
     String table = tableToCheck(statement);
     if (table == null) {
@@ -85,7 +105,9 @@ final class StatementReader {
               if (failure == null) {
                 return read;
               }
-              return statement instanceof Statement.Select
+              boolean isNew =
+                  statement instanceof Statement.CreateTable && Catalog.isMissingTable(failure);
+              return statement instanceof Statement.Select || (strict && !isNew)
                   ? withoutAnswer(failure, table, caller)
                   : unpriced(statement);
             })
@@ -120,13 +142,19 @@ final class StatementReader {
         : read instanceof ReadStatement.Select;
   }
 
-  private static @Nullable String tableToCheck(Statement statement) {
+  private @Nullable String tableToCheck(Statement statement) {
     if (statement instanceof Statement.Select select) {
       return select.table();
     } else if (statement instanceof Statement.Explain explain) {
       return explain.select().table();
     } else if (statement instanceof Statement.Insert insert) {
       return insert.table();
+    } else if (strict && statement instanceof Statement.Describe describe) {
+      return describe.table();
+    } else if (strict && statement instanceof Statement.ShowCreateTable show) {
+      return show.table();
+    } else if (strict && statement instanceof Statement.CreateTable create) {
+      return create.table();
     }
     return statement instanceof Statement.Delete delete ? delete.table() : null;
   }
@@ -154,9 +182,12 @@ final class StatementReader {
       } else if (statement instanceof Statement.Delete delete) {
         List<Value> key = WriteReader.key(delete, schema, zone);
         return new ReadStatement.Unpriced(statement, () -> index.onDelete(schema, key), () -> {});
+      } else if (statement instanceof Statement.CreateTable) {
+        return new ReadStatement.Rejected(
+            Refusal.of(RefusalReason.INVALID, "the table exists already").about(schema.name()));
       }
     } catch (SqlException e) {
-      if (e.harmful() || statement instanceof Statement.Select) {
+      if (strict || e.harmful() || statement instanceof Statement.Select) {
         return new ReadStatement.Rejected(refusal(e).about(schema.name()));
       }
     }

@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import levee.protocol.wire.Encoding;
+import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.process.Programs;
@@ -54,6 +56,44 @@ class AdminIT {
     assertThat(Programs.output(LeveeProcess.command("explain", "--admin", admin, sql)))
         .containsPattern("verdict +refuse")
         .containsPattern("reason +too_large");
+  }
+
+  @Test
+  void explainAdmitsNoStatementThatRiakRejects(Deployment deployment) throws Exception {
+    String create = "CREATE TABLE %s (a SINT64 NOT NULL, PRIMARY KEY ((a), a))";
+    Map<String, String> reasonBySql =
+        Map.of(
+            "SELEC * FROM t",
+            "invalid",
+            "hello world",
+            "invalid",
+            "DESCRIBE nosuch",
+            "no_table",
+            "SHOW CREATE TABLE nosuch",
+            "no_table",
+            "INSERT INTO nosuch VALUES (1)",
+            "no_table",
+            "INSERT INTO " + deployment.table + " VALUES (1)",
+            "invalid",
+            "DELETE FROM " + deployment.table + " WHERE station = 'a'",
+            "invalid",
+            "EXPLAIN SELECT * FROM " + deployment.table + " WHERE station = 'a'",
+            "invalid",
+            create.formatted(deployment.table),
+            "invalid");
+    try (var direct = new RiakConnection(deployment.node)) {
+      for (Map.Entry<String, String> each : reasonBySql.entrySet()) {
+        String sql = each.getKey();
+        JsonNode answer = Deployment.explain(deployment.levee, sql);
+        assertThat(answer.get("verdict").asText()).as(sql).isEqualTo("refuse");
+        assertThat(answer.get("reason").asText()).as(sql).isEqualTo(each.getValue());
+        assertThat(direct.query(Encoding.TTB, sql).error()).as(sql).isNotNull();
+      }
+    }
+    for (String sql : List.of("DESCRIBE " + deployment.table, create.formatted("nosuch"))) {
+      assertThat(Deployment.explain(deployment.levee, sql).get("verdict").asText())
+          .isEqualTo("admit");
+    }
   }
 
   @Test
