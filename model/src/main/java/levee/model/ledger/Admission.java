@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Checks and reserves in one step, for a cluster of nodes numbered from 0. Safe for any thread.
  *
- * <p>Nodes start available, with unknown headroom. Futures are completed outside the lock, on
+ * <p>Nodes start as serving, with unknown headroom. Futures are completed outside the lock, on
  * whichever thread made room, so their callbacks must not block.
  */
 public final class Admission {
@@ -45,7 +45,7 @@ public final class Admission {
   private final PeerCharges peers;
   private volatile @Nullable SharedLedger shared;
 
-  /** The available nodes. In an outage all count, or it would make each query look too large. */
+  /** The serving nodes. In an outage all count, or it would make each query look too large. */
   private List<NodeLedger> candidates;
 
   public Admission(int nodeCount, AdmissionLimits limits, LongSupplier nanoClock) {
@@ -196,15 +196,18 @@ public final class Admission {
     }
   }
 
-  /** An unavailable node is sent nothing, and its memory holds no query back. */
-  public void setAvailable(int node, boolean available) {
+  public void setRole(int node, NodeRole role) {
     synchronized (lock) {
-      nodes.get(node).available = available;
-      List<NodeLedger> up = nodes.stream().filter(each -> each.available).toList();
-      candidates = up.isEmpty() ? nodes : up;
+      nodes.get(node).role = role;
+      List<NodeLedger> serving = nodes.stream().filter(NodeLedger::serves).toList();
+      candidates = serving.isEmpty() ? listed() : serving;
       dispatch(clock.getAsLong());
     }
     outbox.deliver();
+  }
+
+  private List<NodeLedger> listed() {
+    return nodes.stream().filter(node -> node.role != NodeRole.REMOVED).toList();
   }
 
   /** Charges what this instance's open connections keep on a node, in place of the last figure. */
@@ -264,10 +267,13 @@ public final class Admission {
     }
     synchronized (lock) {
       long roomBytes = mostBytes;
-      for (NodeLedger node : candidates) {
-        roomBytes =
-            Math.min(
-                roomBytes, node.memory.heapRoomBytes(footprint.quanta(), vnodes.workersPerNode()));
+      for (NodeLedger node : nodes) {
+        if (node.readsRows() || candidates.contains(node)) {
+          roomBytes =
+              Math.min(
+                  roomBytes,
+                  node.memory.heapRoomBytes(footprint.quanta(), vnodes.workersPerNode()));
+        }
       }
       return (double) heapBytes / (double) Math.max(LEAST_HEAP_ROOM_BYTES, roomBytes);
     }

@@ -40,7 +40,7 @@ final class NodeChooser {
     if (claim.price().stallNanos() > claim.maxStall(limits).toNanos()) {
       return new Placement(node, Reason.STALLS_NODE, node);
     }
-    if (!node.available) {
+    if (!node.serves()) {
       return new Placement(node, Reason.NO_NODE, node);
     }
     Reason obstacle = memoryObstacle(node, claim.price().bytes(), claim, lane);
@@ -90,7 +90,7 @@ final class NodeChooser {
   long boundRoomBytes(NodeLedger coordinator, Price bound, Lane lane, double threshold) {
     long room = coordinator.memory.boundRoomWhenDrainedBytes(lane, threshold);
     for (NodeLedger other : nodes) {
-      if (other.index != coordinator.index && other.available && bound.otherNodeBytes() > 0) {
+      if (other.index != coordinator.index && other.readsRows() && bound.otherNodeBytes() > 0) {
         double whole = (double) bound.bytes() / (double) bound.otherNodeBytes();
         room =
             Math.min(
@@ -103,7 +103,7 @@ final class NodeChooser {
 
   private static boolean bearsShare(NodeLedger other, NodeLedger coordinator, Claim claim) {
     return other.index != coordinator.index
-        && other.available
+        && other.readsRows()
         && claim.price().otherNodeBytes() > 0;
   }
 
@@ -124,7 +124,7 @@ final class NodeChooser {
   /** Whether holding back other queries is enough to make room for this one. */
   boolean fitsWhenDrained(Claim claim, Lane lane) {
     for (NodeLedger node : nodes) {
-      if (node.available && fitsWhenDrained(node, claim, lane)) {
+      if (node.serves() && fitsWhenDrained(node, claim, lane)) {
         return true;
       }
     }

@@ -5,7 +5,7 @@ final class NodeLedger {
   final int index;
   final NodeMemory memory;
   final NodeWorkers workers;
-  boolean available = true;
+  NodeRole role = NodeRole.SERVING;
 
   NodeLedger(int index, AdmissionLimits limits, VnodeHeaps vnodes) {
     this.index = index;
@@ -13,9 +13,17 @@ final class NodeLedger {
     this.workers = new NodeWorkers(limits.workers());
   }
 
+  boolean serves() {
+    return role == NodeRole.SERVING;
+  }
+
+  boolean readsRows() {
+    return serves() || role == NodeRole.READING;
+  }
+
   LedgerSnapshot.Node snapshot() {
     return new LedgerSnapshot.Node(
-        available,
+        serves(),
         memory.reported(),
         memory.atRestBytes(),
         memory.availableBytes(),

@@ -104,7 +104,8 @@ class LedgerPropertiesTest {
                 new Headroom.Known(CAP - largeBytesOn(node) * step.amount() / 600, rig.now);
         case DELIVER_SCRAPE -> rig.admission.onHeadroom(node, scraped[node]);
         case LOSE_HEADROOM -> rig.admission.onHeadroom(node, new Headroom.Unknown("lost"));
-        case TOGGLE_NODE -> rig.admission.setAvailable(node, step.amount() % 3 > 0);
+        case TOGGLE_NODE ->
+            rig.admission.setRole(node, step.amount() % 3 > 0 ? NodeRole.SERVING : NodeRole.ABSENT);
       }
     }
 
@@ -166,7 +167,7 @@ class LedgerPropertiesTest {
       rig.advance(1_000);
       rig.advance(11_000);
       for (int node = 0; node < nodes; node++) {
-        rig.admission.setAvailable(node, true);
+        rig.admission.setRole(node, NodeRole.SERVING);
         rig.sample(node, 600);
         assertThat(rig.node(node).availableBytes()).hasValue(CAP);
         assertThat(rig.node(node).runningLarge() + rig.node(node).runningSmall()).isZero();

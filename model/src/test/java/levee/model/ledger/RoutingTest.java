@@ -59,8 +59,16 @@ class RoutingTest {
     assertThat(denied.predictedBytes()).isEqualTo(200 * MB);
     assertThat(denied.availableBytes()).hasValue(100 * MB);
     assertThat(denied.detail()).contains("another node");
-    rig.admission.setAvailable(1, false);
+    rig.admission.setRole(1, NodeRole.ABSENT);
     granted(rig.ask(shared(500, 200)));
+  }
+
+  @Test
+  void aNodeThatOnlyReadsRowsIsSentNothingButMustFitItsShare() {
+    Rig rig = Rig.withHeadroom(100, 1000);
+    rig.admission.setRole(0, NodeRole.READING);
+    assertThat(denied(rig.ask(shared(500, 200))).availableBytes()).hasValue(100 * MB);
+    assertThat(rig.run(1).node()).isEqualTo(1);
   }
 
   @Test
@@ -74,7 +82,7 @@ class RoutingTest {
   @Test
   void anUnavailableNodeIsSentNothing() {
     Rig rig = Rig.withHeadroom(900, 300);
-    rig.admission.setAvailable(0, false);
+    rig.admission.setRole(0, NodeRole.ABSENT);
     assertThat(rig.run(1).node()).isEqualTo(1);
     assertThat(rig.admission.ceilingBytes(1)).isEqualTo(300 * MB);
   }
@@ -82,14 +90,14 @@ class RoutingTest {
   @Test
   void inAnOutageQueriesWaitForANodeUntilTheirDeadline() {
     Rig rig = Rig.withHeadroom(600);
-    rig.admission.setAvailable(0, false);
+    rig.admission.setRole(0, NodeRole.ABSENT);
     var early = rig.ask(1);
     rig.advance(1_500);
     var late = rig.ask(100);
     rig.advance(500);
     assertThat(denied(early).reason()).isEqualTo(Reason.NO_NODE);
     assertThat(rig.admission.ceilingBytes(1)).isEqualTo(600 * MB);
-    rig.admission.setAvailable(0, true);
+    rig.admission.setRole(0, NodeRole.SERVING);
     granted(late);
   }
 }

@@ -5,7 +5,9 @@ import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Headroom;
+import levee.model.ledger.NodeRole;
 import levee.proxy.cluster.NodeState;
+import levee.proxy.cluster.NodeStatus;
 import levee.proxy.cluster.Topology;
 
 /**
@@ -28,7 +30,7 @@ final class AdmissionFeed implements Topology.Listener {
     Arrays.fill(latest, new Headroom.Unknown("no sample has arrived yet"));
     Arrays.fill(returnedAtNanos, OptionalLong.empty());
     for (int node = 0; node < nodes; node++) {
-      admission.setAvailable(node, false);
+      admission.setRole(node, NodeRole.ABSENT);
     }
   }
 
@@ -43,11 +45,20 @@ final class AdmissionFeed implements Topology.Listener {
   }
 
   @Override
-  public synchronized void onChange(int node, NodeState from, NodeState to) {
-    if (from == NodeState.DOWN) {
+  public synchronized void onChange(int node, NodeStatus from, NodeStatus to) {
+    if (from.health() == NodeState.DOWN && to.health() != NodeState.DOWN) {
       returnedAtNanos[node] = OptionalLong.of(clock.getAsLong());
       onHeadroom(node, latest[node]);
     }
-    admission.setAvailable(node, to == NodeState.HEALTHY);
+    admission.setRole(node, role(to));
+  }
+
+  private static NodeRole role(NodeStatus status) {
+    boolean up = status.health() == NodeState.HEALTHY;
+    return switch (status.use()) {
+      case IN_SERVICE -> up ? NodeRole.SERVING : NodeRole.ABSENT;
+      case DRAINED -> up ? NodeRole.READING : NodeRole.ABSENT;
+      case REMOVED -> NodeRole.REMOVED;
+    };
   }
 }

@@ -17,6 +17,7 @@ import levee.proxy.admin.CalibrationRoute;
 import levee.proxy.admin.Console;
 import levee.proxy.admin.CostRoutes;
 import levee.proxy.admin.ExplainRoute;
+import levee.proxy.admin.NodeRoutes;
 import levee.proxy.admin.SurveyRoute;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.Cluster;
@@ -189,6 +190,7 @@ public final class Levee implements AutoCloseable {
     lifecycle.repeat("console", Console.SAMPLE_PERIOD, console::sample);
     console.addTo(admin);
     CostRoutes.register(admin, metrics, learner);
+    new NodeRoutes(connector, admission).addTo(admin);
     var calibration =
         new CalibrationRoute.Parts(
             queries,

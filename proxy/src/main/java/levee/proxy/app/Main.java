@@ -27,6 +27,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExplainCommand.class,
       CalibrateCommand.class,
       SurveyCommand.class,
+      DrainCommand.class,
+      UndrainCommand.class,
       HelpCommand.class
     },
     scope = ScopeType.INHERIT,

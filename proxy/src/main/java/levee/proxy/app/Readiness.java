@@ -50,7 +50,10 @@ final class Readiness {
     List<LedgerSnapshot.Node> states = admission.snapshot().nodes();
     for (int node = 0; node < nodes.size(); node++) {
       Optional<String> loginFault = cluster.loginFault(node);
-      if (cluster.connector().topology().state(node) == NodeState.FOREIGN) {
+      NodeState state = cluster.connector().topology().state(node);
+      if (state == NodeState.DRAINED) {
+        faults.add(nodes.get(node) + ": drained");
+      } else if (state == NodeState.FOREIGN) {
         faults.add(nodes.get(node) + ": not in the cluster");
       } else if (!states.get(node).available()) {
         faults.add(nodes.get(node) + ": not reached");

@@ -3,7 +3,6 @@ package levee.proxy.cluster;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Executor;
@@ -67,10 +66,7 @@ public final class Cluster {
     for (int node = 0; node < topology.size(); node++) {
       NodeState actual = topology.state(node);
       for (NodeState state : NodeState.values()) {
-        samples.add(
-            actual == state ? 1 : 0,
-            connector.address(node).toString(),
-            state.name().toLowerCase(Locale.ROOT));
+        samples.add(actual == state ? 1 : 0, connector.address(node).toString(), state.label());
       }
     }
   }

@@ -16,9 +16,9 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import levee.proxy.config.HostPort;
@@ -31,10 +31,20 @@ public final class Connector {
   /** The most that the two ends, and not the network, add to the fastest of several pings. */
   private static final long PING_WORK_NANOS = 1_000_000;
 
+  private static final class Node {
+    final HostPort address;
+    final AtomicInteger requests = new AtomicInteger();
+    volatile InetSocketAddress resolved;
+    volatile long fastestPingNanos = Long.MAX_VALUE;
+
+    Node(HostPort address) {
+      this.address = address;
+      this.resolved = InetSocketAddress.createUnresolved(address.host(), address.port());
+    }
+  }
+
   private final Bootstrap template;
-  private final List<HostPort> nodes;
-  private final AtomicReferenceArray<InetSocketAddress> resolved;
-  private final AtomicLongArray fastestPings;
+  private final List<Node> nodes = new CopyOnWriteArrayList<>();
   private final Topology topology;
   private final UpstreamSettings settings;
   private final @Nullable NodeSecurity security;
@@ -48,16 +58,9 @@ public final class Connector {
       @Nullable NodeSecurity security) {
     this.security = security;
     this.pools = new StatementPools(nodes.size(), security != null);
-    this.nodes = List.copyOf(nodes);
+    nodes.forEach(address -> this.nodes.add(new Node(address)));
     this.topology = topology;
-    this.fastestPings =
-        new AtomicLongArray(nodes.stream().mapToLong(node -> Long.MAX_VALUE).toArray());
     this.settings = settings;
-    this.resolved =
-        new AtomicReferenceArray<>(
-            nodes.stream()
-                .map(node -> InetSocketAddress.createUnresolved(node.host(), node.port()))
-                .toArray(InetSocketAddress[]::new));
     this.template =
         new Bootstrap()
             .channel(transport.channel())
@@ -80,7 +83,16 @@ public final class Connector {
   }
 
   public HostPort address(int node) {
-    return nodes.get(node);
+    return nodes.get(node).address;
+  }
+
+  /** The requests that have been given to the node, and have not ended. Pings are not counted. */
+  public int requestsUnderWay(int node) {
+    return nodes.get(node).requests.get();
+  }
+
+  void addRequests(int node, int change) {
+    nodes.get(node).requests.addAndGet(change);
   }
 
   /**
@@ -88,26 +100,26 @@ public final class Connector {
    * fastest ping. On a local network it is 0.
    */
   public long networkNanos(int node) {
-    long fastestNanos = fastestPings.get(node);
+    long fastestNanos = nodes.get(node).fastestPingNanos;
     return fastestNanos == Long.MAX_VALUE
         ? 0
         : Math.max(0, fastestNanos / 10 * 9 - PING_WORK_NANOS);
   }
 
   void onFastestPing(int node, long nanos) {
-    fastestPings.set(node, nanos);
+    nodes.get(node).fastestPingNanos = nanos;
   }
 
   /** Whether a name or an IP address is the node's, as configured or as last resolved. */
   public boolean hasHost(int node, String host) {
-    InetAddress address = resolved.get(node).getAddress();
-    return nodes.get(node).host().equalsIgnoreCase(host)
+    InetAddress address = nodes.get(node).resolved.getAddress();
+    return address(node).host().equalsIgnoreCase(host)
         || (address != null && address.equals(NetUtil.createInetAddressFromIpAddressString(host)));
   }
 
   /** Looks the node's name up again. This blocks, so it is never called on an event loop. */
   public void resolve(int node) {
-    resolved.set(node, nodes.get(node).resolve());
+    nodes.get(node).resolved = address(node).resolve();
   }
 
   /**
@@ -145,7 +157,7 @@ public final class Connector {
    * How long a request may go unanswered. On a node that also fails its pings, that is not long.
    */
   Duration replyTimeout(int node) {
-    return topology.state(node) == NodeState.DOWN
+    return topology.status(node).health() == NodeState.DOWN
         ? settings.pingTimeout()
         : settings.replyTimeout();
   }
@@ -166,7 +178,7 @@ public final class Connector {
     CompletableFuture<?> step =
         security == null
             ? CompletableFuture.completedFuture(null)
-            : security.startTls(connection, nodes.get(node));
+            : security.startTls(connection, address(node));
     for (byte[] request : requests) {
       step = step.thenCompose(previous -> connection.ask(Unpooled.wrappedBuffer(request)));
     }
@@ -184,7 +196,7 @@ public final class Connector {
     long generation = topology.generation(node);
     Runnable onNetworkError = () -> topology.onNetworkError(node, generation);
     LongConsumer onKeptChange = bytes -> pools.addKept(node, bytes);
-    InetSocketAddress address = resolved.get(node);
+    InetSocketAddress address = nodes.get(node).resolved;
     if (address.isUnresolved()) {
       return CompletableFuture.failedFuture(
           NodeException.unsent(

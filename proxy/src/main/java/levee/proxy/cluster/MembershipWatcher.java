@@ -135,7 +135,7 @@ final class MembershipWatcher implements Pinger.Listener {
   private void publish(int node) {
     if (membership.verdict(node) != Verdict.FOREIGN) {
       topology.onPing(node, isAdmitted(node));
-    } else if (topology.state(node) != NodeState.FOREIGN) {
+    } else if (topology.status(node).health() != NodeState.FOREIGN) {
       LOG.error("node {} gets no traffic: {}", connector.address(node), membership.fault(node));
       topology.onForeign(node);
     }

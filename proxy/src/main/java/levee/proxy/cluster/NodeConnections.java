@@ -168,11 +168,12 @@ public final class NodeConnections {
       return turn.thenComposeAsync(free -> use(node, choice, exchange), loop);
     }
     inUse++;
+    connector.addRequests(node, 1);
     return connection(node, choice)
         .thenCompose(
             connection ->
                 exchange.apply(connection).whenComplete((reply, failure) -> putAway(connection)))
-        .whenComplete((reply, failure) -> vacate());
+        .whenComplete((reply, failure) -> vacate(node));
   }
 
   /** A connection belongs to the pool from its first statement on. */
@@ -198,7 +199,8 @@ public final class NodeConnections {
     }
   }
 
-  private void vacate() {
+  private void vacate(int node) {
+    connector.addRequests(node, -1);
     inUse--;
     if (!waiting.isEmpty()) {
       waiting.remove().complete(true);

@@ -1,5 +1,7 @@
 package levee.proxy.cluster;
 
+import java.util.Locale;
+
 /** What Levee knows of a node. Only a healthy one is sent work. */
 public enum NodeState {
   /** Its last ping was answered, and no connection has broken since. */
@@ -9,5 +11,12 @@ public enum NodeState {
   /** Its last ping failed, or it does not yet show which cluster it is in. */
   DOWN,
   /** It answers, but is not in the cluster of the others. */
-  FOREIGN
+  FOREIGN,
+  /** The operator has taken it out of service. It may be up or down. */
+  DRAINED;
+
+  /** Its name in metrics and JSON. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 }

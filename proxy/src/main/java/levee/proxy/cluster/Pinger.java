@@ -69,7 +69,7 @@ final class Pinger {
   public void start() {
     topology.addListener(
         (changed, from, to) -> {
-          if (changed == node && to == NodeState.UNKNOWN && !loop.isShuttingDown()) {
+          if (changed == node && to.health() == NodeState.UNKNOWN && !loop.isShuttingDown()) {
             loop.execute(this::pingNow);
           }
         });
@@ -133,7 +133,7 @@ final class Pinger {
   }
 
   private void onClosed() {
-    if (topology.isHealthy(node)) {
+    if (topology.status(node).health() == NodeState.HEALTHY) {
       pingNow();
     }
   }

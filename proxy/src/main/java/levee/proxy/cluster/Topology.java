@@ -4,12 +4,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import levee.proxy.cluster.NodeStatus.Use;
 
 /**
- * The state of every node, by its index in the configuration.
+ * The state of every node, by its number.
  *
  * <pre>
  *            ping answered                 ping failed
@@ -18,7 +19,8 @@ import java.util.random.RandomGenerator;
  *      +----------------------+   +--------------------------+
  * </pre>
  *
- * <p>A node that answers but is not in the cluster is FOREIGN in place of HEALTHY.
+ * <p>A node that answers but is not in the cluster is FOREIGN in place of HEALTHY. A drained one is
+ * still pinged, so its health is known when it is put back.
  *
  * <p>Each change starts a new generation. A connection remembers the generation it was opened in,
  * so the many errors that one failure causes count once, and none counts after the node is back.
@@ -29,12 +31,12 @@ public final class Topology {
 
   /** Told of each change, in order, while the topology is locked. */
   public interface Listener {
-    void onChange(int node, NodeState from, NodeState to);
+    void onChange(int node, NodeStatus from, NodeStatus to);
   }
 
-  private record Status(NodeState state, long generation, long easedInAtNanos) {}
+  private record Entry(NodeStatus status, long generation, long easedInAtNanos) {}
 
-  private final AtomicReferenceArray<Status> statuses;
+  private final List<Entry> entries = new CopyOnWriteArrayList<>();
   private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private final AtomicInteger turn = new AtomicInteger();
   private final long easeInNanos;
@@ -43,12 +45,13 @@ public final class Topology {
 
   /** The random source must be safe for use by many threads. */
   public Topology(int nodes, Duration easeIn, LongSupplier clock, RandomGenerator random) {
-    this.statuses = new AtomicReferenceArray<>(nodes);
+
     this.easeInNanos = easeIn.toNanos();
     this.clock = clock;
     this.random = random;
     for (int node = 0; node < nodes; node++) {
-      statuses.set(node, new Status(NodeState.UNKNOWN, 0, clock.getAsLong()));
+      entries.add(
+          new Entry(new NodeStatus(NodeState.UNKNOWN, Use.IN_SERVICE), 0, clock.getAsLong()));
     }
   }
 
@@ -57,24 +60,29 @@ public final class Topology {
   }
 
   public int size() {
-    return statuses.length();
+    return entries.size();
+  }
+
+  public NodeStatus status(int node) {
+    return entries.get(node).status();
   }
 
   public NodeState state(int node) {
-    return statuses.get(node).state();
+    return status(node).state();
   }
 
+  /** Whether the node is to be sent work, which a drained one is not. */
   public boolean isHealthy(int node) {
     return state(node) == NodeState.HEALTHY;
   }
 
   public long generation(int node) {
-    return statuses.get(node).generation();
+    return entries.get(node).generation();
   }
 
   /** A connection that was opened in the given generation broke. */
   public synchronized void onNetworkError(int node, long generation) {
-    if (isHealthy(node) && generation(node) == generation) {
+    if (status(node).health() == NodeState.HEALTHY && generation(node) == generation) {
       change(node, NodeState.UNKNOWN);
     }
   }
@@ -85,6 +93,24 @@ public final class Topology {
 
   synchronized void onForeign(int node) {
     change(node, NodeState.FOREIGN);
+  }
+
+  /** Returns false, and changes nothing, if no other node could take over. */
+  public synchronized boolean drain(int node) {
+    if (status(node).use() != Use.IN_SERVICE) {
+      return true;
+    }
+    if (IntStream.range(0, size()).noneMatch(other -> other != node && isHealthy(other))) {
+      return false;
+    }
+    change(node, new NodeStatus(status(node).health(), Use.DRAINED));
+    return true;
+  }
+
+  public synchronized void undrain(int node) {
+    if (status(node).use() == Use.DRAINED) {
+      change(node, new NodeStatus(status(node).health(), Use.IN_SERVICE));
+    }
   }
 
   /**
@@ -114,18 +140,23 @@ public final class Topology {
 
   /** The part of its usual work that a node is offered: it rises from 0 to 1 after a return. */
   private double share(int node) {
-    long left = statuses.get(node).easedInAtNanos() - clock.getAsLong();
+    long left = entries.get(node).easedInAtNanos() - clock.getAsLong();
     return left <= 0 ? 1 : 1 - (double) left / easeInNanos;
   }
 
-  private void change(int node, NodeState to) {
-    Status old = statuses.get(node);
-    if (old.state() == to) {
+  private void change(int node, NodeState health) {
+    change(node, new NodeStatus(health, status(node).use()));
+  }
+
+  private void change(int node, NodeStatus to) {
+    Entry old = entries.get(node);
+    NodeStatus from = old.status();
+    if (from.equals(to)) {
       return;
     }
     long easedInAt =
-        old.state() == NodeState.DOWN ? clock.getAsLong() + easeInNanos : old.easedInAtNanos();
-    statuses.set(node, new Status(to, old.generation() + 1, easedInAt));
-    listeners.forEach(listener -> listener.onChange(node, old.state(), to));
+        from.health() == NodeState.DOWN ? clock.getAsLong() + easeInNanos : old.easedInAtNanos();
+    entries.set(node, new Entry(to, old.generation() + 1, easedInAt));
+    listeners.forEach(listener -> listener.onChange(node, from, to));
   }
 }

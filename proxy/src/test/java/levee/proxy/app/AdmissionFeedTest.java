@@ -7,6 +7,8 @@ import levee.model.ledger.Admission;
 import levee.model.ledger.AdmissionLimits;
 import levee.model.ledger.Headroom;
 import levee.proxy.cluster.NodeState;
+import levee.proxy.cluster.NodeStatus;
+import levee.proxy.cluster.NodeStatus.Use;
 import org.junit.jupiter.api.Test;
 
 class AdmissionFeedTest {
@@ -14,11 +16,15 @@ class AdmissionFeedTest {
   private final Admission admission = new Admission(1, AdmissionLimits.defaults(), nanos::get);
   private final AdmissionFeed facts = new AdmissionFeed(1, admission, nanos::get);
 
+  private void change(NodeState from, NodeState to) {
+    facts.onChange(0, new NodeStatus(from, Use.IN_SERVICE), new NodeStatus(to, Use.IN_SERVICE));
+  }
+
   @Test
   void aSampleFromWhileTheNodeWasDownDoesNotCountAfterItsReturn() {
-    facts.onChange(0, NodeState.UNKNOWN, NodeState.DOWN);
+    change(NodeState.UNKNOWN, NodeState.DOWN);
     facts.onHeadroom(0, new Headroom.Known(8_000_000_000L, 90));
-    facts.onChange(0, NodeState.DOWN, NodeState.HEALTHY);
+    change(NodeState.DOWN, NodeState.HEALTHY);
     assertThat(admission.availableBytes()).isEmpty();
 
     nanos.set(200);
@@ -29,8 +35,8 @@ class AdmissionFeedTest {
   @Test
   void aBrokenConnectionAloneLeavesTheSampleInForce() {
     facts.onHeadroom(0, new Headroom.Known(500_000_000, 90));
-    facts.onChange(0, NodeState.HEALTHY, NodeState.UNKNOWN);
-    facts.onChange(0, NodeState.UNKNOWN, NodeState.HEALTHY);
+    change(NodeState.HEALTHY, NodeState.UNKNOWN);
+    change(NodeState.UNKNOWN, NodeState.HEALTHY);
 
     assertThat(admission.availableBytes()).hasValue(500_000_000);
   }
