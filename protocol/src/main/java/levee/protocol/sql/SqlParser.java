@@ -25,9 +25,15 @@ public final class SqlParser {
    *     SqlException#harmful}. What else does not parse is returned as {@link Statement.Other}
    */
   public static Statement parse(ByteString sql, SqlLimits limits) throws SqlException {
+    return parse(sql, limits, new FormWriter());
+  }
+
+  /** As {@link #parse(ByteString, SqlLimits)}, and writes the form of all that it reads. */
+  public static Statement parse(ByteString sql, SqlLimits limits, FormWriter form)
+      throws SqlException {
     boolean tooLong = sql.size() > limits.maxBytes();
     Lexer lexer = new Lexer((tooLong ? sql.substring(0, limits.maxBytes()) : sql).toByteArray());
-    TokenCursor tokens = new TokenCursor(lexer, limits);
+    TokenCursor tokens = new TokenCursor(lexer, limits, form);
     Token first = Token.END;
     try {
       first = tokens.peek();

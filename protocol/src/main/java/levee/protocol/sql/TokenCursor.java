@@ -7,13 +7,15 @@ import org.jspecify.annotations.Nullable;
 final class TokenCursor {
   private final Lexer lexer;
   private final SqlLimits limits;
+  private final FormWriter form;
   // Lexed only when asked for, so that an error is met after everything that precedes it.
   private @Nullable Token next;
   private int nesting;
   private int terms;
   private int operators;
 
-  TokenCursor(Lexer lexer, SqlLimits limits) {
+  TokenCursor(Lexer lexer, SqlLimits limits, FormWriter form) {
+    this.form = form;
     this.lexer = lexer;
     this.limits = limits;
   }
@@ -27,6 +29,7 @@ final class TokenCursor {
 
   Token take() throws SqlException {
     Token token = peek();
+    form.add(token, lexer);
     next = null;
     return token;
   }
@@ -35,7 +38,7 @@ final class TokenCursor {
     if (peek() != token) {
       return false;
     }
-    next = null;
+    take();
     return true;
   }
 

@@ -1,5 +1,6 @@
 package levee.proxy.cluster;
 
+import levee.proxy.config.HostPort;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -54,6 +55,7 @@ public final class NodeConnections {
   private int home = Topology.NONE;
   private @Nullable NodeConnection lastSent;
   private boolean closed;
+  private CompletableFuture<?> neededUntil = completedFuture(null);
 
   public NodeConnections(Connector connector, EventLoop loop) {
     this.connector = connector;
@@ -62,6 +64,10 @@ public final class NodeConnections {
 
   public EventLoop loop() {
     return loop;
+  }
+
+  public HostPort address(int node) {
+    return connector.address(node);
   }
 
   /**
@@ -262,7 +268,16 @@ public final class NodeConnections {
     List.copyOf(open).forEach(NodeConnection::close);
   }
 
+  /** Puts off {@link #close} for work that outlasts its request, and that ends on this loop. */
+  public void keepOpenUntil(CompletableFuture<?> done) {
+    neededUntil = CompletableFuture.allOf(neededUntil, done);
+  }
+
   public void close() {
+    var unused = neededUntil.whenComplete((done, failure) -> closeNow());
+  }
+
+  private void closeNow() {
     closed = true;
     disconnect();
     leavePool();

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxStall the longest that one query may block its node, if a rule has set that
  * @param deadlineNanos when to stop waiting, for look-ups, counts, a turn and a retry alike
  * @param left completes when nobody waits for the answer any more
+ * @param progress where the steps note how far the request has come
  */
 public record Caller(
     InetAddress address,
@@ -33,7 +34,8 @@ public record Caller(
     double threshold,
     Optional<Duration> maxStall,
     long deadlineNanos,
-    CompletableFuture<?> left) {
+    CompletableFuture<?> left,
+    QueryProgress progress) {
 
   /** A caller whose priority, threshold and deadline are yet to be set. */
   public Caller(
@@ -42,7 +44,7 @@ public record Caller(
       NodeConnections connections,
       int preferredNode,
       CompletableFuture<?> left) {
-    this(address, user, connections, preferredNode, Priority.NORMAL, 1, Optional.empty(), 0, left);
+    this(address, user, connections, preferredNode, Priority.NORMAL, 1, Optional.empty(), 0, left, new QueryProgress());
   }
 
   /** Levee itself, working for someone at this address. It never leaves. */
@@ -61,7 +63,7 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left);
+        left, progress);
   }
 
   public Caller stallingAtMost(Optional<Duration> maxStall) {
@@ -74,7 +76,7 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left);
+        left, progress);
   }
 
   public Caller until(long deadlineNanos) {
@@ -87,12 +89,12 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left);
+        left, progress);
   }
 
   public Caller preferring(int node) {
     return new Caller(
-        address, user, connections, node, priority, threshold, maxStall, deadlineNanos, left);
+        address, user, connections, node, priority, threshold, maxStall, deadlineNanos, left, progress);
   }
 
   public Caller leaving(CompletableFuture<?> left) {
@@ -105,7 +107,7 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left);
+        left, progress);
   }
 
   public boolean hasLeft() {

@@ -153,6 +153,7 @@ public final class Dispatcher {
     CompletableFuture<Dispatch> send() {
       try {
         sentNanos = clock.getAsLong();
+        caller.progress().onSent(caller.connections().address(reservation.node()));
         run = peaks.started(query.price());
         return caller
             .connections()

@@ -101,7 +101,9 @@ public final class Assessment implements Capacity {
   }
 
   Plan plan() {
-    return planner.plan(size(cheapest, null));
+    Size size = size(cheapest, null);
+    caller.progress().onSized(size);
+    return planner.plan(size);
   }
 
   /** The plan that the query would end up with now if it had no time to wait. Sends nothing. */

@@ -1,5 +1,6 @@
 package levee.proxy.execute;
 
+import levee.proxy.dispatch.QueryProgress;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -110,6 +111,7 @@ public final class Execution {
     if (!to.isOpen()) {
       return failedFuture(new CancellationException());
     }
+    caller.progress().onStage(QueryProgress.Stage.WAITING);
     if (plan instanceof Plan.Whole && isBounded(plan.size())) {
       return sendWhole(inBestEncoding(plan.size()), to, true);
     }
@@ -118,6 +120,9 @@ public final class Execution {
         .findFirst()
         .thenCompose(
             first -> {
+              if (!to.isOpen()) {
+                throw new CancellationException();
+              }
               caller = slices.caller();
               return slices.isWhole(first)
                   ? sendWhole(

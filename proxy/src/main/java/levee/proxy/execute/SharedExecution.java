@@ -62,6 +62,7 @@ final class SharedExecution implements Recipients {
       return false;
     }
     members.add(member);
+    member.follow(members.get(0));
     all.joined.incrementAndGet();
     return true;
   }
@@ -214,6 +215,7 @@ final class SharedExecution implements Recipients {
       members.removeAll(failed);
       countJoined(before);
       next = members.isEmpty() ? null : members.get(0);
+      members.forEach(member -> member.follow(members.get(0)));
       joinable &= next != null;
     }
     if (next == null) {

@@ -63,12 +63,17 @@ final class SharingQuery {
     return recipient.caller().hasLeft();
   }
 
+  void follow(SharingQuery first) {
+    recipient.caller().progress().follow(first.recipient.caller().progress());
+  }
+
   CompletableFuture<Execution.Answer> runFor(Recipients all) {
     return onLoop(() -> execution.run(all));
   }
 
   /** Starts over for its own client, with as long to wait as it had when it arrived. */
   CompletableFuture<Execution.Answer> runAlone() {
+    follow(this);
     Caller caller = recipient.caller().until(clock.getAsLong() + waitNanos);
     return onLoop(() -> prepare.apply(caller).run(recipient));
   }

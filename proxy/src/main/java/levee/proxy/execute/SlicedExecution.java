@@ -1,5 +1,6 @@
 package levee.proxy.execute;
 
+import levee.proxy.dispatch.QueryProgress;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -139,6 +140,7 @@ final class SlicedExecution {
 
   CompletableFuture<Execution.Answer> run(Size first, Recipients recipients) {
     SlicePlan merging = Objects.requireNonNull(slices);
+    caller().progress().onStage(QueryProgress.Stage.SLICING);
     EventLoop loop = pace.caller().loop();
     var builder =
         new ResultBuilder(
@@ -166,6 +168,7 @@ final class SlicedExecution {
   }
 
   private CompletableFuture<Boolean> onSlice(Scan slice, RowTotals shown) {
+    caller().progress().onSlice(slice.range(), shown.rows());
     rowsRead += shown.rows();
     // Slices that meet inside a quantum both touch it.
     quantaRead += slice.quanta() - 1;

@@ -1,5 +1,6 @@
 package levee.proxy.execute;
 
+import levee.proxy.dispatch.QueryProgress;
 import io.netty.buffer.ByteBuf;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -48,6 +49,9 @@ final class WholeQuery implements PendingReply {
         sink != null && form.format().equals(new ReplyFormat.Frame(size.upstream()))
             ? new ReplyRelay(sink, ReplyRelay.Hold.SMALL)
             : new TranscodedReply(shared.spool, recipients, assessment.caller().loop());
+    QueryProgress progress = assessment.caller().progress();
+    progress.onSized(size);
+    progress.onStage(QueryProgress.Stage.SENT_WHOLE);
     return request.frameIn(size.upstream());
   }
 
