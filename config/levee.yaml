@@ -79,11 +79,15 @@ transcode: on
 # quarters longer. Some clients resend after 4 s.
 max_wait: 2s
 
-# A rule applies if its tables and its clients both match; leave either out to match all.
+# A rule applies if its tables, its clients and its forms all match; leave any out to match all.
 # A later rule overrides an earlier one.
 #rules:
 #  - table: [rivers]
 #    client: [10.1.0.0/16]
+#    form: [9f3c61d2a47be805] # ids from `levee digests`
+#    mode: enforce
+#    deny: off              # on refuses every SELECT that matches
+#    max_concurrent: 4      # SELECTs at once, for each client
 #    threshold: 0.5
 #    max_rows: 100_000
 #    priority: low          # background, low, normal or high

@@ -33,7 +33,10 @@ public final class FormWriter {
       for (int i = lastStart; i < text.length(); i++) {
         text.setCharAt(i, Character.toUpperCase(text.charAt(i)));
       }
-    } else if (!text.isEmpty() && last != Token.OPEN && token != Token.CLOSE && token != Token.COMMA) {
+    } else if (!text.isEmpty()
+        && last != Token.OPEN
+        && token != Token.CLOSE
+        && token != Token.COMMA) {
       text.append(' ');
     }
     lastStart = text.length();

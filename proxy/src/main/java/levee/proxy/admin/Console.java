@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class Console {
   public static final Duration SAMPLE_PERIOD = Duration.ofSeconds(1);
 
-  private static final int TOP = 8;
   private static final int MAX_SERIES_LISTED = 200;
 
   /** What the console looks at. */
@@ -38,12 +37,7 @@ public final class Console {
       BooleanSupplier observing) {}
 
   record Status(
-      boolean observing,
-      int waiting,
-      List<Node> nodes,
-      List<RecentVerdicts.Entry> verdicts,
-      List<RecentVerdicts.Total> tables,
-      List<RecentVerdicts.Total> clients) {}
+      boolean observing, int waiting, List<Node> nodes, List<RecentVerdicts.Entry> verdicts) {}
 
   record Node(
       String address,
@@ -87,9 +81,7 @@ public final class Console {
         IntStream.range(0, ledger.nodes().size())
             .mapToObj(i -> node(i, ledger.nodes().get(i)))
             .toList(),
-        recent.recent(),
-        recent.topTables(TOP),
-        recent.topClients(TOP));
+        recent.recent());
   }
 
   private Node node(int index, LedgerSnapshot.Node ledger) {

@@ -2,10 +2,7 @@ package levee.proxy.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -14,10 +11,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code levee explain}: shows the decision of a running Levee. */
 @Command(
@@ -29,8 +24,6 @@ final class ExplainCommand implements Callable<Integer> {
     PB,
     TTB
   }
-
-  @Spec private CommandSpec command;
 
   @Parameters(paramLabel = "SQL", description = "The query, in quotes; - reads standard input.")
   private String sql;
@@ -49,8 +42,7 @@ final class ExplainCommand implements Callable<Integer> {
       description = "The client's IP address, so that its rules apply.")
   private @Nullable String client;
 
-  @Option(names = "--json", description = "Print the API's answer as it is.")
-  private boolean json;
+  @Mixin private AnswerPrinter printer;
 
   @Override
   public Integer call() throws IOException {
@@ -62,26 +54,7 @@ final class ExplainCommand implements Callable<Integer> {
     if (client != null) {
       parameters.put("client", client);
     }
-    JsonNode answer = admin.client().post("/api/v1/explain", parameters, body);
-    PrintWriter out = command.commandLine().getOut();
-    if (json) {
-      out.println(answer);
-    } else {
-      answer.properties().stream()
-          .filter(field -> !field.getValue().isNull())
-          .forEach(field -> out.println(line(field.getKey(), field.getValue())));
-    }
+    printer.fields(admin.client().post("/api/v1/explain", parameters, body));
     return ExitCode.OK;
-  }
-
-  /** Fields are shown by the unit in their name, so a newer server's additions appear too. */
-  private static String line(String name, JsonNode value) {
-    String text = value.isValueNode() ? value.asText() : value.toString();
-    if (value.isNumber() && name.endsWith("bytes")) {
-      text += String.format(Locale.ROOT, " (%,.1f MB)", value.asDouble() / 1e6);
-    } else if (value.isNumber() && (name.endsWith("from_ms") || name.endsWith("to_ms"))) {
-      text += " (" + Instant.ofEpochMilli(value.asLong()) + ")";
-    }
-    return "%-16s %s".formatted(name, text);
   }
 }

@@ -18,6 +18,7 @@ import levee.proxy.admin.Console;
 import levee.proxy.admin.CostRoutes;
 import levee.proxy.admin.ExplainRoute;
 import levee.proxy.admin.NodeRoutes;
+import levee.proxy.admin.QueryRoutes;
 import levee.proxy.admin.SurveyRoute;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.Cluster;
@@ -44,8 +45,11 @@ import levee.proxy.execute.Spool;
 import levee.proxy.fleet.Fleet;
 import levee.proxy.headroom.HeadroomPoller;
 import levee.proxy.metrics.Metrics;
+import levee.proxy.query.Digests;
 import levee.proxy.query.QueryRunner;
 import levee.proxy.query.RecentVerdicts;
+import levee.proxy.query.RefusalHistory;
+import levee.proxy.query.RunningQueries;
 import levee.proxy.query.VerdictLog;
 import levee.proxy.size.IndexedTables;
 import levee.proxy.size.RowIndexUpdater;
@@ -111,9 +115,13 @@ public final class Levee implements AutoCloseable {
     Spool spool = lifecycle.add(Spool.open(settings.spoolDir(), settings.spool(), clock));
 
     Executor resolver = lifecycle.pool("resolver");
-    RecentVerdicts verdicts = new RecentVerdicts(wall);
+    Executor refusalWriter = lifecycle.chores("refusals");
+    var refusals = lifecycle.add(new RefusalHistory(settings.stateDir(), refusalWriter));
+    RecentVerdicts verdicts = new RecentVerdicts(refusals, wall);
+    Digests digests = new Digests();
+    RunningQueries running = new RunningQueries(clock);
     Executor logWriter = lifecycle.chores("log");
-    VerdictLog log = new VerdictLog(metrics, verdicts, clock, logWriter);
+    VerdictLog log = new VerdictLog(metrics, verdicts, digests, clock, logWriter);
     int cores = Runtime.getRuntime().availableProcessors();
     Transport transport =
         lifecycle.add(Transport.start(settings.threads() == 0 ? cores : settings.threads()));
@@ -156,6 +164,7 @@ public final class Levee implements AutoCloseable {
                 executor,
                 new SharedExecutions(executor, metrics),
                 forwarder,
+                running,
                 log),
             clock);
 
@@ -189,6 +198,7 @@ public final class Levee implements AutoCloseable {
             wall);
     lifecycle.repeat("console", Console.SAMPLE_PERIOD, console::sample);
     console.addTo(admin);
+    new QueryRoutes(running, digests, refusals).addTo(admin);
     CostRoutes.register(admin, metrics, learner);
     new NodeRoutes(connector, admission).addTo(admin);
     var calibration =

@@ -108,7 +108,7 @@ public record ServerSettings(
             transcode,
             maxWait,
             Optional.empty());
-    return new QuerySettings(mode, quarantine, limits.quanta(), limits.sql(), base, rules);
+    return new QuerySettings(mode, quarantine, limits.quanta(), limits.sql(), base, rules, null);
   }
 
   /** The temporary directory is the last resort, since it is often in memory. */

@@ -1,6 +1,5 @@
 package levee.proxy.cluster;
 
-import levee.proxy.config.HostPort;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -25,6 +24,7 @@ import levee.protocol.wire.Frames;
 import levee.protocol.wire.Logins;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplySummary;
+import levee.proxy.config.HostPort;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -44,7 +44,17 @@ public record Caller(
       NodeConnections connections,
       int preferredNode,
       CompletableFuture<?> left) {
-    this(address, user, connections, preferredNode, Priority.NORMAL, 1, Optional.empty(), 0, left, new QueryProgress());
+    this(
+        address,
+        user,
+        connections,
+        preferredNode,
+        Priority.NORMAL,
+        1,
+        Optional.empty(),
+        0,
+        left,
+        new QueryProgress());
   }
 
   /** Levee itself, working for someone at this address. It never leaves. */
@@ -63,7 +73,8 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left, progress);
+        left,
+        progress);
   }
 
   public Caller stallingAtMost(Optional<Duration> maxStall) {
@@ -76,7 +87,8 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left, progress);
+        left,
+        progress);
   }
 
   public Caller until(long deadlineNanos) {
@@ -89,12 +101,22 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left, progress);
+        left,
+        progress);
   }
 
   public Caller preferring(int node) {
     return new Caller(
-        address, user, connections, node, priority, threshold, maxStall, deadlineNanos, left, progress);
+        address,
+        user,
+        connections,
+        node,
+        priority,
+        threshold,
+        maxStall,
+        deadlineNanos,
+        left,
+        progress);
   }
 
   public Caller leaving(CompletableFuture<?> left) {
@@ -107,7 +129,8 @@ public record Caller(
         threshold,
         maxStall,
         deadlineNanos,
-        left, progress);
+        left,
+        progress);
   }
 
   public boolean hasLeft() {

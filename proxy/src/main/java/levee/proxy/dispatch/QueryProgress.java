@@ -21,11 +21,18 @@ public final class QueryProgress {
   private volatile Stage stage = Stage.WAITING;
   private volatile Slices slices = Slices.NONE;
   private volatile @Nullable Size size;
+  private volatile long priceBytes;
   private volatile @Nullable HostPort node;
   private volatile @Nullable QueryProgress followed;
 
   public void onSized(Size latest) {
     size = latest;
+    priceBytes = latest.price().bytes();
+  }
+
+  /** The reply has shown what the query really read. */
+  public void onRepriced(long bytes) {
+    priceBytes = bytes;
   }
 
   public void onStage(Stage next) {
@@ -63,6 +70,11 @@ public final class QueryProgress {
 
   public @Nullable Size size() {
     return size;
+  }
+
+  /** The best that is known of its price; 0 until it has been sized. */
+  public long priceBytes() {
+    return priceBytes;
   }
 
   /** Where its latest request went. */

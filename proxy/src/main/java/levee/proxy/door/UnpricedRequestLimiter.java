@@ -28,7 +28,9 @@ final class UnpricedRequestLimiter {
 
   CompletableFuture<?> run(Client client, Supplier<CompletableFuture<?>> request) {
     CompletableFuture<Boolean> turn =
-        settings.get().queries().observing() ? enterAnyway(client) : enter();
+        settings.get().queries().access(null, client.address()).observing()
+            ? enterAnyway(client)
+            : enter();
     var unused = client.leaving().thenRun(() -> turn.complete(false));
     return turn.thenComposeAsync(
         entered -> {

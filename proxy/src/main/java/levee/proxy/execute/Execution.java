@@ -1,6 +1,5 @@
 package levee.proxy.execute;
 
-import levee.proxy.dispatch.QueryProgress;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -16,6 +15,7 @@ import levee.proxy.cluster.Topology;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatch;
 import levee.proxy.dispatch.PricedQuery;
+import levee.proxy.dispatch.QueryProgress;
 import levee.proxy.plan.Plan;
 import levee.proxy.plan.QueryPlanner;
 import levee.proxy.plan.QuerySettings;

@@ -42,9 +42,11 @@ public record QueryRequest(Request.Query query, Supplier<ByteBuf> frame, boolean
 
   /** The same statement and cover context, for a node that is asked in this encoding. */
   ByteBuf frameIn(Encoding upstream) {
-    if (upstream == encoding()) {
-      return frame.get();
-    }
+    return upstream == encoding() ? frame.get() : rebuiltIn(upstream);
+  }
+
+  /** As {@link #frameIn}, but never from the client's own bytes. */
+  public ByteBuf rebuiltIn(Encoding upstream) {
     Cover cover = query.cover();
     return QueryFrames.query(
         ByteBufAllocator.DEFAULT, upstream, query.sql(), cover == null ? null : cover.context());

@@ -1,6 +1,5 @@
 package levee.proxy.execute;
 
-import levee.proxy.dispatch.QueryProgress;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -14,6 +13,7 @@ import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
 import levee.proxy.cluster.Failures;
 import levee.proxy.dispatch.Caller;
+import levee.proxy.dispatch.QueryProgress;
 import levee.proxy.plan.Plan;
 import levee.proxy.plan.Policy;
 import levee.proxy.plan.RefusalReason;

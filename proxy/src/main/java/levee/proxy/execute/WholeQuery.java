@@ -1,6 +1,5 @@
 package levee.proxy.execute;
 
-import levee.proxy.dispatch.QueryProgress;
 import io.netty.buffer.ByteBuf;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -9,6 +8,7 @@ import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.NodeException;
 import levee.proxy.dispatch.PricedQuery;
+import levee.proxy.dispatch.QueryProgress;
 import levee.proxy.plan.Size;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +56,9 @@ final class WholeQuery implements PendingReply {
   }
 
   PricedQuery.Usage usage(ReplySummary summary) {
-    return shared.feedback.onReply(size, summary);
+    PricedQuery.Usage usage = shared.feedback.onReply(size, summary);
+    assessment.caller().progress().onRepriced(usage.price().bytes());
+    return usage;
   }
 
   @Override

@@ -8,8 +8,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param text holds no SQL and no names
  * @param table for the log, never for the client
+ * @param figures those in the text, if it has any
  */
-public record Refusal(RefusalReason reason, int riakCode, String text, @Nullable String table) {
+public record Refusal(
+    RefusalReason reason,
+    int riakCode,
+    String text,
+    @Nullable String table,
+    @Nullable Figures figures) {
+  /** The memory that a refusal rests on. What is unknown is null. */
+  public record Figures(@Nullable Long predictedBytes, @Nullable Long availableBytes) {}
+
   private static final String PREFIX = "levee: ";
 
   /** With the prefix and the id, a message stays under 500 characters. */
@@ -26,20 +35,24 @@ public record Refusal(RefusalReason reason, int riakCode, String text, @Nullable
   }
 
   public static Refusal of(RefusalReason reason, String text) {
-    return new Refusal(reason, reason.riakCode(), text, null);
+    return new Refusal(reason, reason.riakCode(), text, null, null);
   }
 
   public static Refusal of(RefusalReason reason, RiakError error) {
-    return new Refusal(reason, error.code(), error.message(), null);
+    return new Refusal(reason, error.code(), error.message(), null, null);
   }
 
   /** With one more sentence. */
   public Refusal adding(String sentence) {
-    return new Refusal(reason, riakCode, text + " " + sentence, table);
+    return new Refusal(reason, riakCode, text + " " + sentence, table, figures);
   }
 
   public Refusal about(String table) {
-    return new Refusal(reason, riakCode, text, table);
+    return new Refusal(reason, riakCode, text, table, figures);
+  }
+
+  Refusal with(Figures figures) {
+    return new Refusal(reason, riakCode, text, table, figures);
   }
 
   /** What the client is told. A missing table gets Riak's own words, which programs look for. */

@@ -5,6 +5,7 @@ import java.util.OptionalLong;
 import levee.model.ledger.Grant;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Words a scan's refusals: the reason, the range as read, the figures, and what the client can do.
@@ -42,23 +43,25 @@ record RefusalTexts(Scan scan, Capacity capacity) {
   }
 
   Refusal mayBeTooLarge(Size part) {
-    String figures =
-        figures("up to " + Formats.bytes(part.bound().bytes()), capacity.availableBytes());
+    long boundBytes = part.bound().bytes();
+    Refusal.Figures figures = figures(boundBytes, capacity.availableBytes());
     return refusal(
-        RefusalReason.TOO_LARGE,
-        "the query may be too large for the free memory of the node",
-        figures,
-        "Ask for fewer rows.");
+            RefusalReason.TOO_LARGE,
+            "the query may be too large for the free memory of the node",
+            words("up to ", figures),
+            "Ask for fewer rows.")
+        .with(figures);
   }
 
   /** The denial may be of one step, so its figure can be less than the whole query's. */
   Refusal denied(Size size, Grant.Denied denial) {
-    return refusal(
+    return priced(
         RefusalReason.of(denial.reason()),
-        denial.detail(),
+        size,
         figures(
             predicted(size, Math.max(size.price().bytes(), denial.predictedBytes())),
             denial.availableBytes()),
+        denial.detail(),
         denial.retryAfter().isZero() ? shorten(size) : retry(denial.retryAfter()));
   }
 
@@ -75,27 +78,33 @@ record RefusalTexts(Scan scan, Capacity capacity) {
   }
 
   private Refusal priced(RefusalReason reason, Size size, String cause, String advice) {
-    return refusal(
-        reason,
-        cause,
-        figures(predicted(size, size.price().bytes()), capacity.availableBytes()),
-        advice);
+    Refusal.Figures figures =
+        figures(predicted(size, size.price().bytes()), capacity.availableBytes());
+    return priced(reason, size, figures, cause, advice);
   }
 
-  private static String predicted(Size size, long bytes) {
-    if (size.rows().basis() == Size.Basis.COUNTED) {
-      return Formats.bytes(bytes);
-    }
-    return size.rows().evident() == 0 && !size.heavy()
-        ? "unknown"
-        : "roughly " + Formats.bytes(bytes);
+  private Refusal priced(
+      RefusalReason reason, Size size, Refusal.Figures figures, String cause, String advice) {
+    String hedge = size.rows().basis() == Size.Basis.COUNTED ? "" : "roughly ";
+    return refusal(reason, cause, words(hedge, figures), advice).with(figures);
   }
 
-  private static String figures(String predicted, OptionalLong available) {
+  private static @Nullable Long predicted(Size size, long bytes) {
+    return size.rows().isGuess() && !size.heavy() ? null : bytes;
+  }
+
+  private static Refusal.Figures figures(@Nullable Long predicted, OptionalLong available) {
+    return new Refusal.Figures(
+        predicted, available.isPresent() ? Math.max(0, available.getAsLong()) : null);
+  }
+
+  private static String words(String hedge, Refusal.Figures figures) {
+    Long predicted = figures.predictedBytes();
+    Long available = figures.availableBytes();
     return ": predicted %s, available %s"
         .formatted(
-            predicted,
-            available.isPresent() ? Formats.bytes(Math.max(0, available.getAsLong())) : "unknown");
+            predicted == null ? "unknown" : hedge + Formats.bytes(predicted),
+            available == null ? "unknown" : Formats.bytes(available));
   }
 
   private Refusal refusal(RefusalReason reason, String cause, String figures, String advice) {

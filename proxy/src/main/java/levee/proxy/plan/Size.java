@@ -85,6 +85,11 @@ public record Size(
    */
   public record Rows(
       Basis basis, long estimate, long recorded, long evident, long atLeast, long atMost) {
+    /** Whether nothing at all supports the estimate. */
+    public boolean isGuess() {
+      return basis != Basis.COUNTED && evident == 0;
+    }
+
     public double evidentShare() {
       return (double) evident / (double) Math.max(1, estimate);
     }

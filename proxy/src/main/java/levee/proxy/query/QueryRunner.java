@@ -1,6 +1,7 @@
 package levee.proxy.query;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -13,8 +14,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import levee.model.ledger.Claim;
+import levee.protocol.sql.FormWriter;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Statement;
+import levee.protocol.sql.StatementForm;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
@@ -25,8 +29,10 @@ import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.Failures;
+import levee.proxy.config.HostPort;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PricedQuery;
+import levee.proxy.dispatch.QueryProgress;
 import levee.proxy.execute.Assessment;
 import levee.proxy.execute.Execution;
 import levee.proxy.execute.Forwarder;
@@ -36,11 +42,13 @@ import levee.proxy.execute.ReplyRelay;
 import levee.proxy.execute.Resend;
 import levee.proxy.execute.ResultSink;
 import levee.proxy.execute.SharedExecutions;
+import levee.proxy.plan.Access;
 import levee.proxy.plan.Plan;
 import levee.proxy.plan.QuerySettings;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
+import levee.proxy.plan.Size;
 import levee.proxy.size.RowIndexUpdater;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -65,6 +73,7 @@ public final class QueryRunner {
       QueryExecutor executor,
       SharedExecutions executions,
       Forwarder forwarder,
+      RunningQueries running,
       VerdictLog log) {}
 
   private final Supplier<QuerySettings> settings;
@@ -98,8 +107,9 @@ public final class QueryRunner {
   public CompletableFuture<Explanation> explain(Request.Query query, Caller caller) {
     QueryRequest request =
         new QueryRequest(query, PricedQuery.frameOf(query.encoding(), query.sql()));
+    FormWriter form = new FormWriter();
     return completedFuture(query)
-        .thenComposeAsync(onLoop -> reader.strict().read(query, caller), caller.loop())
+        .thenComposeAsync(onLoop -> reader.strict().read(query, caller, form), caller.loop())
         .thenCompose(
             read -> {
               if (!(read instanceof ReadStatement.Select select)) {
@@ -108,8 +118,12 @@ public final class QueryRunner {
                         ? Explanation.ofRejected(rejected.refusal())
                         : Explanation.ofUnpriced());
               }
-              Execution execution =
-                  parts.executor().prepare(request, select.scan(), caller, settings.get());
+              QuerySettings terms = settings.get().forForm(form.form());
+              String table = select.scan().schema().name();
+              if (terms.access(table, caller.address()).denied()) {
+                return completedFuture(Explanation.ofRejected(Access.denial().about(table)));
+              }
+              Execution execution = parts.executor().prepare(request, select.scan(), caller, terms);
               Assessment assessment = execution.assessment();
               return assessment
                   .explain()
@@ -123,7 +137,7 @@ public final class QueryRunner {
   /** Reads a statement as {@link #run} would. Any thread may ask. */
   public CompletableFuture<ReadStatement> read(Request.Query query, Caller caller) {
     return completedFuture(query)
-        .thenComposeAsync(onLoop -> reader.read(query, caller), caller.loop());
+        .thenComposeAsync(onLoop -> reader.read(query, caller, new FormWriter()), caller.loop());
   }
 
   /**
@@ -147,7 +161,7 @@ public final class QueryRunner {
       Request.CoveragePlan plan, Caller caller) {
     Caller waiting = caller.until(clock.getAsLong() + settings.get().maxWait().toNanos());
     return reader
-        .read(new Request.Query(Encoding.TTB, plan.sql(), null), waiting)
+        .read(new Request.Query(Encoding.TTB, plan.sql(), null), waiting, new FormWriter())
         .thenApply(read -> objection(read, plan.table()));
   }
 
@@ -186,19 +200,27 @@ public final class QueryRunner {
 
   /** One statement of one client. */
   private final class Run {
-    private final QuerySettings terms = settings.get();
     private final long startNanos = clock.getAsLong();
     private final QueryRequest request;
     private final Caller caller;
     private final ResultSink sink;
     private final ResendDetector.@Nullable First resendOf;
+    private final CompletableFuture<ReadStatement> reading;
+    private final StatementForm form;
+    private final QuerySettings terms;
     private @Nullable String table;
+    private long rows;
 
     Run(QueryRequest request, Caller caller, ResultSink sink) {
       this.request = request;
       this.sink = sink;
       resendOf = resends.onQuery(caller.connections(), request.query(), startNanos);
-      this.caller = waiting(caller, terms.maxWait());
+      QuerySettings general = settings.get();
+      this.caller = waiting(caller, general.maxWait());
+      FormWriter writer = new FormWriter();
+      reading = reader.read(request.query(), this.caller, writer);
+      form = writer.form();
+      terms = general.forForm(form);
     }
 
     /** A resend is judged afresh, since the answer may have changed, but it does not wait again. */
@@ -207,10 +229,12 @@ public final class QueryRunner {
     }
 
     CompletableFuture<QueryOutcome> start() {
-      return reader
-          .read(request.query(), caller)
+      return reading
           .thenCompose(this::onRead)
-          .exceptionally(this::onFailure);
+          .exceptionally(this::onFailure)
+          .whenComplete(
+              (outcome, failure) ->
+                  parts.log().ended(origin(), table, rows, progress().priceBytes(), startNanos));
     }
 
     private CompletableFuture<QueryOutcome> onRead(ReadStatement read) {
@@ -235,7 +259,8 @@ public final class QueryRunner {
         return completedFuture(new QueryOutcome.Forbidden(forbidden.error()));
       }
       Refusal refusal = ((ReadStatement.Rejected) read).refusal();
-      if (!terms.observing()) {
+      table = refusal.table();
+      if (!terms.access(table, caller.address()).observing()) {
         return completedFuture(refuse(refusal));
       }
       parts.log().wouldRefuse(refusal, origin());
@@ -247,25 +272,57 @@ public final class QueryRunner {
     private CompletableFuture<QueryOutcome> select(Scan scan) {
       String name = scan.schema().name();
       table = name;
+      Access access = terms.access(name, caller.address());
       Caller asking = waiting(caller, terms.policy(name, caller.address()).maxWait());
-      return (terms.observing()
-              ? observe(scan, name)
-              : parts.executions().run(request, scan, asking, terms, sink))
+      RunningQuery query = new RunningQuery(request, form, scan, asking, sink, startNanos);
+      RunningQueries.Place place = parts.running().add(query, access.limit());
+      return query
+          .run(() -> execute(query, scan, access, objection(access, place)))
+          .whenComplete((answer, failure) -> place.close())
           .thenApply(
               answer -> {
-                if (!terms.observing()) {
+                if (!access.observing()) {
                   parts.log().carriedOut(answer.plan(), name, origin());
                 }
-                parts.log().answered(answer, name, origin(), startNanos);
+                rows = answer.summary().rows();
+                parts.log().answered(answer, name, origin(answer.plan().size()), startNanos);
                 return ANSWERED;
               });
     }
 
+    /** What stands against a SELECT whatever its size. */
+    private @Nullable Refusal objection(Access access, RunningQueries.Place place) {
+      if (access.denied()) {
+        return Access.denial();
+      }
+      return place.concurrent() > access.maxConcurrent() ? access.overLimit() : null;
+    }
+
+    private CompletableFuture<Execution.Answer> execute(
+        RunningQuery query, Scan scan, Access access, @Nullable Refusal objection) {
+      if (resendOf != null && resendOf.reason() == RefusalReason.CANCELLED) {
+        // Most clients resend after any error, which would undo the cancelling.
+        return failedFuture(new RefusedException(RunningQuery.cancelled()));
+      }
+      if (access.observing()) {
+        return observe(query, scan, objection);
+      }
+      return objection != null
+          ? failedFuture(new RefusedException(objection))
+          : parts.executions().run(query.request(), scan, query.caller(), terms, query.sink());
+    }
+
     /** Whether there was room shows as the query arrives, and how large it is once it has run. */
-    private CompletableFuture<Execution.Answer> observe(Scan scan, String name) {
-      Execution execution = parts.executor().prepare(request, scan, caller, terms);
+    private CompletableFuture<Execution.Answer> observe(
+        RunningQuery query, Scan scan, @Nullable Refusal objection) {
+      String name = scan.schema().name();
+      Execution execution = parts.executor().prepare(query.request(), scan, query.caller(), terms);
+      if (objection != null) {
+        parts.log().wouldRefuse(objection.about(name), origin());
+        return execution.runUnchecked(query.sink());
+      }
       Plan onArrival = execution.assessment().preview();
-      CompletableFuture<Execution.Answer> answered = execution.runUnchecked(sink);
+      CompletableFuture<Execution.Answer> answered = execution.runUnchecked(query.sink());
       CompletableFuture<Plan> plan =
           onArrival instanceof Plan.Whole
               ? answered
@@ -273,7 +330,7 @@ public final class QueryRunner {
                   .thenCompose(Assessment::inHindsight)
               : completedFuture(onArrival);
       var unused =
-          plan.thenAccept(known -> parts.log().observed(known, name, origin()))
+          plan.thenAccept(known -> parts.log().observed(known, name, origin(known.size())))
               .exceptionally(QueryRunner::logBug);
       return answered;
     }
@@ -329,7 +386,7 @@ public final class QueryRunner {
 
     private QueryOutcome refuse(Refusal refusal) {
       if (resendOf != null && resendOf.reason() == refusal.reason()) {
-        parts.log().refusedAgain();
+        parts.log().refusedAgain(refusal, origin());
         return new QueryOutcome.Refused(refusal, resendOf.id());
       }
       String id = parts.log().refused(refusal, origin());
@@ -339,8 +396,20 @@ public final class QueryRunner {
       return new QueryOutcome.Refused(refusal, id);
     }
 
+    private QueryProgress progress() {
+      return caller.progress().ofExecution();
+    }
+
     private Origin origin() {
-      return new Origin(caller.address(), request.query().sql());
+      return origin(progress().size());
+    }
+
+    private Origin origin(@Nullable Size size) {
+      HostPort node = progress().node();
+      if (node == null && caller.preferredNode() != Claim.ANY_NODE) {
+        node = caller.connections().address(caller.preferredNode());
+      }
+      return new Origin(caller.address(), request.query().sql(), form, size, node);
     }
   }
 

@@ -1,51 +1,42 @@
 package levee.proxy.query;
 
-import com.google.protobuf.ByteString;
-import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.StatementForm;
 import levee.proxy.plan.Refusal;
-import levee.proxy.plan.RefusalReason;
+import levee.proxy.plan.Size;
 import org.jspecify.annotations.Nullable;
 
-/** The latest verdicts, and totals by table and by client, in bounded memory. Thread-safe. */
+/** The latest verdicts of each kind, in bounded memory. Thread-safe. */
 public final class RecentVerdicts {
   private static final int KEPT = 64;
-  private static final int MAX_NAMES = 1000;
-  private static final int MAX_SQL_BYTES = 400;
 
-  /** A verdict. The figures are null where there are none. */
+  /** A verdict, as the API gives it and as a refusal is saved. What is not known is null. */
   public record Entry(
+      @Nullable String id,
       long atMs,
       String verdict,
       String reason,
       String client,
       @Nullable String table,
       @Nullable String sql,
+      @Nullable String form,
+      @Nullable String formId,
+      @Nullable Long fromMs,
+      @Nullable Long toMs,
       @Nullable Long predictedRows,
       @Nullable Long actualRows,
       @Nullable Long predictedBytes,
-      @Nullable String message,
-      @Nullable String id) {}
-
-  /** What one table or client has been answered and refused since the start. */
-  public record Total(String name, long answered, long refused, long rows) {}
-
-  private static final class Tally {
-    final LongAdder answered = new LongAdder();
-    final LongAdder refused = new LongAdder();
-    final LongAdder rows = new LongAdder();
-  }
+      @Nullable Long availableBytes,
+      @Nullable String node,
+      @Nullable String message) {}
 
   /** Entries are made only when read, so that an answered query costs no text. */
   private interface Note {
@@ -70,130 +61,82 @@ public final class RecentVerdicts {
 
   private final InstantSource wall;
 
-  // Apart, or the many answers would push the few refusals out at once.
+  // Apart, or the many answers would push the few others out at once.
   private final Ring answers = new Ring();
-  private final Ring objections = new Ring();
-  private final Map<String, Tally> tables = new ConcurrentHashMap<>();
-  private final Map<InetAddress, Tally> clients = new ConcurrentHashMap<>();
+  private final Ring sliced = new Ring();
+  private final RefusalHistory refusals;
 
-  public RecentVerdicts(InstantSource wall) {
+  public RecentVerdicts(RefusalHistory refusals, InstantSource wall) {
+    this.refusals = refusals;
     this.wall = wall;
   }
 
-  /** A node has replied to an admitted SELECT. A prediction is null where it was only a guess. */
-  public void answered(
-      Origin origin,
-      String table,
-      @Nullable Long predictedRows,
-      @Nullable Long predictedBytes,
-      long rows) {
+  /** A node has replied to an admitted SELECT. */
+  void answered(Origin origin, String table, long rows) {
     long atMs = wall.millis();
-    InetAddress client = origin.client();
-    ByteString sql = shortened(origin.sql());
-    answers.add(
-        () ->
-            new Entry(
-                atMs,
-                "admit",
-                "answered",
-                client.getHostAddress(),
-                table,
-                text(sql),
-                predictedRows,
-                rows,
-                predictedBytes,
-                null,
-                null));
-    for (Tally tally : new Tally[] {tally(tables, table), tally(clients, client)}) {
-      tally.answered.increment();
-      tally.rows.add(rows);
+    if (origin.sql() != null && Origin.isLong(origin.sql())) {
+      // Its scan may be as large as its text, and is not to be kept.
+      Entry entry = entry(null, atMs, "admit", origin, table, rows, null);
+      answers.add(() -> entry);
+    } else {
+      answers.add(() -> entry(null, atMs, "admit", origin, table, rows, null));
     }
   }
 
-  /** The verdict is to refuse or to slice, really or in observe mode. */
-  void objected(String verdict, Origin origin, Refusal refusal, @Nullable String id) {
-    String table = refusal.reason() == RefusalReason.NO_TABLE ? null : refusal.table();
+  /** The verdict is to slice, really or in observe mode. */
+  void sliced(String verdict, Origin origin, Refusal cause) {
+    Entry entry = entry(null, wall.millis(), verdict, origin, cause.table(), null, cause);
+    sliced.add(() -> entry);
+  }
+
+  /** The verdict is to refuse, really or in observe mode. Returns the entry, with its new id. */
+  Entry refused(String verdict, Origin origin, Refusal refusal) {
     Entry entry =
-        new Entry(
-            wall.millis(),
-            verdict,
-            refusal.reason().label(),
-            origin.client().getHostAddress(),
-            table,
-            text(shortened(origin.sql())),
-            null,
-            null,
-            null,
-            refusal.text(),
-            id);
-    objections.add(() -> entry);
-    Function<Tally, LongAdder> column = tally -> id == null ? tally.answered : tally.refused;
-    column.apply(tally(clients, origin.client())).increment();
-    if (table != null) {
-      column.apply(tally(tables, table)).increment();
+        entry(refusals.newId(), wall.millis(), verdict, origin, refusal.table(), null, refusal);
+    refusals.add(entry);
+    return entry;
+  }
+
+  private static Entry entry(
+      @Nullable String id,
+      long atMs,
+      String verdict,
+      Origin origin,
+      @Nullable String table,
+      @Nullable Long actualRows,
+      @Nullable Refusal refusal) {
+    StatementForm form = origin.form();
+    Size size = origin.size();
+    TimeRange range = size == null ? null : size.scan().range();
+    Refusal.Figures figures = refusal == null ? null : refusal.figures();
+    if (figures == null) {
+      figures = new Refusal.Figures(size == null ? null : size.price().bytes(), null);
     }
+    return new Entry(
+        id,
+        atMs,
+        verdict,
+        refusal == null ? "answered" : refusal.reason().label(),
+        origin.client().getHostAddress(),
+        Origin.shortened(table),
+        origin.sql() == null ? null : Origin.shortened(origin.sql()),
+        form == null ? null : form.text(),
+        form == null ? null : form.id(),
+        range == null ? null : range.fromMs(),
+        range == null ? null : range.toMs(),
+        size == null || size.rows().isGuess() ? null : size.rows().estimate(),
+        actualRows,
+        figures.predictedBytes(),
+        figures.availableBytes(),
+        origin.node() == null ? null : origin.node().toString(),
+        refusal == null ? null : refusal.text());
   }
 
   /** Newest first. */
   public List<Entry> recent() {
-    return Stream.concat(objections.entries(), answers.entries())
+    return Stream.of(refusals.latest(KEPT).stream(), sliced.entries(), answers.entries())
+        .flatMap(entries -> entries)
         .sorted(Comparator.comparingLong(Entry::atMs).reversed())
         .toList();
-  }
-
-  public List<Total> topTables(int count) {
-    return top(tables, name -> name, count);
-  }
-
-  public List<Total> topClients(int count) {
-    return top(clients, InetAddress::getHostAddress, count);
-  }
-
-  private static <K> List<Total> top(Map<K, Tally> tallies, Function<K, String> name, int count) {
-    return tallies.entrySet().stream()
-        .map(
-            each ->
-                new Total(
-                    name.apply(each.getKey()),
-                    each.getValue().answered.sum(),
-                    each.getValue().refused.sum(),
-                    each.getValue().rows.sum()))
-        .sorted(
-            Comparator.comparingLong((Total total) -> total.answered() + total.refused())
-                .reversed())
-        .limit(count)
-        .toList();
-  }
-
-  /** When the map is full, the quieter half of its names make room. */
-  private static <K> Tally tally(Map<K, Tally> tallies, K key) {
-    Tally known = tallies.get(key);
-    if (known != null) {
-      return known;
-    }
-    if (tallies.size() >= MAX_NAMES) {
-      tallies.entrySet().stream()
-          .map(
-              each ->
-                  Map.entry(
-                      each.getKey(),
-                      each.getValue().answered.sum() + each.getValue().refused.sum()))
-          .sorted(Map.Entry.comparingByValue())
-          .limit(MAX_NAMES / 2)
-          .forEach(quiet -> tallies.remove(quiet.getKey()));
-    }
-    return tallies.computeIfAbsent(key, unused -> new Tally());
-  }
-
-  /** A substring would keep the whole statement in memory. */
-  private static @Nullable ByteString shortened(@Nullable ByteString sql) {
-    return sql == null || sql.size() <= MAX_SQL_BYTES
-        ? sql
-        : ByteString.copyFrom(sql.substring(0, MAX_SQL_BYTES).toByteArray())
-            .concat(ByteString.copyFromUtf8("..."));
-  }
-
-  private static @Nullable String text(@Nullable ByteString sql) {
-    return sql == null ? null : sql.toStringUtf8();
   }
 }

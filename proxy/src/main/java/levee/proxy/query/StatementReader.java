@@ -12,6 +12,7 @@ import java.util.function.LongSupplier;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.FormWriter;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlLimits;
@@ -74,10 +75,10 @@ final class StatementReader {
   }
 
   /** Completes on the caller's event loop, and at once if the schema is known. */
-  CompletableFuture<ReadStatement> read(Request.Query query, Caller caller) {
+  CompletableFuture<ReadStatement> read(Request.Query query, Caller caller, FormWriter form) {
     Statement statement;
     try {
-      statement = SqlParser.parse(query.sql(), limits);
+      statement = SqlParser.parse(query.sql(), limits, form);
     } catch (SqlException e) {
       return completedFuture(new ReadStatement.Rejected(refusal(e)));
     }

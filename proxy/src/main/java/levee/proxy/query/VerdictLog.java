@@ -1,9 +1,8 @@
 package levee.proxy.query;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import java.util.HexFormat;
+import java.util.Objects;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import levee.proxy.execute.Execution;
@@ -11,16 +10,14 @@ import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.Plan;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
-import levee.proxy.plan.Size;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts every verdict, and logs each refusal under an id that the client's error carries too. */
+/** Counts every verdict, and keeps each refusal under an id that the client's error carries too. */
 public final class VerdictLog {
   private static final Logger LOG = LoggerFactory.getLogger(VerdictLog.class);
   private static final int LINES_PER_SECOND = 20;
-  private static final int MAX_NAME = 200;
   private static final double[] SECONDS = {0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 5, 15, 60};
 
   private final Metrics.Family<Metrics.Counter> verdicts;
@@ -29,6 +26,7 @@ public final class VerdictLog {
   private final Metrics.Histogram waits;
   private final Metrics.Histogram latencies;
   private final RecentVerdicts recent;
+  private final Digests digests;
   private final LongSupplier clock;
   private final Executor writer;
   private long secondStartNanos;
@@ -36,8 +34,14 @@ public final class VerdictLog {
   private long unlogged;
 
   /** Lines are written on the executor, since a full pipe would block an event loop. */
-  public VerdictLog(Metrics metrics, RecentVerdicts recent, LongSupplier clock, Executor writer) {
+  public VerdictLog(
+      Metrics metrics,
+      RecentVerdicts recent,
+      Digests digests,
+      LongSupplier clock,
+      Executor writer) {
     this.recent = recent;
+    this.digests = digests;
     this.verdicts =
         metrics.counters(
             "levee_verdicts_total",
@@ -88,66 +92,75 @@ public final class VerdictLog {
 
   /** The cause's advice is not for a query that is answered. */
   private void countSliced(String verdict, Plan.Sliced plan, String table, Origin origin) {
-    count(verdict, Refusal.of(plan.cause().reason(), "run in slices").about(table), origin, null);
+    RefusalReason cause = plan.cause().reason();
+    verdicts.labels(verdict, cause.label()).increment();
+    recent.sliced(verdict, origin, Refusal.of(cause, "run in slices").about(table));
   }
 
   void answered(Execution.Answer answer, String table, Origin origin, long startNanos) {
     latencies.observe((double) (clock.getAsLong() - startNanos) / 1e9);
-    if (answer.plan() instanceof Plan.Whole whole) {
+    if (answer.plan() instanceof Plan.Whole) {
       // A query can join another that has its turn and is still opening a connection.
       waits.observe((double) Math.max(0, answer.sentNanos() - startNanos) / 1e9);
-      Size size = whole.size();
-      boolean counted = size.rows().basis() == Size.Basis.COUNTED;
       if (answer.summary().error() == null) {
-        recent.answered(
-            origin,
-            table,
-            counted ? size.rows().estimate() : null,
-            size.price().bytes(),
-            answer.summary().rows());
+        recent.answered(origin, table, answer.summary().rows());
       }
     }
   }
 
+  /** Call it once for each statement, however it ends. */
+  void ended(Origin origin, @Nullable String table, long rows, long bytes, long startNanos) {
+    digests.onCall(origin, table, rows, bytes, clock.getAsLong() - startNanos);
+  }
+
   /** Returns the id that the client's error is to carry. */
   public String refused(Refusal refusal, Origin origin) {
+    digests.onRefusal(origin, refusal.table(), false);
     return record("refuse", refusal, origin);
   }
 
   /** A client's automatic resend is neither a new verdict nor a new line. */
-  void refusedAgain() {
+  void refusedAgain(Refusal refusal, Origin origin) {
+    digests.onRefusal(origin, refusal.table(), false);
     repeats.increment();
   }
 
   /** In observe mode, where the request is relayed all the same. */
   public void wouldRefuse(Refusal refusal, Origin origin) {
+    digests.onRefusal(origin, refusal.table(), true);
     record("would_refuse", refusal, origin);
   }
 
-  private void count(String verdict, Refusal refusal, Origin origin, @Nullable String id) {
-    verdicts.labels(verdict, refusal.reason().label()).increment();
-    recent.objected(verdict, origin, refusal, id);
-  }
-
   private String record(String verdict, Refusal refusal, Origin origin) {
-    String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
-    count(verdict, refusal, origin, id);
+    verdicts.labels(verdict, refusal.reason().label()).increment();
+    RecentVerdicts.Entry entry = recent.refused(verdict, origin, refusal);
     long skipped = takeLine();
     if (skipped >= 0) {
-      String table = refusal.table() == null ? "" : refusal.table();
-      writer.execute(
-          () ->
-              LOG.info(
-                  "verdict={} id={} reason={} client={} table={} unlogged={} message={}",
-                  verdict,
-                  id,
-                  refusal.reason().label(),
-                  origin.client().getHostAddress(),
-                  new TextNode(table.substring(0, Math.min(table.length(), MAX_NAME))),
-                  skipped,
-                  new TextNode(refusal.text())));
+      writer.execute(() -> LOG.info(line(entry, skipped)));
     }
-    return id;
+    return Objects.requireNonNull(entry.id());
+  }
+
+  /** A statement's message is left out, since the range in it comes from the literals. */
+  static String line(RecentVerdicts.Entry entry, long skipped) {
+    String what =
+        entry.form() == null
+            ? "message=" + new TextNode(entry.message())
+            : "predicted_bytes=%s available_bytes=%s form_id=%s form=%s"
+                .formatted(
+                    Objects.toString(entry.predictedBytes(), "unknown"),
+                    Objects.toString(entry.availableBytes(), "unknown"),
+                    entry.formId(),
+                    new TextNode(entry.form()));
+    return "verdict=%s id=%s reason=%s client=%s table=%s unlogged=%s %s"
+        .formatted(
+            entry.verdict(),
+            entry.id(),
+            entry.reason(),
+            entry.client(),
+            new TextNode(Objects.toString(entry.table(), "")),
+            skipped,
+            what);
   }
 
   /** Returns how many lines were left out since the last one, or -1 if this one is too. */

@@ -127,9 +127,9 @@ function showStatus(status) {
   draw('verdicts', [verdicts, only], () => table(VERDICT_COLUMNS, verdicts, only ? 'No refusals.' : 'No queries yet.'));
   for (const [id, title] of [['tables', 'table'], ['clients', 'client']]) {
     draw(id, [status[id], refused], () => table([
-      [title, 'text', (total) => total.name],
-      ['answered', 'number', (total) => count(total.answered)],
-      [refused, 'number', (total) => count(total.refused)],
+      [title, 'text', (total) => total.id],
+      ['calls', 'number', (total) => count(total.calls)],
+      [refused, 'number', (total) => count(total.refusals + total.would_refuse)],
       ['rows', 'number', (total) => count(total.rows)],
     ], status[id], 'No queries yet.'));
   }
@@ -241,6 +241,7 @@ async function attempt(step) {
 
 async function refreshStatus() {
   const status = await api('console/status');
+  for (const by of ['table', 'client']) status[`${by}s`] = await api(`api/v1/digests?by=${by}&sort=calls&limit=8`);
   byId('login').hidden = true;
   byId('main').hidden = false;
   showStatus(status);

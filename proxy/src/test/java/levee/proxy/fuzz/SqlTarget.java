@@ -7,9 +7,11 @@ import java.util.Map;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Expr;
+import levee.protocol.sql.FormWriter;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
+import levee.protocol.sql.SqlLimits;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
@@ -23,6 +25,7 @@ public final class SqlTarget {
   private SqlTarget() {}
 
   public static void fuzzerTestOneInput(byte[] input) throws SqlException {
+    checkForm(ByteString.copyFrom(input));
     Scan scan = read(ByteString.copyFrom(input));
     if (scan == null || scan.wideRange() != null) {
       return;
@@ -50,6 +53,18 @@ public final class SqlTarget {
       Scan probe = requireSameRows(scan, SqlWriter.probe(scan, filter), "the probe");
       Messages.same(probe.filtered(), true, "the probe has lost its filter");
     }
+  }
+
+  private static void checkForm(ByteString sql) {
+    FormWriter writer = new FormWriter();
+    try {
+      SqlParser.parse(sql, SqlLimits.DEFAULT, writer);
+    } catch (SqlException expected) {
+      // A statement that is rejected has a form too.
+    }
+    String form = writer.form().text();
+    Messages.same(form.matches("[ -~]*"), true, "the form is not printable");
+    Messages.same(form.contains("'") && !form.contains("\""), false, "the form holds a string");
   }
 
   private static Scan requireSameRows(Scan scan, ByteString sql, String what) throws SqlException {

@@ -34,6 +34,10 @@ public final class Http {
         HttpRequest.newBuilder(url.resolve(path)).POST(HttpRequest.BodyPublishers.ofString(body)));
   }
 
+  public HttpResponse<String> delete(String path) throws IOException, InterruptedException {
+    return send(HttpRequest.newBuilder(url().resolve(path)).DELETE());
+  }
+
   private HttpResponse<String> send(HttpRequest.Builder request)
       throws IOException, InterruptedException {
     return client.send(request.timeout(TIMEOUT).build(), HttpResponse.BodyHandlers.ofString());

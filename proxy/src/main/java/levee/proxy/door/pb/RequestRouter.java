@@ -154,7 +154,7 @@ public final class RequestRouter {
         .thenCompose(
             objection -> {
               if (objection.isPresent()) {
-                if (!settings.get().queries().observing()) {
+                if (!settings.get().queries().access(null, client.address()).observing()) {
                   return failedFuture(new RefusedException(objection.get()));
                 }
                 client.noteWouldRefuse(objection.get());
