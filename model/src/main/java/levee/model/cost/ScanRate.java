@@ -20,12 +20,16 @@ public final class ScanRate {
   /** A usual scan runs at about this part of the fastest rate. */
   private static final double USUAL_SHARE = 0.6;
 
+  /** A vnode takes in rows at less than this part of the rate at which it passes over them. */
+  private static final double WRITE_SHARE = 0.04;
+
   /** Fewer rows take less time than the noise in measuring them. */
   private static final long TELLING_ROWS = 2000;
 
   private final double configuredPerNano;
   private volatile double measuredPerNano;
   private volatile double quantumNanos = QUANTUM_NANOS;
+  private volatile long leastNanos = FIXED_NANOS;
   private volatile double usualDelayNanos = 2 * FIXED_NANOS;
 
   /** The rate is the fastest of the reference node, or more. */
@@ -35,7 +39,24 @@ public final class ScanRate {
 
   /** The most rows that a probe of this time can have passed over. */
   public long mostRows(long nanos, long quanta) {
-    return (long) Math.ceil(perNano(quanta) * (double) nanos);
+    return (long) Math.ceil(perNano(quanta) * (double) scanNanos(nanos));
+  }
+
+  /** No row is read while a statement is parsed and planned, which is most of the fastest probe. */
+  public long scanNanos(long probeNanos) {
+    return probeNanos - Math.min(probeNanos, leastNanos) / 3 * 2;
+  }
+
+  /** The most rows that can have been written to one quantum in this time. */
+  public long mostWrittenRows(long nanos) {
+    return (long) Math.ceil(WRITE_SHARE * perNano(1) * (double) nanos);
+  }
+
+  /** Takes the time of any probe. */
+  public void onProbe(long nanos) {
+    if (nanos < leastNanos) {
+      leastNanos = nanos;
+    }
   }
 
   /**
@@ -50,8 +71,9 @@ public final class ScanRate {
 
   /** The rows that explain as much of a probe's time as the usual delays cannot. */
   public long likelyRows(long nanos, long quanta) {
-    double scanNanos = (double) nanos - 2 * (double) idleNanos(quanta, 0) - 3 * usualDelayNanos;
-    return (long) Math.max(0, scanNanos * USUAL_SHARE * configuredPerNano);
+    double unexplainedNanos =
+        (double) nanos - 2 * (double) idleNanos(quanta, 0) - 3 * usualDelayNanos;
+    return (long) Math.max(0, unexplainedNanos * USUAL_SHARE * configuredPerNano);
   }
 
   /** The rows that would explain a probe's time if nothing had delayed it. */
@@ -68,6 +90,7 @@ public final class ScanRate {
 
   public void onEmptyQuanta(long nanos, long quanta) {
     quantumNanos = Math.max(1, Math.min(quantumNanos, (double) nanos / (double) quanta));
+    onProbe((long) ((double) FIXED_NANOS * quantumNanos / QUANTUM_NANOS));
   }
 
   /** Takes a probe whose rows have since become known. */
@@ -87,6 +110,6 @@ public final class ScanRate {
   /** For a probe with an {@link #excess}. */
   public void raise(long nanos, long rows) {
     measuredPerNano =
-        Math.max(measuredPerNano, MARGIN * (double) rows / (double) Math.max(1, nanos));
+        Math.max(measuredPerNano, MARGIN * (double) rows / (double) Math.max(1, scanNanos(nanos)));
   }
 }

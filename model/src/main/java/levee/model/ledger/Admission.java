@@ -27,8 +27,8 @@ public final class Admission {
   /** A slice takes less than this, and a small query may wait for it to end. */
   private static final Duration BRIEF_WORK = Duration.ofMillis(500);
 
-  /** The heap of some 200 narrow rows. Fewer would take more time to ask for than to read. */
-  private static final long LEAST_HEAP_ROOM_BYTES = 150_000;
+  /** The heap of some 250 narrow rows. Fewer would take more time to ask for than to read. */
+  private static final long LEAST_HEAP_ROOM_BYTES = 200_000;
 
   private final Object lock = new Object();
   private final AdmissionLimits limits;

@@ -20,8 +20,14 @@ final class VnodeHeaps {
   /** Measured at about 20 on average. The slowest workers take this. */
   private static final int GARBAGE_PER_KEPT_BYTE = 8;
 
-  /** The cost model's share for the vnodes is this many quanta's at most, and one more. */
+  /**
+   * The cost model's share for the vnodes is a heap for each of the first so many quanta, and a
+   * fifth of one for each later quantum.
+   */
   private static final int PRICED_QUANTA = 40;
+
+  /** It also has this many heaps for what reading takes only while it lasts. */
+  private static final double PASSING_HEAPS = 2;
 
   private static final long MAX_HEAP_BYTES = 1L << 36;
 
@@ -60,8 +66,9 @@ final class VnodeHeaps {
 
   /** The heap that a query leaves in each worker that it reaches. */
   long heapBytes(long vnodeShareBytes, Footprint footprint) {
-    double quanta = (double) (Math.min(footprint.quanta(), PRICED_QUANTA) + 1);
-    return Math.min(MAX_HEAP_BYTES, (long) (retainedFraction * (double) vnodeShareBytes / quanta));
+    double quanta = (double) footprint.quanta();
+    double heaps = PASSING_HEAPS + Math.min(quanta, PRICED_QUANTA + (quanta - PRICED_QUANTA) / 5);
+    return Math.min(MAX_HEAP_BYTES, (long) (retainedFraction * (double) vnodeShareBytes / heaps));
   }
 
   /** Only one replica is taken to be freed, since a table may have no other. */

@@ -13,9 +13,13 @@ class ScanRateTest {
   private final ScanRate rate = new ScanRate(2_500_000);
 
   @Test
-  void aProbesBoundIsItsTimeAtTheConfiguredRate() {
-    assertThat(rate.mostRows(40 * MS, 1)).isBetween(100_000L, 100_001L);
-    assertThat(rate.mostRows(40 * MS, 365)).isBetween(100_000L, 100_001L);
+  void aProbesBoundIsItsTimeAtTheConfiguredRateLessTheTimeOfPlanning() {
+    assertThat(rate.mostRows(40 * MS, 1)).isBetween(98_333L, 98_335L);
+    assertThat(rate.mostRows(40 * MS, 365)).isBetween(98_333L, 98_335L);
+
+    rate.onProbe(30_000);
+
+    assertThat(rate.mostRows(40 * MS, 1)).isBetween(99_950L, 99_951L);
   }
 
   @Property(seed = "3", tries = 50)
@@ -60,8 +64,8 @@ class ScanRateTest {
   void fastEmptyQuantaRaiseTheRateMoreForAWideRangeThanForOneQuantum() {
     rate.onEmptyQuanta(17 * MS, 1000);
 
-    assertThat(rate.mostRows(40 * MS, 1)).isBetween(200_000L, 200_001L);
-    assertThat(rate.mostRows(40 * MS, 100)).isBetween(1_000_000L, 1_000_001L);
+    assertThat(rate.mostRows(40 * MS, 1)).isBetween(199_000L, 200_000L);
+    assertThat(rate.mostRows(40 * MS, 100)).isBetween(995_000L, 1_000_000L);
   }
 
   @Test

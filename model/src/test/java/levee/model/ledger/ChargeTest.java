@@ -11,8 +11,8 @@ import levee.model.cost.Price;
 import org.junit.jupiter.api.Test;
 
 class ChargeTest {
-  /** What workers keep of a price of 400 MB: 10 in a vnode's, and 60 in the query's own. */
-  private static final long KEPT_MB = 70;
+  /** What workers keep of a price of 400 MB: 6.7 in a vnode's, and 60 in the query's own. */
+  private static final long KEPT_BYTES = 66_666_666;
 
   private final Rig rig = Rig.withHeadroom(1000);
 
@@ -69,11 +69,11 @@ class ChargeTest {
   @Test
   void aFinishedQueryFadesAndWhatIsRetainedWaitsForASample() {
     rig.run(400).release(Ending.REPLIED);
-    assertThat(rig.node(0).lingeringBytes()).isEqualTo((80 + KEPT_MB) * MB);
+    assertThat(rig.node(0).lingeringBytes()).isEqualTo(80 * MB + KEPT_BYTES);
     rig.advance(5_000);
-    assertThat(rig.node(0).lingeringBytes()).isEqualTo((40 + KEPT_MB) * MB);
+    assertThat(rig.node(0).lingeringBytes()).isEqualTo(40 * MB + KEPT_BYTES);
     rig.advance(50_000);
-    assertThat(rig.node(0).lingeringBytes()).isEqualTo(KEPT_MB * MB);
+    assertThat(rig.node(0).lingeringBytes()).isEqualTo(KEPT_BYTES);
     rig.sample(0, 990);
     assertThat(rig.admission.availableBytes()).hasValue(990 * MB);
   }
@@ -90,9 +90,9 @@ class ChargeTest {
   void aFixedBudgetComesBackButForWhatWorkersKeep() {
     rig.admission.onHeadroom(0, new Headroom.Fixed(500 * MB));
     rig.run(400).release(Ending.REPLIED);
-    assertThat(rig.admission.availableBytes()).hasValue((420 - KEPT_MB) * MB);
+    assertThat(rig.admission.availableBytes()).hasValue(420 * MB - KEPT_BYTES);
     rig.advance(10_001);
-    assertThat(rig.admission.availableBytes()).hasValue((500 - KEPT_MB) * MB);
+    assertThat(rig.admission.availableBytes()).hasValue(500 * MB - KEPT_BYTES);
   }
 
   @Test
@@ -119,7 +119,7 @@ class ChargeTest {
   @Test
   void aQueryThatTookMoreThanItsPriceLingersAtWhatItTook() {
     rig.run(10).settle(price(400));
-    assertThat(rig.node(0).lingeringBytes()).isEqualTo((80 + KEPT_MB) * MB);
+    assertThat(rig.node(0).lingeringBytes()).isEqualTo(80 * MB + KEPT_BYTES);
   }
 
   @Test
@@ -157,7 +157,7 @@ class ChargeTest {
     assertThat(rig.ask(800)).isNotDone();
     rig.advance(11_000);
     rig.sample(0, 800);
-    assertThat(rig.node(0).atRestBytes()).hasValue((800 + 2 * KEPT_MB) * MB);
+    assertThat(rig.node(0).atRestBytes()).hasValue(800 * MB + 2 * KEPT_BYTES + 1);
     rig.run(700);
   }
 

@@ -154,7 +154,7 @@ class PeersTest implements SharedLedger {
   @Test
   void aQueryThatEndedBeforeTheSampleIsChargedOnlyForHeapsAndUntilTheNext() {
     see(SHARED, List.of(), List.of(new Query("old", 0, price(400), 1, 1000 * MS)));
-    assertThat(rig.node(0).lingeringBytes()).isEqualTo(70 * MB);
+    assertThat(rig.node(0).lingeringBytes()).isEqualTo(66_666_666);
     rig.advance(1);
     rig.sample(0, 1000);
     assertThat(rig.node(0).lingeringBytes()).isZero();

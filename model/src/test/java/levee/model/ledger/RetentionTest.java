@@ -5,20 +5,38 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import levee.model.cost.CostModel;
 import levee.model.cost.Price;
+import levee.model.cost.Workload;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The default charges against what a real node with a ring of 8 kept. */
 class RetentionTest {
-  /** 8,640 rows of three columns, in one quantum. */
-  private static final Price DAY = new Price(37 * MB, 27 * MB, 0, 0);
-
-  /** 60 such rows. */
-  private static final Price MINUTES = new Price(260_000, 190_000, 0, 0);
+  private static final CostModel MODEL = CostModel.prior();
+  private static final Price DAY = price(3, 8640, 1);
+  private static final Price MINUTES = price(3, 60, 1);
 
   private final Rig rig = new Rig(AdmissionLimits.defaults(), 1);
+
+  private static Price price(int columns, long perQuantum, long quanta) {
+    long rows = perQuantum * quanta;
+    double bytes = 7.5 * columns;
+    return MODEL.price(
+        new Workload(
+            rows,
+            perQuantum,
+            quanta,
+            columns,
+            bytes,
+            Workload.Kind.ROWS,
+            rows,
+            columns,
+            bytes,
+            false,
+            false));
+  }
 
   private static void run(
       Rig rig, int queries, Price price, long quanta, IntUnaryOperator partition) {
@@ -53,19 +71,22 @@ class RetentionTest {
     return rig.node(0).lingeringBytes() / MB;
   }
 
-  @ParameterizedTest(name = "{0}")
+  @ParameterizedTest(name = "{0} queries of {1} columns, with {2} rows in each of {3} quanta")
   @CsvSource({
-    "8640 narrow rows,         60,  37,  27,   1, 434",
-    "25920 narrow in protobuf, 12, 282,  52,   3, 284",
-    "60480 narrow rows,        20, 173, 103,   7, 580",
-    "46080 medium rows,        20, 214, 127,   8, 576",
-    "17280 river rows,         60,  80,  47,   9, 231"
+    " 60, 3, 8640,   1, 434",
+    "240, 3,  500,   1,  26",
+    "240, 3, 2000,   1, 115",
+    "  6, 3, 8640,   4, 163",
+    " 20, 3, 8640,   7, 580",
+    " 20, 8, 5760,   8, 576",
+    "160, 8, 2880,   1, 230",
+    "  6, 8,  160, 365,  73"
   })
   void aRunOfQueriesIsChargedAboutWhatTheNodeKept(
-      String name, int queries, long priceMb, long vnodeMb, int quanta, long keptMb) {
+      int queries, int columns, long perQuantum, int quanta, long keptMb) {
     budget(100_000);
-    run(rig, queries, new Price(priceMb * MB, vnodeMb * MB, 0, 0), quanta, i -> i * quanta);
-    assertThat(chargedAtRestMb()).isBetween(keptMb * 85 / 100, keptMb * 3 / 2);
+    run(rig, queries, price(columns, perQuantum, quanta), quanta, i -> i * quanta);
+    assertThat(chargedAtRestMb()).isBetween(keptMb * 9 / 10, keptMb * 3 / 2);
   }
 
   @Test
@@ -121,9 +142,9 @@ class RetentionTest {
   void largeHeapsAreWelcomeUntilTheyHoldAQuarterOfTheHeadroom() {
     budget(600);
     var oneQuantum = new Footprint(1, 1);
-    Price sixHours = new Price(9 * MB, 7 * MB, 0, 0);
+    Price sixHours = price(3, 2160, 1);
     assertThat(rig.admission.heapExcess(DAY, oneQuantum, Long.MAX_VALUE)).isLessThan(1);
-    runDays(22);
+    runDays(23);
     assertThat(rig.admission.heapExcess(DAY, oneQuantum, Long.MAX_VALUE)).isGreaterThan(2);
     assertThat(rig.admission.heapExcess(sixHours, oneQuantum, Long.MAX_VALUE)).isLessThan(1);
   }

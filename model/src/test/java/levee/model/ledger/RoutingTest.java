@@ -48,7 +48,7 @@ class RoutingTest {
     assertThat(rig.node(1).runningLarge()).isZero();
     reservation.release(Ending.REPLIED);
     assertThat(rig.node(1).reservedBytes()).isZero();
-    assertThat(rig.node(1).lingeringBytes()).isEqualTo((40 + 50) * MB);
+    assertThat(rig.node(1).lingeringBytes()).isEqualTo(40 * MB + 100 * MB / 3);
   }
 
   @Test

@@ -19,10 +19,12 @@ import levee.proxy.execute.QueryExecutor;
 import levee.proxy.execute.Spool;
 import levee.proxy.execute.StallLog;
 import levee.proxy.metrics.Metrics;
+import levee.proxy.size.BusySeriesProber;
 import levee.proxy.size.IndexedTables;
 import levee.proxy.size.Prober;
 import levee.proxy.size.QuerySizer;
 import levee.proxy.size.ReplyFeedback;
+import levee.proxy.size.StandingBounds;
 
 /** Joins sizing, probing and dispatching to the parts of a server that they share with others. */
 public record ExecutorWiring(
@@ -44,13 +46,19 @@ public record ExecutorWiring(
         new Dispatcher(
             admission, quarantine, peaks, new RingWatcher(admission, account, clock), clock);
     var rate = new ScanRate(settings.rows().scanRowsPerSecond());
-    var sizer = new QuerySizer(settings.rows(), tables, learner::model, rate, quarantine, wall);
+    var standing = new StandingBounds(rate, clock);
+    var sizer =
+        new QuerySizer(settings.rows(), tables, learner::model, rate, standing, quarantine, wall);
     var prober = new Prober(sizer, rate, dispatcher, connector, operator(), clock, metrics);
+    var busySeries =
+        new BusySeriesProber(
+            new BusySeriesProber.Parts(tables, sizer, prober, standing, rate, admission), clock);
     var feedback =
         new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
     return new QueryExecutor.Parts(
         sizer,
         prober,
+        busySeries,
         feedback,
         admission,
         dispatcher,

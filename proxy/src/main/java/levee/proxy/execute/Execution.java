@@ -3,6 +3,7 @@ package levee.proxy.execute;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Claim;
@@ -125,13 +126,19 @@ public final class Execution {
               }
               caller = slices.caller();
               return slices.isWhole(first)
-                  ? sendWhole(
-                      inBestEncoding(assessment.size(assessment.cheapest(), first.probeTime())),
-                      to,
-                      true)
+                  ? sendProbed(first.probeTime(), to)
                   : slices.run(first, to);
             })
         .whenComplete((answer, failure) -> slices.close());
+  }
+
+  private CompletableFuture<Answer> sendProbed(@Nullable Duration probeTime, Recipients to) {
+    Size size = assessment.size(assessment.cheapest(), probeTime);
+    CompletableFuture<Answer> answer = sendWhole(inBestEncoding(size), to, true);
+    if (probeTime != null && !size.heavy()) {
+      shared.busySeries.onProbed(scan, caller);
+    }
+    return answer;
   }
 
   private boolean isBounded(Size size) {
@@ -160,7 +167,9 @@ public final class Execution {
     boolean small =
         plain.rows().basis() == Size.Basis.COUNTED
             ? plain.price().bytes() - cheap.price().bytes() < MIN_SAVING_BYTES
-            : !plain.heavy() && plain.bound().bytes() <= MAX_GUESSED_PROTOBUF_BYTES;
+            : !plain.heavy()
+                && (plain.bound().bytes() <= MAX_GUESSED_PROTOBUF_BYTES
+                    || shared.sizer.hasStandingBound(scan));
     return boundFits(plain) && (small || !assessment.policy().transcode()) ? plain : cheap;
   }
 

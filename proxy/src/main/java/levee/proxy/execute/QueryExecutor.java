@@ -23,6 +23,7 @@ import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
 import levee.proxy.plan.Size;
 import levee.proxy.plan.SliceSettings;
+import levee.proxy.size.BusySeriesProber;
 import levee.proxy.size.Prober;
 import levee.proxy.size.QuerySizer;
 import levee.proxy.size.ReplyFeedback;
@@ -40,6 +41,7 @@ public final class QueryExecutor {
 
   final QuerySizer sizer;
   final Prober prober;
+  final BusySeriesProber busySeries;
   final ReplyFeedback feedback;
   final Admission admission;
   final Dispatcher dispatcher;
@@ -58,6 +60,7 @@ public final class QueryExecutor {
   public record Parts(
       QuerySizer sizer,
       Prober prober,
+      BusySeriesProber busySeries,
       ReplyFeedback feedback,
       Admission admission,
       Dispatcher dispatcher,
@@ -69,6 +72,7 @@ public final class QueryExecutor {
   public QueryExecutor(Parts parts, SliceSettings slicing, Metrics metrics, LongSupplier clock) {
     this.sizer = parts.sizer();
     this.prober = parts.prober();
+    this.busySeries = parts.busySeries();
     this.feedback = parts.feedback();
     this.admission = parts.admission();
     this.dispatcher = parts.dispatcher();

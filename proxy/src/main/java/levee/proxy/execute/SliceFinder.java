@@ -195,7 +195,8 @@ final class SliceFinder {
               && size.heavy()
               && !pace.isHeavy()
               && size.rows().evident() > 2 * size.rows().recorded();
-      double excess = doubtful ? 0 : excess(size, whole);
+      // Slices show their rows better than a probe does, so it has only to bound the later ones.
+      double excess = doubtful || (hasPassed && probes > 0) ? 0 : excess(size, whole);
       if (excess > 1
           && narrow(probes == 0 ? Math.max(0.5, AIM_OF_WHOLE / excess) : AIM_OF_WHOLE / excess)) {
         continue;
@@ -319,7 +320,9 @@ final class SliceFinder {
     Size ifIdle = shared.sizer.size(size.scan(), sqlBytes, Encoding.TTB, expected, RowTotals.NONE);
     double boundBytes = (double) (ifIdle.bound().bytes() - emptyBytes);
     double allowedNanos =
-        (double) expected.toNanos() * (double) (roomBytes - emptyBytes) / Math.max(1, boundBytes);
+        (double) expected.toNanos()
+            + (double) shared.sizer.scanTime(expected).toNanos()
+                * ((double) (roomBytes - emptyBytes) / Math.max(1, boundBytes) - 1);
     double scanNanos = slowness * (double) (expected.toNanos() - ScanRate.FIXED_NANOS);
     double aimNanos =
         Math.max(AIM * allowedNanos - ScanRate.FIXED_NANOS, ScanRate.FIXED_NANOS / 2.0);

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import levee.model.cost.Price;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Reason;
 import levee.protocol.schema.TimeRange;
@@ -97,22 +98,40 @@ final class SliceReader {
     Sent first = unmerged.peek();
     if (first != null) {
       first.reply().beFirst();
-      if (first.end().isDone() || !mayRunAnother()) {
-        return first.end().thenCompose(dispatch -> onDispatched(dispatch, unmerged.remove()));
+      if (!mayAskForAnother()) {
+        return first.end().isDone()
+            ? first.end().thenCompose(dispatch -> onDispatched(dispatch, unmerged.remove()))
+            : first.end().handle((dispatch, failure) -> 0L);
       }
     }
     pace.checkTime();
     return finder.next().thenAccept(this::send).thenApply(sent -> 0L);
   }
 
-  /** Only with a worker and memory that nobody else is waiting for. */
-  private boolean mayRunAnother() {
-    return sideBySide
-        && mergedInARow >= SLICES_ALONE
-        && pace.isHeavy()
-        && !finder.ranges().done()
+  /** The node reads the next slice while the last is merged, or beside it if there is room. */
+  private boolean mayAskForAnother() {
+    if (!sideBySide || mergedInARow < SLICES_ALONE || finder.ranges().done()) {
+      return false;
+    }
+    CompletableFuture<Dispatch> firstEnd = unmerged.getFirst().end();
+    if (firstEnd.isDone()) {
+      return unmerged.size() == 1 && hasRows(firstEnd);
+    }
+    return pace.isHeavy()
         && unmerged.size() < MAX_SIDE_BY_SIDE
-        && shared.dispatcher.hasRoomFor(unmerged.getLast().size().bound(), pace.caller());
+        && shared.dispatcher.hasRoomFor(
+            roomBeside(unmerged.getLast().size().bound()), pace.caller());
+  }
+
+  private static boolean hasRows(CompletableFuture<Dispatch> end) {
+    return !end.isCompletedExceptionally()
+        && end.join() instanceof Dispatch.Replied replied
+        && replied.summary().error() == null;
+  }
+
+  /** A probe is slower beside a slice, and its bound looser. */
+  private static Price roomBeside(Price bound) {
+    return new Price(3 * bound.bytes(), 3 * bound.otherNodeBytes(), bound.workNanos(), 0);
   }
 
   private void send(Size slice) {

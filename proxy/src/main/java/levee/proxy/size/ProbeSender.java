@@ -12,6 +12,7 @@ import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import levee.model.cost.Price;
+import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Footprint;
 import levee.protocol.sql.Scan;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends a statement that matches no rows, and times it. */
 final class ProbeSender {
   private final QuerySizer sizer;
+  private final ScanRate rate;
   private final Dispatcher dispatcher;
   private final Connector connector;
   private final LongSupplier clock;
@@ -34,11 +36,13 @@ final class ProbeSender {
 
   ProbeSender(
       QuerySizer sizer,
+      ScanRate rate,
       Dispatcher dispatcher,
       Connector connector,
       LongSupplier clock,
       Metrics metrics) {
     this.sizer = sizer;
+    this.rate = rate;
     this.dispatcher = dispatcher;
     this.connector = connector;
     this.clock = clock;
@@ -112,8 +116,9 @@ final class ProbeSender {
         long nanos = replied.sentNanos() + replied.tookNanos() - startNanos;
         long networkNanos = connector.networkNanos(replied.node());
         // A probe that beats the fastest ping shows that the network has changed.
-        result.complete(
-            new Probe.Timed(Duration.ofNanos(nanos > networkNanos ? nanos - networkNanos : nanos)));
+        long nodeNanos = nanos > networkNanos ? nanos - networkNanos : nanos;
+        rate.onProbe(nodeNanos);
+        result.complete(new Probe.Timed(Duration.ofNanos(nodeNanos)));
       } else {
         result.complete(new Probe.Failed(dispatch));
       }

@@ -64,7 +64,7 @@ public final class Prober {
       Caller service,
       LongSupplier clock,
       Metrics metrics) {
-    this.sender = new ProbeSender(sizer, dispatcher, connector, clock, metrics);
+    this.sender = new ProbeSender(sizer, rate, dispatcher, connector, clock, metrics);
     this.rate = rate;
     this.service = service.ranked(Priority.HIGH, 1);
     this.clock = clock;

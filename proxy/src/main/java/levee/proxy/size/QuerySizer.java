@@ -53,6 +53,7 @@ public final class QuerySizer {
   private final IndexedTables tables;
   private final Supplier<CostModel> model;
   private final ScanRate rate;
+  private final StandingBounds standing;
   private final Quarantine quarantine;
   private final InstantSource wall;
   private final Cache<Sampled, RowTotals> samples;
@@ -62,12 +63,14 @@ public final class QuerySizer {
       IndexedTables tables,
       Supplier<CostModel> model,
       ScanRate rate,
+      StandingBounds standing,
       Quarantine quarantine,
       InstantSource wall) {
     this.settings = settings;
     this.tables = tables;
     this.model = model;
     this.rate = rate;
+    this.standing = standing;
     this.quarantine = quarantine;
     this.wall = wall;
     this.samples =
@@ -163,6 +166,11 @@ public final class QuerySizer {
     return Duration.ofNanos(rate.idleNanos(size.scan().quanta(), rows));
   }
 
+  /** The part of a probe's time that its bound grows with. */
+  public Duration scanTime(Duration probeTime) {
+    return Duration.ofNanos(rate.scanNanos(probeTime.toNanos()));
+  }
+
   /** The rows that a probe of this time suggests. */
   public long likelyRows(Scan scan, Duration probeTime) {
     return rate.likelyRows(probeTime.toNanos(), scan.quanta());
@@ -173,6 +181,24 @@ public final class QuerySizer {
     Scan scan = size.scan();
     long rows = rate.undelayedRows(probeTime.toNanos(), scan.quanta());
     return size(scan, size.sqlBytes(), size.upstream(), probeTime, new RowTotals(rows, 0, 0));
+  }
+
+  /** Whether a wide probe of its series has lately shown that its range holds few rows. */
+  public boolean hasStandingBound(Scan scan) {
+    return standing.rows(tables.series(scan), scan) != Long.MAX_VALUE;
+  }
+
+  /** How many rows a bound of this size allows. */
+  long rowsIn(Scan scan, long boundBytes) {
+    Workload some =
+        Workloads.of(
+            scan,
+            Encoding.TTB,
+            MAX_GUESSED_ROWS,
+            MAX_GUESSED_ROWS,
+            narrowRowBytes(scan),
+            Double.NaN);
+    return boundBytes / Math.max(1, price(some, 0).bytes() / MAX_GUESSED_ROWS);
   }
 
   /** What a node takes to parse a statement of this length. */
@@ -244,6 +270,10 @@ public final class QuerySizer {
         price.stallNanos());
   }
 
+  private static double narrowRowBytes(Scan scan) {
+    return Math.min(RowWidths.NARROW_BYTES, RowWidths.unseen(scan));
+  }
+
   private record Bound(long rows, Price price) {
     static final Bound NONE = new Bound(Long.MAX_VALUE, Size.UNBOUNDED);
 
@@ -287,16 +317,17 @@ public final class QuerySizer {
     Bound bound(Estimate all, @Nullable Duration probeTime) {
       Bound bound = atMost(Workloads.rowsByKey(scan), RowWidths.largest(scan));
       if (settings.trustCounts() && all.tracked() && (all.atMost() == 0 || !isWidthUnknown(scan))) {
-        long rows = all.atMost() + Math.min(all.atMost(), PRORATED_ROWS);
+        long counted = all.atMost() + Math.min(all.atMost(), PRORATED_ROWS);
         bound =
             bound.orTighter(
-                atMost(rows, Math.max(RowWidths.unseen(scan), WIDTH_ALLOWANCE * rowBytes())));
+                atMost(counted, Math.max(RowWidths.unseen(scan), WIDTH_ALLOWANCE * rowBytes())));
       }
-      if (probeTime != null) {
+      long probed =
+          probeTime == null ? Long.MAX_VALUE : rate.mostRows(probeTime.toNanos(), scan.quanta());
+      long rows = Math.min(probed, standing.rows(series, scan));
+      if (rows != Long.MAX_VALUE) {
         // Wide rows take longer to read, so the worst case for a given time is many narrow ones.
-        long rows = Math.min(bound.rows, rate.mostRows(probeTime.toNanos(), scan.quanta()));
-        bound =
-            bound.orTighter(atMost(rows, Math.min(RowWidths.NARROW_BYTES, RowWidths.unseen(scan))));
+        bound = bound.orTighter(atMost(Math.min(bound.rows, rows), narrowRowBytes(scan)));
       }
       return bound;
     }

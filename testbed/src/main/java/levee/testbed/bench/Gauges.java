@@ -15,7 +15,6 @@ import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
-import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.QueryFrames;
@@ -71,17 +70,6 @@ final class Gauges {
 
   static ByteBuf query(Encoding encoding, int station, int firstRow, int rows) {
     return query(encoding, select(station, firstRow, rows));
-  }
-
-  /** What Levee sends to bound such a query. */
-  static ByteBuf probe(int station, int firstRow, int rows) {
-    try {
-      ByteString sql =
-          SqlWriter.probe(scan(schema(), station, firstRow, rows), SqlWriter.ProbeFilter.NULL_KEY);
-      return QueryFrames.query(FrameSocket.HEAP, Encoding.TTB, sql);
-    } catch (SqlException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   /** With dates for bounds. */

@@ -1,5 +1,7 @@
 package levee.testbed.bench;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -11,10 +13,12 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import levee.protocol.wire.Frames;
 import levee.proxy.cluster.Transport;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A server that answers known requests from memory, on one thread. It passes the few others, such
@@ -26,13 +30,21 @@ final class MemoryBackend implements AutoCloseable {
   /** Enough to hold a query's bounds, or a put's first row. */
   private static final int KEY_BYTES = 192;
 
+  /** Levee's checks of its probes are of far later times, and must be timed at the node. */
+  private static final Pattern PROBE = Pattern.compile(">= \\d{13} .* IS NULL");
+
   private final Transport transport = Transport.start(1);
   private final Map<ByteBuf, ByteBuf> replies = new ConcurrentHashMap<>();
   private final RiakConnection node;
+
   private final InetSocketAddress address;
+
+  /** The same for every probe. */
+  private @Nullable ByteBuf probeReply;
 
   MemoryBackend(InetSocketAddress nodeAddress) throws IOException {
     node = new RiakConnection(nodeAddress);
+
     var server =
         new ServerBootstrap()
             .group(transport.loops())
@@ -66,6 +78,10 @@ final class MemoryBackend implements AutoCloseable {
     @Override
     protected void channelRead0(ChannelHandlerContext context, ByteBuf request) throws IOException {
       ByteBuf known = replies.get(key(request));
+      if (known == null && PROBE.matcher(request.toString(ISO_8859_1)).find()) {
+        probeReply = probeReply == null ? node.exchange(request).frame() : probeReply;
+        known = probeReply;
+      }
       ByteBuf reply = known == null ? node.exchange(request).frame() : known.duplicate();
       var unused = context.writeAndFlush(reply, context.voidPromise());
     }

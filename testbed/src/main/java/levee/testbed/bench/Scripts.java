@@ -33,7 +33,6 @@ final class Scripts {
     List<Call> calls = new ArrayList<>();
     for (int place : random.ints(0, Gauges.STATIONS * starts).distinct().limit(count).toArray()) {
       calls.add(call(Gauges.query(encoding, place / starts, place % starts, SMALL_ROWS)));
-      var unused = call(Gauges.probe(place / starts, place % starts, SMALL_ROWS));
     }
     return calls;
   }
