@@ -36,6 +36,7 @@ final class ServeCommand implements Callable<Integer> {
 
     Supplier<Config> source = () -> flags.load(System.getenv());
     ServerSettings settings = ServerSettings.from(source.get());
+    Rehearsal.start();
     try (Levee levee = Levee.start(settings)) {
       Thread onSignal = new Thread(() -> stop(levee), "levee-stop");
       Runtime.getRuntime().addShutdownHook(onSignal);

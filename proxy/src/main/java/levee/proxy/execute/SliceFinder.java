@@ -43,6 +43,9 @@ final class SliceFinder {
    */
   private static final double AIM = 0.55;
 
+  /** Past this much room, a slice leaves half of it to the slices that run beside it. */
+  private static final long SHARED_ROOM_BYTES = 200_000_000;
+
   private static final double AIM_OF_WHOLE = 0.85;
 
   /** A slice is planned at this part of the memory available, at most. */
@@ -206,7 +209,9 @@ final class SliceFinder {
       }
       pace.checkTime();
       if (probes == 0) {
-        if (!narrowForIdleProbe(size, roomBytes, whole)) {
+        long ownBytes =
+            whole ? roomBytes : Math.min(roomBytes, Math.max(SHARED_ROOM_BYTES, roomBytes / 2));
+        if (!narrowForIdleProbe(size, ownBytes, whole)) {
           return probe(shown, roomBytes, narrowings > 0);
         }
       } else if (isWorthAnotherProbe(overrun(shown, roomBytes))) {
