@@ -279,6 +279,13 @@ public final class Admission {
     }
   }
 
+  /** Whether no query runs on any node that could take one. */
+  public boolean isIdle() {
+    return mostOfAnyNode(
+            node -> node.workers.running(Lane.SMALL) + node.workers.running(Lane.LARGE))
+        == 0;
+  }
+
   /** What workers keep on the node where that is most. */
   public long keptBytes() {
     return mostOfAnyNode(node -> node.memory.keptBytes());

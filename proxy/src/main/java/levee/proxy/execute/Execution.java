@@ -143,14 +143,17 @@ public final class Execution {
 
   private boolean isBounded(Size size) {
     return size.rows().atMost() <= assessment.policy().maxRows()
-        && boundFits(size)
+        && shared.needsNoProbe(size, boundRoomBytes(size))
         && shared.heapExcess(size, Long.MAX_VALUE) <= 1
         && size.price().bytes() <= shared.admission.ceilingBytes(caller.threshold());
   }
 
   private boolean boundFits(Size size) {
-    return size.bound().bytes()
-        <= shared.admission.boundRoomBytes(size.bound(), size.heavy(), caller.threshold());
+    return size.bound().bytes() <= boundRoomBytes(size);
+  }
+
+  private long boundRoomBytes(Size size) {
+    return shared.admission.boundRoomBytes(size.bound(), size.heavy(), caller.threshold());
   }
 
   /** Protobuf costs a node several times what TTB does, but a small query goes as it is. */

@@ -39,6 +39,11 @@ public final class QueryExecutor {
 
   private static final int MAX_PARTS_FOR_WIDTH = 8;
 
+  /** A probe seldom gives a tighter bound than this, or than so many times the price. */
+  private static final long PROBES_BOUND_BYTES = 32_000_000;
+
+  private static final int TIGHT_TIMES_PRICE = 4;
+
   final QuerySizer sizer;
   final Prober prober;
   final BusySeriesProber busySeries;
@@ -153,6 +158,19 @@ public final class QueryExecutor {
         ? 0
         : admission.heapExcess(size.price(), size.footprint(), mostHeapBytes)
             * size.rows().evidentShare();
+  }
+
+  /**
+   * Whether the bound fits this room, and a probe is not worth its time. A loose bound that fits
+   * would still make other queries wait for memory that nobody uses.
+   */
+  boolean needsNoProbe(Size size, long roomBytes) {
+    long boundBytes = size.bound().bytes();
+    return boundBytes <= roomBytes
+        && (boundBytes
+                <= Math.max(PROBES_BOUND_BYTES, roomBytes / BusySeriesProber.BOUNDS_IN_MEMORY * 2)
+            || boundBytes / TIGHT_TIMES_PRICE <= size.price().bytes()
+            || admission.isIdle());
   }
 
   /** On a node with little memory, rows of unknown width are read a part of the range at a time. */

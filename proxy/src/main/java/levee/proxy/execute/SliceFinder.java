@@ -204,7 +204,9 @@ final class SliceFinder {
           && narrow(probes == 0 ? Math.max(0.5, AIM_OF_WHOLE / excess) : AIM_OF_WHOLE / excess)) {
         continue;
       }
-      if (size.bound().bytes() <= roomBytes && !doubtful) {
+      if (probes == 0
+          ? shared.needsNoProbe(size, roomBytes)
+          : size.bound().bytes() <= roomBytes && !doubtful) {
         return accept(size);
       }
       pace.checkTime();

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BusySeriesProber {
   /** So many standing bounds fit in a node's memory, which is more queries than it holds. */
-  private static final int BOUNDS_IN_MEMORY = 20;
+  public static final int BOUNDS_IN_MEMORY = 20;
 
   private static final long MAX_LIFE_NANOS = Duration.ofSeconds(1).toNanos();
 

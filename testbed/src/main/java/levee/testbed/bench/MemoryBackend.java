@@ -79,7 +79,7 @@ final class MemoryBackend implements AutoCloseable {
     protected void channelRead0(ChannelHandlerContext context, ByteBuf request) throws IOException {
       ByteBuf known = replies.get(key(request));
       if (known == null && PROBE.matcher(request.toString(ISO_8859_1)).find()) {
-        probeReply = probeReply == null ? node.exchange(request).frame() : probeReply;
+        probeReply = probeReply == null ? Call.direct(node.exchange(request).frame()) : probeReply;
         known = probeReply;
       }
       ByteBuf reply = known == null ? node.exchange(request).frame() : known.duplicate();
