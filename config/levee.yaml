@@ -167,7 +167,7 @@ admission:
     # The part of a finished query's price that stays charged, and how long it takes to fade.
     fraction: 0.05
     time: 10s
-    # The part of its vnodes' share that is charged until a sample has seen it.
+    # The part of its vnodes' share that their workers keep. See docs/admission.md.
     retained: 0.5
 
 # Row counts and probes.
@@ -188,7 +188,7 @@ rows:
 slicing:
   # The most node memory that one slice is planned to take.
   slice_size: 64MB
-  # The pause after a slice, as a multiple of the time that it took.
+  # The pause after a slice while memory is short, as a multiple of the time that it took.
   rest: 0.25
   # For a whole sliced query, probes and waiting included.
   deadline: 10m

@@ -38,7 +38,7 @@ final class DenialExplainer {
                   ? "until its shared ledger is back, this Levee has only a share of the memory of "
                       + where
                   : "other queries are using the memory of " + where;
-          case LOOSE_BOUND -> "the query may be too large for the free memory of " + where;
+          case LOOSE_BOUND -> "the node is too busy for the query's size to be found";
           case WORKERS_BUSY, NOT_QUIET -> "the node's query workers are busy";
           case BUFFER_BUSY -> "another query with LIMIT or ORDER BY is running";
           case QUEUED_BEHIND -> "other queries are ahead in the queue";

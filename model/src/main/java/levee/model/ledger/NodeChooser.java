@@ -1,6 +1,7 @@
 package levee.model.ledger;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import levee.model.cost.Price;
 import org.jspecify.annotations.Nullable;
@@ -61,9 +62,8 @@ final class NodeChooser {
           && claim.bound().bytes() > boundRoomBytes(node, claim.bound(), lane, claim.threshold())) {
         obstacle = Reason.LOOSE_BOUND;
       } else if (!fitsBesideBounds(node, claim, lane)) {
-        boolean behindLarge =
-            obstacle == null && lane == Lane.SMALL && node.workers.running(Lane.LARGE) > 0;
-        obstacle = behindLarge ? Reason.NOT_QUIET : Reason.MEMORY_BUSY;
+        obstacle =
+            obstacle == null && lane == Lane.SMALL ? behindBounds(node, claim) : Reason.MEMORY_BUSY;
       }
     }
     obstacle = obstacle == null ? node.workers.obstacle(claim, lane) : obstacle;
@@ -71,6 +71,14 @@ final class NodeChooser {
       obstacle = Reason.QUEUED_BEHIND;
     }
     return new Placement(node, obstacle, limiting);
+  }
+
+  /** Memory is not short for a small query that only others' bounds keep waiting. */
+  private static Reason behindBounds(NodeLedger node, Claim claim) {
+    return node.workers.running(Lane.LARGE) > 0
+        ? Reason.NOT_QUIET
+        : Objects.requireNonNullElse(
+            node.workers.obstacle(claim, Lane.SMALL), Reason.QUEUED_BEHIND);
   }
 
   private boolean fitsBesideBounds(NodeLedger coordinator, Claim claim, Lane lane) {

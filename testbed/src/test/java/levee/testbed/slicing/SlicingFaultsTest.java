@@ -169,9 +169,9 @@ class SlicingFaultsTest {
     meddler.script =
         (request, reply) -> {
           if (request == 2) {
-            Price all = new Price(Price.MAX, 0, 0, 0);
-            others.add(rig.admission.charge(new Claim(all, "other", Priority.NORMAL, 1, 0, 0), 0));
-            others.add(rig.admission.charge(new Claim(all, "other", Priority.NORMAL, 1, 0, 0), 0));
+            Price slow = new Price(0, 0, Price.MAX, 0);
+            others.add(rig.admission.charge(new Claim(slow, "other", Priority.NORMAL, 1, 0, 0), 0));
+            others.add(rig.admission.charge(new Claim(slow, "other", Priority.NORMAL, 1, 0, 0), 0));
           }
           return reply.frame();
         };
@@ -186,7 +186,7 @@ class SlicingFaultsTest {
               return query.answer.isDone();
             });
     assertRefused(query.reply(), "has read nothing for");
-    assertRefused(query.reply(), "other queries are using the memory");
+    assertRefused(query.reply(), "since the node's query workers are busy");
   }
 
   @Test
