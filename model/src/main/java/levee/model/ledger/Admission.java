@@ -8,7 +8,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import levee.model.cost.Price;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +30,9 @@ public final class Admission {
   private static final long LEAST_HEAP_ROOM_BYTES = 200_000;
 
   private final Object lock = new Object();
-  private final AdmissionLimits limits;
+
   private final LongSupplier clock;
-  private final List<NodeLedger> nodes;
+  private final List<NodeLedger> nodes = new ArrayList<>();
   private final VnodeHeaps vnodes;
   private final Leftovers leftovers;
   private final NodeChooser router;
@@ -43,7 +42,9 @@ public final class Admission {
   private final List<Hold> holds = new ArrayList<>();
   private final PendingAnswers outbox = new PendingAnswers();
   private final PeerCharges peers;
+  private volatile AdmissionLimits limits;
   private volatile @Nullable SharedLedger shared;
+  private @Nullable Ring knownRing;
 
   /** The serving nodes. In an outage all count, or it would make each query look too large. */
   private List<NodeLedger> candidates;
@@ -54,18 +55,17 @@ public final class Admission {
     }
     this.limits = limits;
     this.clock = nanoClock;
-    this.vnodes =
-        new VnodeHeaps(
-            new Ring(Ring.MIN_SIZE * nodeCount, nodeCount), limits.linger().retainedFraction());
-    this.nodes =
-        IntStream.range(0, nodeCount).mapToObj(i -> new NodeLedger(i, limits, vnodes)).toList();
-    this.leftovers = new Leftovers(nodes, vnodes, limits);
-    this.candidates = nodes;
-    this.router = new NodeChooser(nodes, limits, this::isLargeHeldBack);
-    this.denials = new DenialExplainer(limits);
+    this.vnodes = new VnodeHeaps(ring(nodeCount), () -> limits().linger().retainedFraction());
+    for (int node = 0; node < nodeCount; node++) {
+      nodes.add(new NodeLedger(node, this::limits, vnodes));
+    }
+    this.leftovers = new Leftovers(nodes, vnodes, this::limits);
+    this.candidates = List.copyOf(nodes);
+    this.router = new NodeChooser(nodes, this::limits, this::isLargeHeldBack);
+    this.denials = new DenialExplainer(this::limits);
     this.small = dispatcher(Lane.SMALL);
     this.large = dispatcher(Lane.LARGE);
-    this.peers = new PeerCharges(nodes, leftovers, limits, nanoClock.getAsLong());
+    this.peers = new PeerCharges(nodes, leftovers, this::limits, nanoClock.getAsLong());
   }
 
   private boolean isLargeHeldBack() {
@@ -74,7 +74,7 @@ public final class Admission {
 
   private LaneScheduler dispatcher(Lane lane) {
     return new LaneScheduler(
-        lane, limits, router, (claim, node) -> reserve(claim, lane, node), outbox::post);
+        lane, this::limits, router, (claim, node) -> reserve(claim, lane, node), outbox::post);
   }
 
   /**
@@ -163,7 +163,41 @@ public final class Admission {
   /** Until it is told, it takes each node to have the vnodes of the smallest ring. */
   public void onRing(Ring ring) {
     synchronized (lock) {
-      vnodes.setRing(new Ring(ring.size(), Math.max(ring.nodes(), nodes.size())));
+      knownRing = ring;
+      vnodes.setRing(ring(listed().size()));
+    }
+  }
+
+  private Ring ring(int nodeCount) {
+    return knownRing == null
+        ? new Ring(Ring.MIN_SIZE * nodeCount, nodeCount)
+        : new Ring(knownRing.size(), Math.max(knownRing.nodes(), nodeCount));
+  }
+
+  public AdmissionLimits limits() {
+    return limits;
+  }
+
+  /** They apply to every claim that has yet to be granted. What runs keeps its reservation. */
+  public void setLimits(AdmissionLimits changed) {
+    synchronized (lock) {
+      limits = changed;
+      // What an unknown headroom stands for is one of the limits.
+      nodes.stream()
+          .filter(node -> node.memory.reported() instanceof Headroom.Unknown)
+          .forEach(node -> node.memory.onHeadroom(node.memory.reported()));
+      dispatch(clock.getAsLong());
+    }
+    outbox.deliver();
+  }
+
+  /** Gives the next number to a node, which is {@linkplain NodeRole#ABSENT absent} at first. */
+  public void addNode() {
+    synchronized (lock) {
+      var node = new NodeLedger(nodes.size(), this::limits, vnodes);
+      node.role = NodeRole.ABSENT;
+      peers.applyShare(node);
+      nodes.add(node);
     }
   }
 
@@ -196,11 +230,13 @@ public final class Admission {
     }
   }
 
+  /** At least one node must stay that is not removed. */
   public void setRole(int node, NodeRole role) {
     synchronized (lock) {
       nodes.get(node).role = role;
       List<NodeLedger> serving = nodes.stream().filter(NodeLedger::serves).toList();
       candidates = serving.isEmpty() ? listed() : serving;
+      vnodes.setRing(ring(listed().size()));
       dispatch(clock.getAsLong());
     }
     outbox.deliver();
@@ -356,10 +392,10 @@ public final class Admission {
   private Reservation reserve(Claim claim, Lane lane, NodeLedger coordinator) {
     Price price = claim.price();
     coordinator.workers.take(price, lane);
-    addTerms(claim, lane, coordinator, 1);
+    addTerms(claim, lane, coordinator, nodes.size(), 1);
     if (lane == Lane.SMALL) {
       coordinator.memory.chargeSmall(price.bytes());
-      return new Reservation(this, coordinator.index, claim, lane, List.of());
+      return new Reservation(this, coordinator.index, nodes.size(), claim, lane, List.of());
     }
 
     long now = clock.getAsLong();
@@ -368,7 +404,7 @@ public final class Admission {
       long bytes = node.index == coordinator.index ? price.bytes() : price.otherNodeBytes();
       charges.add(node.memory.chargeLarge(bytes, price.workNanos(), now));
     }
-    var reservation = new Reservation(this, coordinator.index, claim, lane, charges);
+    var reservation = new Reservation(this, coordinator.index, nodes.size(), claim, lane, charges);
     if (shared != null) {
       reservation.peerChanges = peers.changes();
       reservation.recorded = shared.reserve(reservation);
@@ -376,15 +412,15 @@ public final class Admission {
     return reservation;
   }
 
-  private void addTerms(Claim claim, Lane lane, NodeLedger coordinator, int sign) {
+  private void addTerms(Claim claim, Lane lane, NodeLedger coordinator, int nodeCount, int sign) {
     coordinator.memory.addExcess(lane, sign * claim.excessBytes());
     if (claim.price().workNanos() > BRIEF_WORK.toNanos()) {
       coordinator.memory.addSlowBound(sign * claim.bound().bytes());
     }
     long shareBytes = Math.max(0, claim.bound().otherNodeBytes() - claim.price().otherNodeBytes());
-    for (NodeLedger other : nodes) {
-      if (lane == Lane.LARGE && other.index != coordinator.index) {
-        other.memory.addExcess(lane, sign * shareBytes);
+    for (int other = 0; lane == Lane.LARGE && other < nodeCount; other++) {
+      if (other != coordinator.index) {
+        nodes.get(other).memory.addExcess(lane, sign * shareBytes);
       }
     }
     coordinator.workers.addQuiet(claim.turn() == Claim.Turn.QUIET ? sign : 0);
@@ -400,7 +436,7 @@ public final class Admission {
         peers.onOwnQueryEnded(now);
       }
     }
-    addTerms(reservation.claim, reservation.lane, coordinator, -1);
+    addTerms(reservation.claim, reservation.lane, coordinator, reservation.nodeCount, -1);
     if (reservation.lane == Lane.SMALL) {
       coordinator.memory.releaseSmall(reservation.price().bytes());
     }

@@ -2,15 +2,16 @@ package levee.model.ledger;
 
 import java.time.Duration;
 import java.util.Locale;
+import java.util.function.Supplier;
 
 /** Puts an obstacle into figures and words for the client. */
 final class DenialExplainer {
   private static final Duration SOON = Duration.ofSeconds(1);
   private static final Duration LATER = Duration.ofSeconds(5);
 
-  private final AdmissionLimits limits;
+  private final Supplier<AdmissionLimits> limits;
 
-  DenialExplainer(AdmissionLimits limits) {
+  DenialExplainer(Supplier<AdmissionLimits> limits) {
     this.limits = limits;
   }
 
@@ -28,7 +29,7 @@ final class DenialExplainer {
                   "LIMIT or ORDER BY over this many rows would block all queries on the node for"
                       + " %.1f s (at most %.1f s is allowed)",
                   (double) claim.price().stallNanos() / 1e9,
-                  (double) claim.maxStall(limits).toNanos() / 1e9);
+                  (double) claim.maxStall(limits.get()).toNanos() / 1e9);
           case HEADROOM_UNKNOWN ->
               memory.reported() instanceof Headroom.Unknown unknown
                   ? "headroom is unknown (" + unknown.reason() + ")"

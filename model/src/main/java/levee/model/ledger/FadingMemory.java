@@ -1,5 +1,7 @@
 package levee.model.ledger;
 
+import java.util.function.Supplier;
+
 /**
  * What one node's finished queries have freed, and its allocator has yet to give back. That takes
  * seconds, and the next query reuses nearly all of it meanwhile. So a little of a price is charged,
@@ -9,8 +11,7 @@ final class FadingMemory {
   /** What the allocator holds stops growing after this many like queries. */
   private static final int LEVEL_QUERIES = 4;
 
-  private final double fraction;
-  private final long fadeNanos;
+  private final Supplier<AdmissionLimits.Linger> limits;
 
   // Each kind of query levels off apart, so that neither dilutes the other.
   private final FinishedQueries small = new FinishedQueries();
@@ -22,19 +23,22 @@ final class FadingMemory {
   private long smallBytes;
   private long largeBytes;
 
-  FadingMemory(AdmissionLimits.Linger limits) {
-    this.fraction = limits.fraction();
-    this.fadeNanos = limits.time().toNanos();
+  FadingMemory(Supplier<AdmissionLimits.Linger> limits) {
+    this.limits = limits;
+  }
+
+  private long fadeNanos() {
+    return limits.get().time().toNanos();
   }
 
   void addSmall(long bytes, long nowNanos) {
-    add(small, fraction * (double) bytes, nowNanos);
+    add(small, limits.get().fraction() * (double) bytes, nowNanos);
   }
 
   /** Adds a query of which a sample already holds {@code seenBytes}. */
   void addLarge(long bytes, long seenBytes, long nowNanos) {
     add(whole, (double) bytes, nowNanos);
-    add(large, fraction * (double) Math.max(0, bytes - seenBytes), nowNanos);
+    add(large, limits.get().fraction() * (double) Math.max(0, bytes - seenBytes), nowNanos);
   }
 
   private static void add(FinishedQueries to, double bytes, long nowNanos) {
@@ -43,15 +47,16 @@ final class FadingMemory {
 
   /** Works out the charges for the queries that finished after a sample. */
   void refresh(long sampledAtNanos, long nowNanos) {
-    whole.forgetBefore(sampledAtNanos - fadeNanos);
+    whole.forgetBefore(sampledAtNanos - fadeNanos());
     smallBytes = faded(small, sampledAtNanos, nowNanos);
     largeBytes = faded(large, sampledAtNanos, nowNanos);
   }
 
   private long faded(FinishedQueries queries, long sampledAtNanos, long nowNanos) {
-    queries.forgetBefore(nowNanos - fadeNanos);
+    queries.forgetBefore(nowNanos - fadeNanos());
     return queries.levelled(
-        sampledAtNanos, bucket -> 1 - (double) (nowNanos - bucket.lastNanos) / (double) fadeNanos);
+        sampledAtNanos,
+        bucket -> 1 - (double) (nowNanos - bucket.lastNanos) / (double) fadeNanos());
   }
 
   long bytes() {
@@ -65,6 +70,6 @@ final class FadingMemory {
 
   /** The most that large queries which have finished by now can have taken out of a sample. */
   long mostHeldAt(long sampledAtNanos) {
-    return whole.levelled(sampledAtNanos - fadeNanos, bucket -> 1);
+    return whole.levelled(sampledAtNanos - fadeNanos(), bucket -> 1);
   }
 }

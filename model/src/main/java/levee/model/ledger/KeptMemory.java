@@ -1,6 +1,7 @@
 package levee.model.ledger;
 
 import java.util.ArrayDeque;
+import java.util.function.Supplier;
 
 /**
  * The heaps that one node's workers keep, and how much of them its latest sample does not hold.
@@ -20,23 +21,25 @@ final class KeptMemory {
   private record Past(long untilNanos, long bytes, double readBytes) {}
 
   private final VnodeHeaps vnodes;
-  private final WorkerPool queryWorkers;
-  private final double retainedFraction;
+  private final Supplier<AdmissionLimits> limits;
   private final ArrayDeque<Past> history = new ArrayDeque<>();
+  private WorkerPool queryWorkers;
   private double answeredBytes;
   private long bytes;
   private double readBytes;
   private long sampledBytes;
   private double readBytesAtSample = Double.NEGATIVE_INFINITY;
 
-  KeptMemory(VnodeHeaps vnodes, AdmissionLimits limits) {
+  KeptMemory(VnodeHeaps vnodes, Supplier<AdmissionLimits> limits) {
     this.vnodes = vnodes;
-    this.queryWorkers = new WorkerPool(limits.workers().count(), QUERY_WORKER_GARBAGE);
-    this.retainedFraction = limits.linger().retainedFraction();
+    this.queryWorkers = new WorkerPool(limits.get().workers().count(), QUERY_WORKER_GARBAGE);
+    this.limits = limits;
   }
 
   /** For a query that this node has put together. */
   void onAnswered(long shareBytes, Lane lane) {
+    queryWorkers = queryWorkers.resized(limits.get().workers().count());
+    double retainedFraction = limits.get().linger().retainedFraction();
     long heapBytes = (long) (retainedFraction * (double) shareBytes / QUERY_WORKER_PARTS);
     queryWorkers.fill(heapBytes, lane);
     queryWorkers.grow(heapBytes, lane);

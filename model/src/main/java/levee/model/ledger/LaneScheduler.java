@@ -2,6 +2,7 @@ package levee.model.ledger;
 
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,7 @@ final class LaneScheduler {
   private static final long NOTHING_OWED = Long.MAX_VALUE;
 
   private final Lane lane;
-  private final int capacity;
+  private final Supplier<AdmissionLimits> limits;
   private final NodeChooser router;
   private final DenialExplainer denials;
   private final BiFunction<Claim, NodeLedger, Reservation> reserve;
@@ -27,12 +28,12 @@ final class LaneScheduler {
 
   LaneScheduler(
       Lane lane,
-      AdmissionLimits limits,
+      Supplier<AdmissionLimits> limits,
       NodeChooser router,
       BiFunction<Claim, NodeLedger, Reservation> reserve,
       BiConsumer<Waiter, Grant> answer) {
     this.lane = lane;
-    this.capacity = limits.queueLength();
+    this.limits = limits;
     this.router = router;
     this.denials = new DenialExplainer(limits);
     this.reserve = reserve;
@@ -63,7 +64,7 @@ final class LaneScheduler {
     if (nowNanos - claim.deadlineNanos() >= 0) {
       deny(waiter, null, nowNanos);
     }
-    if (queue.size() > capacity) {
+    if (queue.size() > limits.get().queueLength()) {
       deny(queue.last(), Reason.QUEUE_FULL, nowNanos);
     }
     return waiter;

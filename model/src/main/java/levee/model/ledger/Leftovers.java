@@ -2,18 +2,19 @@ package levee.model.ledger;
 
 import java.util.List;
 import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
 import levee.model.cost.Price;
 
 /** Charges the nodes for what a finished query has left in their allocators and their workers. */
 final class Leftovers {
   private final List<NodeLedger> nodes;
   private final VnodeHeaps vnodes;
-  private final long smallBytes;
+  private final Supplier<AdmissionLimits> limits;
 
-  Leftovers(List<NodeLedger> nodes, VnodeHeaps vnodes, AdmissionLimits limits) {
+  Leftovers(List<NodeLedger> nodes, VnodeHeaps vnodes, Supplier<AdmissionLimits> limits) {
     this.nodes = nodes;
     this.vnodes = vnodes;
-    this.smallBytes = limits.small().maxBytes();
+    this.limits = limits;
   }
 
   /** Ends a query's charges, if it has any. Returns how much of it each node's sample holds. */
@@ -21,10 +22,11 @@ final class Leftovers {
     if (charges.isEmpty()) {
       return node -> 0;
     }
-    long[] seenBytes =
-        nodes.stream()
-            .mapToLong(node -> node.memory.releaseLarge(charges.get(node.index)))
-            .toArray();
+    // A node that was added after the query began has no charge.
+    long[] seenBytes = new long[nodes.size()];
+    for (int node = 0; node < charges.size(); node++) {
+      seenBytes[node] = nodes.get(node).memory.releaseLarge(charges.get(node));
+    }
     return node -> seenBytes[node];
   }
 
@@ -36,7 +38,7 @@ final class Leftovers {
       Lane lane,
       IntToLongFunction seenBytes,
       long nowNanos) {
-    boolean usedLittle = used.bytes() <= smallBytes;
+    boolean usedLittle = isLittle(used);
     if (usedLittle) {
       nodes.get(sentTo).memory.lingerSmall(used.bytes(), nowNanos);
     }
@@ -61,6 +63,10 @@ final class Leftovers {
         nowNanos);
   }
 
+  private boolean isLittle(Price used) {
+    return used.bytes() <= limits.get().small().maxBytes();
+  }
+
   private void addToAll(
       int sentTo,
       Price used,
@@ -74,7 +80,7 @@ final class Leftovers {
       if (PeerCharges.coordinates(node, sentTo)) {
         node.memory.onAnswered(used, lane);
       }
-      if (used.bytes() > smallBytes) {
+      if (!isLittle(used)) {
         node.memory.lingerLarge(
             PeerCharges.bytesOn(node, sentTo, used), seenBytes.applyAsLong(node.index), endedNanos);
       }

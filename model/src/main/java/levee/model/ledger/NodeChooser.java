@@ -3,6 +3,7 @@ package levee.model.ledger;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import levee.model.cost.Price;
 import org.jspecify.annotations.Nullable;
 
@@ -14,10 +15,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class NodeChooser {
   private final List<NodeLedger> nodes;
-  private final AdmissionLimits limits;
+  private final Supplier<AdmissionLimits> limits;
   private final BooleanSupplier largeHeldBack;
 
-  NodeChooser(List<NodeLedger> nodes, AdmissionLimits limits, BooleanSupplier largeHeldBack) {
+  NodeChooser(
+      List<NodeLedger> nodes, Supplier<AdmissionLimits> limits, BooleanSupplier largeHeldBack) {
     this.largeHeldBack = largeHeldBack;
     this.nodes = nodes;
     this.limits = limits;
@@ -38,7 +40,7 @@ final class NodeChooser {
   }
 
   Placement placeOn(NodeLedger node, Claim claim, Lane lane) {
-    if (claim.price().stallNanos() > claim.maxStall(limits).toNanos()) {
+    if (claim.price().stallNanos() > claim.maxStall(limits.get()).toNanos()) {
       return new Placement(node, Reason.STALLS_NODE, node);
     }
     if (!node.serves()) {

@@ -1,5 +1,7 @@
 package levee.model.ledger;
 
+import java.util.function.Supplier;
+
 /** All that admission knows of one node. */
 final class NodeLedger {
   final int index;
@@ -7,10 +9,10 @@ final class NodeLedger {
   final NodeWorkers workers;
   NodeRole role = NodeRole.SERVING;
 
-  NodeLedger(int index, AdmissionLimits limits, VnodeHeaps vnodes) {
+  NodeLedger(int index, Supplier<AdmissionLimits> limits, VnodeHeaps vnodes) {
     this.index = index;
     this.memory = new NodeMemory(limits, vnodes);
-    this.workers = new NodeWorkers(limits.workers());
+    this.workers = new NodeWorkers(() -> limits.get().workers());
   }
 
   boolean serves() {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 import levee.model.cost.Price;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,7 @@ final class NodeMemory {
     }
   }
 
-  private final AdmissionLimits limits;
+  private final Supplier<AdmissionLimits> limits;
   private final Set<Charge> charges = new LinkedHashSet<>();
 
   private final FadingMemory fading;
@@ -81,9 +82,9 @@ final class NodeMemory {
   private long peersSmallLingeringBytes;
   private long connectionBytes;
 
-  NodeMemory(AdmissionLimits limits, VnodeHeaps vnodes) {
+  NodeMemory(Supplier<AdmissionLimits> limits, VnodeHeaps vnodes) {
     this.limits = limits;
-    this.fading = new FadingMemory(limits.linger());
+    this.fading = new FadingMemory(() -> limits.get().linger());
     this.kept = new KeptMemory(vnodes, limits);
     onHeadroom(reported);
   }
@@ -95,7 +96,7 @@ final class NodeMemory {
       onSample(sample);
     } else if (headroom instanceof Headroom.Fixed budget) {
       onBudget(budget.bytes());
-    } else if (limits.whenUnknown() instanceof UnknownHeadroom.Assume budget) {
+    } else if (limits.get().whenUnknown() instanceof UnknownHeadroom.Assume budget) {
       onBudget(budget.bytes());
     } else {
       known = false;
@@ -142,7 +143,7 @@ final class NodeMemory {
 
     long since =
         lastSample == null
-            ? nowNanos - limits.linger().time().toNanos()
+            ? nowNanos - limits.get().linger().time().toNanos()
             : lastSample.sampledAtNanos();
     fading.refresh(since, nowNanos);
     kept.refresh(nowNanos);
@@ -224,11 +225,11 @@ final class NodeMemory {
     if (known) {
       return (long) (threshold * (double) atRestBytes);
     }
-    if (limits.whenUnknown() instanceof UnknownHeadroom.AdmitAll) {
+    if (limits.get().whenUnknown() instanceof UnknownHeadroom.AdmitAll) {
       return Long.MAX_VALUE;
     }
-    return limits.whenUnknown() instanceof UnknownHeadroom.SmallOnly
-        ? limits.small().maxBytes()
+    return limits.get().whenUnknown() instanceof UnknownHeadroom.SmallOnly
+        ? limits.get().small().maxBytes()
         : -1;
   }
 
@@ -249,7 +250,7 @@ final class NodeMemory {
     long takenBytes =
         smallBytes + smallExcessBytes + largeBytes + largeExcessBytes + lingeringBytes();
     long room = boundRoom(threshold, usable(headroomBytes) - takenBytes, inUseBytes);
-    long mostBytes = Math.max(usable(headroomBytes), limits.small().allowanceBytes());
+    long mostBytes = Math.max(usable(headroomBytes), limits.get().small().allowanceBytes());
     return known ? Math.min(room, mostBytes - (takenBytes - lingeringBytes())) : room;
   }
 
@@ -269,27 +270,27 @@ final class NodeMemory {
    * part.
    */
   private long boundRoom(double threshold, long freeBytes, long inUseBytes) {
-    if (!known && limits.whenUnknown() instanceof UnknownHeadroom.AdmitAll) {
+    if (!known && limits.get().whenUnknown() instanceof UnknownHeadroom.AdmitAll) {
       return Price.MAX - 1;
     }
     long room = known ? (long) (threshold * (double) freeBytes) : 0;
     return Math.max(
         share.alone() ? room : room / share.instances(),
-        allowanceLeft(limits.small().allowanceBytes(), inUseBytes));
+        allowanceLeft(limits.get().small().allowanceBytes(), inUseBytes));
   }
 
   private long room(Lane lane, double threshold, long freeBytes, long smallInUseBytes) {
-    long allowance = limits.small().allowanceBytes();
+    long allowance = limits.get().small().allowanceBytes();
     if (!known) {
       boolean rationed =
-          lane == Lane.SMALL && limits.whenUnknown() instanceof UnknownHeadroom.SmallOnly;
+          lane == Lane.SMALL && limits.get().whenUnknown() instanceof UnknownHeadroom.SmallOnly;
       return rationed ? allowanceLeft(allowance, smallInUseBytes) : ceilingBytes(threshold);
     }
     long room = (long) (threshold * (double) freeBytes);
     if (lane == Lane.LARGE) {
       return room;
     }
-    long aboveFloor = headroomBytes - keptChargeBytes() - limits.small().floorBytes();
+    long aboveFloor = headroomBytes - keptChargeBytes() - limits.get().small().floorBytes();
     // No instance asks the others about a small query, so each keeps to its part of what is free.
     return Math.max(
         share.alone() ? room : room / share.instances(),
@@ -312,7 +313,7 @@ final class NodeMemory {
 
   /** Beside a large query the whole allowance is set aside, as small ones may take it unasked. */
   private long unchargedBytes() {
-    long allowance = usable(limits.small().allowanceBytes());
+    long allowance = usable(limits.get().small().allowanceBytes());
     long small = charges.isEmpty() ? smallBytes : Math.max(smallBytes, allowance);
     return Math.max(0, usable(headroomBytes) - small - largeBytes - lingeringBytes());
   }

@@ -1,5 +1,6 @@
 package levee.model.ledger;
 
+import java.util.function.Supplier;
 import levee.model.cost.Price;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +14,7 @@ final class NodeWorkers {
   /** Not 1, or one query that hangs would keep a node from ever being quiet. */
   private static final int MAX_SMALL_WHEN_QUIET = 2;
 
-  private final int workers;
-  private final int places;
-  private final int largePlaces;
-  private final int smallPlaces;
-  private final long maxStallNanos;
+  private final Supplier<AdmissionLimits.Workers> limits;
 
   /** Whether large queries wait a moment, to give another instance of the fleet its turn. */
   boolean yielding;
@@ -29,12 +26,8 @@ final class NodeWorkers {
   private int largeStalling;
   private long smallStallNanos;
 
-  NodeWorkers(AdmissionLimits.Workers limits) {
-    workers = limits.count();
-    places = limits.count() + limits.waitingPlaces();
-    largePlaces = Math.max(1, limits.count() - 1);
-    smallPlaces = Math.max(1, places - largePlaces);
-    maxStallNanos = limits.maxStall().toNanos();
+  NodeWorkers(Supplier<AdmissionLimits.Workers> limits) {
+    this.limits = limits;
   }
 
   void setShare(PeerView.Share share) {
@@ -42,6 +35,9 @@ final class NodeWorkers {
   }
 
   @Nullable Reason obstacle(Claim claim, Lane lane) {
+    AdmissionLimits.Workers workers = limits.get();
+    int places = workers.count() + workers.waitingPlaces();
+    int largePlaces = Math.max(1, workers.count() - 1);
     if (small + large >= places) {
       return Reason.WORKERS_BUSY;
     }
@@ -53,14 +49,15 @@ final class NodeWorkers {
       int mostSmall =
           switch (claim.turn()) {
             case QUIET -> MAX_SMALL_WHEN_QUIET;
-            case PROBE -> Math.max(1, shareOf(workers) - large);
-            default -> shareOf(smallPlaces);
+            case PROBE -> Math.max(1, shareOf(workers.count()) - large);
+            default -> shareOf(places - largePlaces);
           };
       if (small >= mostSmall) {
         return Reason.WORKERS_BUSY;
       }
       boolean stallsAddUp = stallNanos > 0 && smallStallNanos > 0;
-      return stallsAddUp && smallStallNanos + stallNanos > maxStallNanos / 2 / share.instances()
+      return stallsAddUp
+              && smallStallNanos + stallNanos > workers.maxStall().toNanos() / 2 / share.instances()
           ? Reason.BUFFER_BUSY
           : null;
     }

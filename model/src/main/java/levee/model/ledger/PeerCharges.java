@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
 import levee.model.cost.Price;
 import levee.model.ledger.PeerView.Query;
 
@@ -34,7 +35,7 @@ final class PeerCharges {
 
   private final List<NodeLedger> nodes;
   private final Leftovers leftovers;
-  private final AdmissionLimits limits;
+  private final Supplier<AdmissionLimits> limits;
   private final Map<String, Mirror> mirrors = new HashMap<>();
   private boolean waiting;
   private long yieldedAtNanos;
@@ -42,7 +43,11 @@ final class PeerCharges {
   private int nextPartition;
   private PeerView.Share share = PeerView.Share.WHOLE;
 
-  PeerCharges(List<NodeLedger> nodes, Leftovers leftovers, AdmissionLimits limits, long nowNanos) {
+  PeerCharges(
+      List<NodeLedger> nodes,
+      Leftovers leftovers,
+      Supplier<AdmissionLimits> limits,
+      long nowNanos) {
     this.leftovers = leftovers;
     this.nodes = nodes;
     this.limits = limits;
@@ -54,14 +59,22 @@ final class PeerCharges {
     return changes;
   }
 
+  /** For a node that is added between two views. */
+  void applyShare(NodeLedger node) {
+    node.memory.setFleet(share, 0);
+    node.workers.setShare(share);
+  }
+
   void apply(PeerView view, long nowNanos) {
     if (!view.share().equals(share)) {
       share = view.share();
       changes++;
     }
     waiting = view.demand().waiting();
+    List<Long> lingering = view.demand().smallLingeringBytes();
     for (NodeLedger node : nodes) {
-      node.memory.setFleet(share, view.demand().smallLingeringBytes().get(node.index));
+      // The view may be from before the node was added.
+      node.memory.setFleet(share, node.index < lingering.size() ? lingering.get(node.index) : 0);
       node.workers.setShare(share);
     }
     for (Query query : view.settled()) {
@@ -85,7 +98,8 @@ final class PeerCharges {
     for (var each = mirrors.values().iterator(); each.hasNext(); ) {
       Mirror mirror = each.next();
       if (!mirror.listed
-          && nowNanos - mirror.listedAtNanos >= limits.workers().holdNanos(mirror.query.price())) {
+          && nowNanos - mirror.listedAtNanos
+              >= limits.get().workers().holdNanos(mirror.query.price())) {
         each.remove();
         end(mirror, mirror.query, nowNanos);
       }
@@ -102,7 +116,7 @@ final class PeerCharges {
     }
     NodeLedger coordinator = nodes.get(own.node());
     coordinator.workers.free(own.price(), Lane.LARGE);
-    nodes.forEach(node -> node.memory.releaseLarge(own.charges.get(node.index)));
+    var unused = leftovers.release(own.charges);
     coordinator.memory.addExcess(Lane.LARGE, -own.claim.excessBytes());
     Reason obstacle = router.placeOn(coordinator, own.claim, Lane.LARGE).obstacle();
     coordinator.memory.addExcess(Lane.LARGE, own.claim.excessBytes());
@@ -137,7 +151,7 @@ final class PeerCharges {
   }
 
   private void end(Mirror mirror, Query used, long nowNanos) {
-    for (NodeLedger node : nodes) {
+    for (NodeLedger node : nodes.subList(0, mirror.charges.size())) {
       if (coordinates(node, mirror.query.node())) {
         node.workers.free(mirror.query.price(), Lane.LARGE);
       }

@@ -12,6 +12,9 @@ public final class Reservation {
   final Claim claim;
   final Lane lane;
 
+  /** How many nodes there were when it was made. */
+  final int nodeCount;
+
   /** A large query's entry in each node's memory, in node order. Small ones are only summed. */
   List<NodeMemory.Charge> charges;
 
@@ -23,9 +26,15 @@ public final class Reservation {
   boolean released;
 
   Reservation(
-      Admission admission, int node, Claim claim, Lane lane, List<NodeMemory.Charge> charges) {
+      Admission admission,
+      int node,
+      int nodeCount,
+      Claim claim,
+      Lane lane,
+      List<NodeMemory.Charge> charges) {
     this.admission = admission;
     this.node = node;
+    this.nodeCount = nodeCount;
     this.claim = claim;
     this.lane = lane;
     this.charges = charges;

@@ -1,6 +1,7 @@
 package levee.model.ledger;
 
 import java.util.Arrays;
+import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -31,7 +32,7 @@ final class VnodeHeaps {
 
   private static final long MAX_HEAP_BYTES = 1L << 36;
 
-  private final double retainedFraction;
+  private final DoubleSupplier retainedFraction;
   private WorkerPool[] vnodes = {};
   private int[] reads = {};
   private int vnodesPerNode;
@@ -40,7 +41,7 @@ final class VnodeHeaps {
   private long nodeBytes;
   private long smallBytes;
 
-  VnodeHeaps(Ring ring, double retainedFraction) {
+  VnodeHeaps(Ring ring, DoubleSupplier retainedFraction) {
     this.retainedFraction = retainedFraction;
     setRing(ring);
   }
@@ -68,7 +69,8 @@ final class VnodeHeaps {
   long heapBytes(long vnodeShareBytes, Footprint footprint) {
     double quanta = (double) footprint.quanta();
     double heaps = PASSING_HEAPS + Math.min(quanta, PRICED_QUANTA + (quanta - PRICED_QUANTA) / 5);
-    return Math.min(MAX_HEAP_BYTES, (long) (retainedFraction * (double) vnodeShareBytes / heaps));
+    return Math.min(
+        MAX_HEAP_BYTES, (long) (retainedFraction.getAsDouble() * (double) vnodeShareBytes / heaps));
   }
 
   /** Only one replica is taken to be freed, since a table may have no other. */

@@ -22,6 +22,18 @@ final class WorkerPool {
     this.garbagePerKeptByte = garbagePerKeptByte;
   }
 
+  /** A pool of so many workers, which have taken over these heaps. */
+  WorkerPool resized(int workers) {
+    if (workers == heapBytes.length) {
+      return this;
+    }
+    WorkerPool pool = new WorkerPool(workers, garbagePerKeptByte);
+    for (int worker = 0; worker < heapBytes.length; worker++) {
+      pool.grow(heapBytes[worker], bySmallQuery[worker] ? Lane.SMALL : Lane.LARGE);
+    }
+    return pool;
+  }
+
   /** The next worker needs a heap of this size. */
   void grow(long neededBytes, Lane lane) {
     int worker = nextToGrow;

@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import levee.model.cost.CostLearner;
 import levee.model.ledger.Admission;
 import levee.proxy.config.Values;
@@ -49,7 +50,7 @@ public final class CalibrationRoute {
       Dispatcher dispatcher,
       Caller operator,
       CostLearner learner,
-      Optional<HeadroomPoller.Source> prometheus) {}
+      Supplier<Optional<HeadroomPoller.Source>> prometheus) {}
 
   private final Parts parts;
   private final LongSupplier clock;
@@ -68,6 +69,7 @@ public final class CalibrationRoute {
     HeadroomPoller.Source prometheus =
         parts
             .prometheus()
+            .get()
             .orElseThrow(
                 () ->
                     new AdminException(
@@ -115,13 +117,8 @@ public final class CalibrationRoute {
     }
     steps.sort(Comparator.comparingLong(step -> step.price().bytes()));
     report.accept("Running %d queries, about 18 s apart.".formatted(steps.size()));
-    var runner =
-        new CalibrationRunner(parts.dispatcher(), parts.operator(), nodes(), prometheus, clock);
+    var runner = new CalibrationRunner(parts.dispatcher(), parts.operator(), prometheus, clock);
     new Calibration(parts.learner(), runner, report).run(steps);
-  }
-
-  private int nodes() {
-    return parts.admission().snapshot().nodes().size();
   }
 
   private void requireFineScrapes(HeadroomPoller.Source prometheus) throws InterruptedException {
@@ -131,7 +128,7 @@ public final class CalibrationRoute {
     } catch (PrometheusException e) {
       throw new AdminException(503, String.valueOf(e.getMessage()));
     }
-    for (int node = 0; node < nodes(); node++) {
+    for (int node = 0; node < prometheus.nodes(); node++) {
       for (PrometheusSeries series : prometheus.seriesOf(node, scrapes)) {
         requireFineScrapes(series.points());
       }

@@ -35,7 +35,7 @@ final class CalibrationRunner implements Calibration.Cluster {
 
   private final Dispatcher dispatcher;
   private final Caller operator;
-  private final int nodes;
+
   private final HeadroomPoller.Source prometheus;
   private final LongSupplier clock;
   private long busyUntilNanos;
@@ -44,12 +44,11 @@ final class CalibrationRunner implements Calibration.Cluster {
   CalibrationRunner(
       Dispatcher dispatcher,
       Caller operator,
-      int nodes,
       HeadroomPoller.Source prometheus,
       LongSupplier clock) {
     this.dispatcher = dispatcher;
     this.operator = operator;
-    this.nodes = nodes;
+
     this.prometheus = prometheus;
     this.clock = clock;
     this.busyUntilNanos = clock.getAsLong();
@@ -123,7 +122,7 @@ final class CalibrationRunner implements Calibration.Cluster {
   private double total(String counter, Instant time)
       throws PrometheusException, InterruptedException {
     List<PrometheusSeries> all = prometheus.client().query(counter, time);
-    return IntStream.range(0, nodes)
+    return IntStream.range(0, prometheus.nodes())
         .boxed()
         .flatMap(node -> prometheus.seriesOf(node, all).stream())
         .distinct()

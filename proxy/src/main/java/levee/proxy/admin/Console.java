@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import java.util.stream.IntStream;
 import levee.model.cost.CostLearner;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Headroom;
@@ -73,14 +72,13 @@ public final class Console {
   }
 
   private Status status() {
+    List<Integer> listed = sources.connector().topology().listed();
     LedgerSnapshot ledger = sources.admission().snapshot();
     RecentVerdicts recent = sources.recent();
     return new Status(
         sources.observing().getAsBoolean(),
         ledger.waitingSmall() + ledger.waitingLarge(),
-        IntStream.range(0, ledger.nodes().size())
-            .mapToObj(i -> node(i, ledger.nodes().get(i)))
-            .toList(),
+        listed.stream().map(i -> node(i, ledger.nodes().get(i))).toList(),
         recent.recent());
   }
 

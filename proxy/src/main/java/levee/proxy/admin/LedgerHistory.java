@@ -2,7 +2,6 @@ package levee.proxy.admin;
 
 import java.time.InstantSource;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -39,9 +38,10 @@ final class LedgerHistory {
   }
 
   synchronized List<Point> of(int node) {
-    List<Point> points = new ArrayList<>();
-    moments.forEach(moment -> points.add(moment.get(node)));
-    return points;
+    return moments.stream()
+        .filter(moment -> node < moment.size())
+        .map(moment -> moment.get(node))
+        .toList();
   }
 
   private Point point(LedgerSnapshot.Node node) {

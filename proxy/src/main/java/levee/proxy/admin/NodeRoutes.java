@@ -2,7 +2,6 @@ package levee.proxy.admin;
 
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import levee.model.ledger.Admission;
 import levee.model.ledger.LedgerSnapshot;
 import levee.proxy.cluster.Connector;
@@ -39,7 +38,7 @@ public final class NodeRoutes {
         .route(
             "GET",
             PATH,
-            request -> AdminResponse.json(numbers().stream().map(this::describe).toList()))
+            request -> AdminResponse.json(topology.listed().stream().map(this::describe).toList()))
         .route("POST", PATH + "/{node}/drain", request -> drain(named(request)))
         .route("POST", PATH + "/{node}/undrain", request -> undrain(named(request)));
   }
@@ -63,7 +62,7 @@ public final class NodeRoutes {
   private int named(AdminRequest request) {
     String name = request.pathParameter("node");
     List<Integer> found =
-        numbers().stream()
+        topology.listed().stream()
             .filter(
                 node ->
                     connector.address(node).toString().equalsIgnoreCase(name)
@@ -75,12 +74,8 @@ public final class NodeRoutes {
     return found.get(0);
   }
 
-  private List<Integer> numbers() {
-    return IntStream.range(0, topology.size()).boxed().toList();
-  }
-
   private String states() {
-    return numbers().stream()
+    return topology.listed().stream()
         .map(node -> "%s (%s)".formatted(connector.address(node), topology.state(node).label()))
         .collect(Collectors.joining(", "));
   }

@@ -1,7 +1,7 @@
 package levee.proxy.app;
 
-import java.util.Arrays;
-import java.util.OptionalLong;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Headroom;
@@ -16,39 +16,36 @@ import levee.proxy.cluster.Topology;
  */
 final class AdmissionFeed implements Topology.Listener {
   private static final Headroom AWAITED = new Headroom.Unknown("the node has just come back");
+  private static final Headroom NONE_YET = new Headroom.Unknown("no sample has arrived yet");
 
   private final Admission admission;
   private final LongSupplier clock;
-  private final Headroom[] latest;
-  private final OptionalLong[] returnedAtNanos;
+  private final Map<Integer, Headroom> latest = new HashMap<>();
+  private final Map<Integer, Long> returnedAtNanos = new HashMap<>();
 
   AdmissionFeed(int nodes, Admission admission, LongSupplier clock) {
     this.admission = admission;
     this.clock = clock;
-    this.latest = new Headroom[nodes];
-    this.returnedAtNanos = new OptionalLong[nodes];
-    Arrays.fill(latest, new Headroom.Unknown("no sample has arrived yet"));
-    Arrays.fill(returnedAtNanos, OptionalLong.empty());
     for (int node = 0; node < nodes; node++) {
       admission.setRole(node, NodeRole.ABSENT);
     }
   }
 
   synchronized void onHeadroom(int node, Headroom headroom) {
-    latest[node] = headroom;
-    OptionalLong returned = returnedAtNanos[node];
+    latest.put(node, headroom);
+    Long returned = returnedAtNanos.get(node);
     boolean outdated =
         headroom instanceof Headroom.Known sample
-            && returned.isPresent()
-            && sample.sampledAtNanos() - returned.getAsLong() < 0;
+            && returned != null
+            && sample.sampledAtNanos() - returned < 0;
     admission.onHeadroom(node, outdated ? AWAITED : headroom);
   }
 
   @Override
   public synchronized void onChange(int node, NodeStatus from, NodeStatus to) {
-    if (from.health() == NodeState.DOWN && to.health() != NodeState.DOWN) {
-      returnedAtNanos[node] = OptionalLong.of(clock.getAsLong());
-      onHeadroom(node, latest[node]);
+    if (from.health().isStopped() && !to.health().isStopped()) {
+      returnedAtNanos.put(node, clock.getAsLong());
+      onHeadroom(node, latest.getOrDefault(node, NONE_YET));
     }
     admission.setRole(node, role(to));
   }

@@ -2,26 +2,29 @@ package levee.proxy.app;
 
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import levee.model.ledger.Admission;
 import levee.model.ledger.LedgerSnapshot;
+import levee.proxy.config.NodeNumbers;
 import levee.proxy.metrics.Metrics;
 
 /** Gauges that read the ledger and the queue at each scrape. */
 public final class AdmissionMetrics {
   private final Metrics metrics;
   private final Admission admission;
-  private final List<String> nodeNames;
+  private final Supplier<NodeNumbers> numbers;
 
-  private AdmissionMetrics(Metrics metrics, Admission admission, List<String> nodeNames) {
+  private AdmissionMetrics(Metrics metrics, Admission admission, Supplier<NodeNumbers> numbers) {
     this.metrics = metrics;
     this.admission = admission;
-    this.nodeNames = List.copyOf(nodeNames);
+    this.numbers = numbers;
   }
 
-  /** Registers the gauges, labelled with the nodes' names in the admission's order. */
-  public static void register(Metrics metrics, Admission admission, List<String> nodeNames) {
-    new AdmissionMetrics(metrics, admission, nodeNames).register();
+  /** Registers the gauges, with a series for each node that is listed. */
+  public static void register(Metrics metrics, Admission admission, Supplier<NodeNumbers> numbers) {
+    new AdmissionMetrics(metrics, admission, numbers).register();
   }
 
   private void register() {
@@ -45,13 +48,12 @@ public final class AdmissionMetrics {
         "levee_queries_running",
         "Queries that hold a reservation.",
         List.of("node", "size"),
-        out -> {
-          List<LedgerSnapshot.Node> nodes = admission.snapshot().nodes();
-          for (int i = 0; i < nodes.size(); i++) {
-            out.add(nodes.get(i).runningSmall(), nodeNames.get(i), "small");
-            out.add(nodes.get(i).runningLarge(), nodeNames.get(i), "large");
-          }
-        });
+        out ->
+            forEachNode(
+                (address, node) -> {
+                  out.add(node.runningSmall(), address, "small");
+                  out.add(node.runningLarge(), address, "large");
+                }));
     metrics.gauges(
         "levee_queries_waiting",
         "Queries in Levee's queue.",
@@ -68,12 +70,15 @@ public final class AdmissionMetrics {
         name,
         help,
         List.of("node"),
-        out -> {
-          List<LedgerSnapshot.Node> nodes = admission.snapshot().nodes();
-          for (int i = 0; i < nodes.size(); i++) {
-            String node = nodeNames.get(i);
-            read.apply(nodes.get(i)).ifPresent(bytes -> out.add((double) bytes, node));
-          }
-        });
+        out ->
+            forEachNode(
+                (address, node) ->
+                    read.apply(node).ifPresent(bytes -> out.add((double) bytes, address))));
+  }
+
+  private void forEachNode(BiConsumer<String, LedgerSnapshot.Node> action) {
+    NodeNumbers nodes = numbers.get();
+    List<LedgerSnapshot.Node> ledger = admission.snapshot().nodes();
+    nodes.listed().forEach(node -> action.accept(nodes.address(node).toString(), ledger.get(node)));
   }
 }

@@ -40,7 +40,7 @@ public record ExecutorWiring(
   /** The log's writer must not be an event loop. */
   public QueryExecutor.Parts parts(
       Metrics metrics, Executor logWriter, LongSupplier clock, InstantSource wall) {
-    long heavyBytes = settings.admission().limits().small().maxBytes();
+    LongSupplier heavyBytes = () -> admission.limits().small().maxBytes();
     var quarantine = new Quarantine(heavyBytes, settings.queries().quarantine(), clock);
     var dispatcher =
         new Dispatcher(

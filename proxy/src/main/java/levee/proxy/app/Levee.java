@@ -11,6 +11,7 @@ import levee.model.cost.CostLearner;
 import levee.model.cost.CostModel;
 import levee.model.density.DensityIndex;
 import levee.model.ledger.Admission;
+import levee.model.ledger.AdmissionLimits;
 import levee.proxy.admin.AdminResponse;
 import levee.proxy.admin.AdminServer;
 import levee.proxy.admin.CalibrationRoute;
@@ -26,9 +27,11 @@ import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.SecuritySettings;
 import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.cluster.StatementPools;
+import levee.proxy.cluster.Topology;
 import levee.proxy.cluster.Transport;
 import levee.proxy.cluster.TrustCheck;
 import levee.proxy.cluster.ZoneSource;
+import levee.proxy.config.ConfigException;
 import levee.proxy.config.HostPort;
 import levee.proxy.dispatch.PeakWatcher;
 import levee.proxy.door.Listeners;
@@ -44,6 +47,7 @@ import levee.proxy.execute.SharedExecutions;
 import levee.proxy.execute.Spool;
 import levee.proxy.fleet.Fleet;
 import levee.proxy.headroom.HeadroomPoller;
+import levee.proxy.headroom.HeadroomSettings;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.query.Digests;
 import levee.proxy.query.QueryRunner;
@@ -75,7 +79,11 @@ public final class Levee implements AutoCloseable {
   private final Readiness readiness;
   private final AdminServer admin;
   private final HostPort address;
+  private final Admission admission;
+  private final Certificates certificates;
+  private final NodeListUpdater nodeList;
   private volatile RelaySettings live;
+  private HeadroomSettings headroom;
 
   /**
    * Returns once it is listening; it is ready when it also reaches a node and knows its headroom.
@@ -107,6 +115,7 @@ public final class Levee implements AutoCloseable {
     this.clock = clock;
     this.wall = wall;
     this.live = new RelaySettings(settings.queries(), settings.scans());
+    this.headroom = settings.headroom();
     List<HostPort> nodes = settings.nodes();
     SecuritySettings security = settings.security().orElse(null);
 
@@ -126,12 +135,16 @@ public final class Levee implements AutoCloseable {
     Transport transport =
         lifecycle.add(Transport.start(settings.threads() == 0 ? cores : settings.threads()));
 
-    Admission admission = startAdmission();
+    admission = new Admission(nodes.size(), settings.admission().limits(), clock);
+    lifecycle.repeat("admission", ADMISSION_TICK, admission::tick);
+    Optional<Fleet> fleet = joinFleet();
+    certificates = new Certificates(settings, fleet);
     AdmissionFeed feed = new AdmissionFeed(nodes.size(), admission, clock);
-    Cluster cluster = new Cluster(nodes, settings.upstream(), security, transport, resolver, clock);
-    cluster.start(feed, metrics);
+    Cluster cluster =
+        new Cluster(nodes, settings.upstream(), certificates.nodes(), transport, resolver, clock);
+
     Connector connector = cluster.connector();
-    chargeConnections(connector.pools(), admission);
+    chargeConnections(connector.pools(), connector.topology());
     ServiceAccount account = new ServiceAccount(connector, transport.loops().next());
     if (security != null) {
       account.warmUp();
@@ -139,6 +152,7 @@ public final class Levee implements AutoCloseable {
     ZoneSource zones =
         security == null ? ZoneSource.byExplain(account) : ZoneSource.byCoverage(account);
     Catalog catalog = new Catalog(account::lookUp, zones, clock);
+    cluster.start(feed, catalog, metrics);
     TrustCheck trust =
         security == null
             ? null
@@ -147,6 +161,10 @@ public final class Levee implements AutoCloseable {
     CostLearner learner = new CostLearner(CostModel.prior());
     PeakWatcher peaks = new PeakWatcher(nodes.size(), learner, clock, lifecycle.chores("refit"));
     HeadroomPoller poller = startPolling(feed, peaks);
+    nodeList =
+        new NodeListUpdater(
+            nodes, new NodeListUpdater.Parts(admission, fleet, peaks, poller, cluster));
+    AdmissionMetrics.register(metrics, admission, nodeList::numbers);
     DensityIndex index = settings.rows().newIndex();
     keepState(index, learner);
     IndexedTables tables = new IndexedTables(index, metrics);
@@ -177,7 +195,7 @@ public final class Levee implements AutoCloseable {
             scans,
             security == null || trust == null
                 ? null
-                : new ClientSecurity(security.clientTls(), trust, forwarder));
+                : new ClientSecurity(certificates::clients, trust, forwarder));
     var router = new RequestRouter(settings.limits(), () -> live, routes, metrics);
     var listeners = new Listeners(settings.limits(), settings.balancers(), connector, metrics);
     lifecycle.add(() -> listeners.drain(settings.stopWait()));
@@ -185,8 +203,7 @@ public final class Levee implements AutoCloseable {
         listeners.listen(
             transport, settings.listen(), new ProtobufDoor(settings.limits(), router, log));
 
-    readiness =
-        new Readiness(nodes, admission, cluster, trust == null ? Optional::empty : trust::fault);
+    readiness = new Readiness(admission, cluster, trust == null ? Optional::empty : trust::fault);
     lifecycle.add(readiness::onStopping);
 
     var rows = new RowIndexView(index, wall);
@@ -210,7 +227,7 @@ public final class Levee implements AutoCloseable {
             parts.dispatcher(),
             wiring.operator(),
             learner,
-            poller.source());
+            poller::source);
     new CalibrationRoute(calibration, clock).register(admin);
     new SurveyRoute(
             new SurveyRoute.Parts(catalog, tables, parts.sizer(), executor, wiring.operator()))
@@ -226,12 +243,12 @@ public final class Levee implements AutoCloseable {
     LOG.info("listening on {} ({}), admin on {}", address, transport.name(), admin.address());
   }
 
-  private void chargeConnections(StatementPools pools, Admission admission) {
+  private void chargeConnections(StatementPools pools, Topology topology) {
     lifecycle.repeat(
         "connections",
         CONNECTIONS_TICK,
         () -> {
-          for (int node = 0; node < settings.nodes().size(); node++) {
+          for (int node : topology.listed()) {
             admission.setConnectionBytes(node, pools.keptBytes(node));
           }
           pools.allow(admission.ceilingBytes(CONNECTIONS_SHARE));
@@ -241,7 +258,7 @@ public final class Levee implements AutoCloseable {
   private HeadroomPoller startPolling(AdmissionFeed feed, PeakWatcher peaks) throws IOException {
     var poller =
         new HeadroomPoller(
-            settings.headroom(),
+            headroom,
             settings.nodes(),
             clock,
             (node, headroom) -> {
@@ -260,22 +277,33 @@ public final class Levee implements AutoCloseable {
     }
   }
 
-  private Admission startAdmission() throws IOException {
-    Admission admission =
-        new Admission(settings.nodes().size(), settings.admission().limits(), clock);
-    AdmissionMetrics.register(
-        metrics, admission, settings.nodes().stream().map(HostPort::toString).toList());
-    lifecycle.repeat("admission", ADMISSION_TICK, admission::tick);
-    if (settings.fleet().isPresent()) {
-      lifecycle.add(
-          Fleet.join(settings.fleet().get(), settings.nodes(), admission, metrics, clock));
+  private Optional<Fleet> joinFleet() throws IOException {
+    if (settings.fleet().isEmpty()) {
+      return Optional.empty();
     }
-    return admission;
+    return Optional.of(
+        lifecycle.add(
+            Fleet.join(settings.fleet().get(), settings.nodes(), admission, metrics, clock)));
   }
 
-  /** Applies the settings that can change without a restart: those of the guard and of scans. */
-  public void reload(ServerSettings changed) {
-    live = new RelaySettings(changed.queries(), changed.scans());
+  /**
+   * Applies the settings that can change without a restart, and reads the certificates again.
+   *
+   * @throws ConfigException if any cannot be used, and then nothing has changed
+   */
+  public synchronized void reload(ServerSettings changed) {
+    var relay = new RelaySettings(changed.queries(), changed.scans());
+    AdmissionLimits limits = changed.admission().limits();
+    HeadroomSettings source =
+        LiveKeys.keepPrometheus(settings, changed) ? changed.headroom() : headroom;
+    Runnable useCertificates = certificates.prepare(changed);
+    Runnable useNodes = nodeList.prepare(changed.nodes(), source);
+
+    live = relay;
+    headroom = source;
+    admission.setLimits(limits);
+    useCertificates.run();
+    useNodes.run();
   }
 
   /** Where clients connect. */

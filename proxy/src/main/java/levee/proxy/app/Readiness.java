@@ -14,20 +14,16 @@ import levee.proxy.config.HostPort;
 
 /** Answers {@code /ready}: whether some node is both reached and of known headroom, or why not. */
 final class Readiness {
-  private final List<HostPort> nodes;
+
   private final Admission admission;
   private final Cluster cluster;
   private final Supplier<Optional<String>> securityFault;
   private volatile boolean stopping;
 
-  Readiness(
-      List<HostPort> nodes,
-      Admission admission,
-      Cluster cluster,
-      Supplier<Optional<String>> securityFault) {
+  Readiness(Admission admission, Cluster cluster, Supplier<Optional<String>> securityFault) {
     this.cluster = cluster;
     this.securityFault = securityFault;
-    this.nodes = nodes;
+
     this.admission = admission;
   }
 
@@ -47,20 +43,22 @@ final class Readiness {
       return List.of("stopping");
     }
     List<String> faults = new ArrayList<>();
+    List<Integer> listed = cluster.connector().topology().listed();
     List<LedgerSnapshot.Node> states = admission.snapshot().nodes();
-    for (int node = 0; node < nodes.size(); node++) {
+    for (int node : listed) {
+      HostPort address = cluster.connector().address(node);
       Optional<String> loginFault = cluster.loginFault(node);
       NodeState state = cluster.connector().topology().state(node);
-      if (state == NodeState.DRAINED) {
-        faults.add(nodes.get(node) + ": drained");
+      if (state == NodeState.DRAINED || state == NodeState.STARTING) {
+        faults.add(address + ": " + state.label());
       } else if (state == NodeState.FOREIGN) {
-        faults.add(nodes.get(node) + ": not in the cluster");
+        faults.add(address + ": not in the cluster");
       } else if (!states.get(node).available()) {
-        faults.add(nodes.get(node) + ": not reached");
+        faults.add(address + ": not reached");
       } else if (loginFault.isPresent()) {
-        faults.add(nodes.get(node) + ": " + loginFault.get());
+        faults.add(address + ": " + loginFault.get());
       } else if (states.get(node).headroom() instanceof Headroom.Unknown unknown) {
-        faults.add(nodes.get(node) + ": headroom is unknown: " + unknown.reason());
+        faults.add(address + ": headroom is unknown: " + unknown.reason());
       } else {
         return securityFault.get().stream().toList();
       }

@@ -1,8 +1,8 @@
 package levee.proxy.app;
 
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import levee.proxy.config.ChangedKeys;
 import levee.proxy.config.Config;
@@ -14,18 +14,6 @@ import org.slf4j.LoggerFactory;
 /** Reads the settings again, and applies them only if all of them are good. */
 final class Reloader {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
-
-  /** The keys and sections that {@link Levee#reload} applies. */
-  private static final Set<String> LIVE =
-      Set.of(
-          "mode",
-          "threshold",
-          "transcode",
-          "oversized",
-          "max_wait",
-          "limits.quanta",
-          "rules",
-          "scans");
 
   private final Supplier<Config> source;
   private final Consumer<ServerSettings> server;
@@ -66,10 +54,10 @@ final class Reloader {
 
   private String apply(ServerSettings settings) {
     settings.requireComplete();
-    List<String> applied =
-        ChangedKeys.between(lastGood, settings).stream().filter(Reloader::isLive).toList();
+    Predicate<String> live = key -> LiveKeys.isLive(key, atStart, settings);
+    List<String> applied = ChangedKeys.between(lastGood, settings).stream().filter(live).toList();
     List<String> pending =
-        ChangedKeys.between(atStart, settings).stream().filter(key -> !isLive(key)).toList();
+        ChangedKeys.between(atStart, settings).stream().filter(live.negate()).toList();
     server.accept(settings);
     lastGood = settings;
     return "reloaded: "
@@ -82,9 +70,5 @@ final class Reloader {
     String outcome = "not reloaded, and the last good settings stay: " + reason;
     LOG.error(outcome);
     return outcome;
-  }
-
-  private static boolean isLive(String key) {
-    return LIVE.contains(key) || LIVE.contains(key.replaceFirst("\\..*", ""));
   }
 }

@@ -90,6 +90,14 @@ public final class Catalog {
     return schema.isDone() && !schema.isCompletedExceptionally() ? schema.join() : null;
   }
 
+  /** One of the tables that have been asked about, if any has a quantum. */
+  public Optional<TableSchema> anyWithQuantum() {
+    return known.asMap().values().stream()
+        .map(lookUp -> lookUp.answer().join())
+        .filter(schema -> schema.quantum() != null)
+        .findAny();
+  }
+
   public void forget(String table) {
     known.invalidate(table);
   }

@@ -15,7 +15,9 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,6 +35,7 @@ public final class Connector {
 
   private static final class Node {
     final HostPort address;
+    final Set<NodeConnection> connections = ConcurrentHashMap.newKeySet();
     final AtomicInteger requests = new AtomicInteger();
     volatile InetSocketAddress resolved;
     volatile long fastestPingNanos = Long.MAX_VALUE;
@@ -57,8 +60,8 @@ public final class Connector {
       UpstreamSettings settings,
       @Nullable NodeSecurity security) {
     this.security = security;
-    this.pools = new StatementPools(nodes.size(), security != null);
-    nodes.forEach(address -> this.nodes.add(new Node(address)));
+    this.pools = new StatementPools(security != null);
+    addNew(nodes);
     this.topology = topology;
     this.settings = settings;
     this.template =
@@ -72,6 +75,19 @@ public final class Connector {
             .option(
                 ChannelOption.CONNECT_TIMEOUT_MILLIS,
                 (int) Math.min(Integer.MAX_VALUE, settings.connectTimeout().toMillis()));
+  }
+
+  /** Takes every node's address, by its number. Those that it has are unchanged. */
+  void addNew(List<HostPort> addresses) {
+    addresses.stream().skip(nodes.size()).forEach(address -> nodes.add(new Node(address)));
+  }
+
+  /** Closes each connection to the node as soon as it carries no request. */
+  void disconnect(int node) {
+    nodes
+        .get(node)
+        .connections
+        .forEach(each -> each.channel().eventLoop().execute(each::closeWhenIdle));
   }
 
   public Topology topology() {
@@ -221,7 +237,11 @@ public final class Connector {
     connecting.addListener(
         done -> {
           if (done.isSuccess()) {
-            opened.complete(connecting.channel().pipeline().get(NodeConnection.class));
+            NodeConnection connection = connecting.channel().pipeline().get(NodeConnection.class);
+            Set<NodeConnection> all = nodes.get(node).connections;
+            all.add(connection);
+            connecting.channel().closeFuture().addListener(closed -> all.remove(connection));
+            opened.complete(connection);
           } else {
             onNetworkError.run();
             opened.completeExceptionally(

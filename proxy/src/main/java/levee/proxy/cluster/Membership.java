@@ -1,6 +1,5 @@
 package levee.proxy.cluster;
 
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,6 +10,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import levee.protocol.wire.Preflist;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.NodeNumbers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,23 +29,32 @@ public final class Membership {
     FOREIGN
   }
 
-  private final Verdict[] verdicts;
+  private final Map<Integer, Verdict> verdicts = new HashMap<>();
   private final Map<Integer, String> faults = new HashMap<>();
 
   /** The node that holds each Erlang name. A cluster has no name twice. */
   private final Map<String, Integer> holders = new HashMap<>();
 
-  private final List<HostPort> nodes;
+  private NodeNumbers nodes;
   private @Nullable Preflist ring;
 
   public Membership(List<HostPort> nodes) {
-    this.nodes = nodes;
-    this.verdicts = new Verdict[nodes.size()];
-    Arrays.fill(verdicts, Verdict.UNCHECKED);
+    this.nodes = NodeNumbers.of(nodes);
+  }
+
+  /** Forgets the nodes that are no longer listed. The cluster stays the same. */
+  void setNodes(NodeNumbers changed) {
+    nodes = changed;
+    verdicts.keySet().retainAll(changed.listed());
+    holders.values().retainAll(changed.listed());
   }
 
   public Verdict verdict(int node) {
-    return verdicts[node];
+    return verdicts.getOrDefault(node, Verdict.UNCHECKED);
+  }
+
+  boolean hasCluster() {
+    return ring != null;
   }
 
   /** Why a foreign node is one, and the fix. */
@@ -55,23 +64,20 @@ public final class Membership {
 
   /** A node may come back wiped, or another may take its address. */
   void onDown(int node) {
-    if (verdicts[node] != Verdict.FOREIGN) {
-      verdicts[node] = Verdict.UNCHECKED;
+    if (verdict(node) != Verdict.FOREIGN) {
+      verdicts.remove(node);
     }
   }
 
   /** Takes the views of those of the asked nodes that gave one. */
   public void onViews(Set<Integer> asked, NavigableMap<Integer, RingView> views) {
-    for (int node : asked) {
-      if (verdicts[node] == Verdict.UNCHECKED || verdicts[node] == Verdict.ASSUMED) {
-        verdicts[node] = views.isEmpty() ? Verdict.ASSUMED : Verdict.UNCHECKED;
-      }
-    }
     if (views.isEmpty()) {
+      asked.forEach(node -> verdicts.putIfAbsent(node, Verdict.ASSUMED));
       return;
     }
     Preflist current = currentRing(views);
     ring = current;
+    asked.forEach(node -> verdicts.remove(node, Verdict.ASSUMED));
     holders
         .entrySet()
         .removeIf(holder -> hasLost(views.get(holder.getValue()), holder.getKey(), current));
@@ -85,18 +91,26 @@ public final class Membership {
   private Preflist currentRing(NavigableMap<Integer, RingView> views) {
     Preflist known = ring;
     if (known == null) {
-      return mostShared(List.copyOf(views.values()));
+      // The nodes that already serve are the cluster, whatever is added beside them.
+      List<RingView> serving = viewsOf(Verdict.ASSUMED, views);
+      return mostShared(serving.isEmpty() ? List.copyOf(views.values()) : serving);
     }
     // A node cannot leave its cluster without stopping, so a member's ring is the cluster's.
-    List<RingView> members =
-        views.keySet().stream().filter(n -> verdicts[n] == Verdict.MEMBER).map(views::get).toList();
+    List<RingView> members = viewsOf(Verdict.MEMBER, views);
     if (!members.isEmpty()) {
       return updated(known, mostShared(members));
     }
     boolean rebuilt =
-        views.size() == nodes.size()
+        views.size() == nodes.listed().size()
             && views.values().stream().noneMatch(view -> agree(known, view.ring()));
     return rebuilt ? mostShared(List.copyOf(views.values())) : known;
+  }
+
+  private List<RingView> viewsOf(Verdict verdict, NavigableMap<Integer, RingView> views) {
+    return views.keySet().stream()
+        .filter(node -> verdict(node) == verdict)
+        .map(views::get)
+        .toList();
   }
 
   /** The ring of most nodes; then that with most owners; then that of the first node. */
@@ -155,10 +169,10 @@ public final class Membership {
         fault =
             ("it has the same name as %s, %s, so it is that node again or one of another cluster;"
                     + " remove it from nodes, or rename it and join it")
-                .formatted(nodes.get(holder), view.nodeName());
+                .formatted(nodes.address(holder), view.nodeName());
       }
     }
-    verdicts[node] = fault.isEmpty() ? Verdict.MEMBER : Verdict.FOREIGN;
+    verdicts.put(node, fault.isEmpty() ? Verdict.MEMBER : Verdict.FOREIGN);
     faults.put(node, fault);
   }
 }

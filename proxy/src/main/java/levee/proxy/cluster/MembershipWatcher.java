@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import levee.proxy.cluster.Membership.Verdict;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.NodeNumbers;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,12 +45,14 @@ final class MembershipWatcher implements Pinger.Listener {
   private @Nullable Set<Integer> asked;
 
   private @Nullable Future<?> next;
+  private List<Integer> listed;
   private boolean begun;
 
   MembershipWatcher(
       List<HostPort> nodes, Connector connector, EventLoop loop, UpstreamSettings settings) {
     this.connector = connector;
     this.topology = connector.topology();
+    this.listed = topology.listed();
     this.loop = loop;
     this.settings = settings;
     this.account = new ServiceAccount(connector, loop);
@@ -57,14 +60,31 @@ final class MembershipWatcher implements Pinger.Listener {
   }
 
   @Override
-  public void onPing(int node, boolean answered) {
+  public void onPing(int node, NodeState found) {
     if (!loop.isShuttingDown()) {
-      loop.execute(() -> note(node, answered));
+      loop.execute(() -> note(node, found));
     }
   }
 
-  private void note(int node, boolean answered) {
+  /** Call it before the pings of an added node begin. */
+  void setNodes(NodeNumbers nodes) {
+    loop.execute(
+        () -> {
+          listed = nodes.listed();
+          membership.setNodes(nodes);
+          up.retainAll(listed);
+          if (asked != null) {
+            asked.retainAll(listed);
+          }
+        });
+  }
+
+  private void note(int node, NodeState found) {
+    if (!listed.contains(node)) {
+      return;
+    }
     pinged.add(node);
+    boolean answered = found == NodeState.HEALTHY;
     boolean cameUp = answered && up.add(node);
     if (!answered) {
       up.remove(node);
@@ -72,11 +92,11 @@ final class MembershipWatcher implements Pinger.Listener {
         asked.remove(node);
       }
       membership.onDown(node);
-      topology.onPing(node, false);
+      topology.setHealth(node, found);
     } else if (isAdmitted(node)) {
       topology.onPing(node, true);
     }
-    if (begun ? cameUp : pinged.size() == topology.size() && !up.isEmpty()) {
+    if (begun ? cameUp : pinged.containsAll(listed) && !up.isEmpty()) {
       askAll();
     } else if (cameUp && next == null) {
       schedule(FIRST_ROUND_WAIT);
@@ -105,6 +125,11 @@ final class MembershipWatcher implements Pinger.Listener {
     Set<Integer> nodes = new HashSet<>(up);
     asked = nodes;
     NavigableMap<Integer, RingView> views = new TreeMap<>();
+    // A node that has always been the only one has nothing to be compared with.
+    if (listed.size() == 1 && !membership.hasCluster()) {
+      onAnswers(nodes, views);
+      return;
+    }
     CompletableFuture<?>[] answers =
         List.copyOf(nodes).stream()
             .map(
@@ -137,7 +162,7 @@ final class MembershipWatcher implements Pinger.Listener {
       topology.onPing(node, isAdmitted(node));
     } else if (topology.status(node).health() != NodeState.FOREIGN) {
       LOG.error("node {} gets no traffic: {}", connector.address(node), membership.fault(node));
-      topology.onForeign(node);
+      topology.setHealth(node, NodeState.FOREIGN);
     }
   }
 }

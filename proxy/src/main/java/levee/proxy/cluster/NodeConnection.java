@@ -144,6 +144,14 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
     fail(NodeException.Kind.CLOSED, "Levee closed the connection", null);
   }
 
+  void closeWhenIdle() {
+    if (call == null) {
+      close();
+    } else {
+      var unused = call.ended.whenComplete((reply, failure) -> closeWhenIdle());
+    }
+  }
+
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
     ByteBuf chunk = (ByteBuf) message;

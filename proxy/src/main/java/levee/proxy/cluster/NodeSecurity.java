@@ -27,21 +27,29 @@ import org.jspecify.annotations.Nullable;
  * node's certificate and name are verified.
  */
 public final class NodeSecurity {
-  private final SslContext tls;
   private final byte[] serviceLogin;
+  private volatile SslContext tls;
+
+  NodeSecurity(SslContext tls, byte[] serviceLogin) {
+    this.tls = tls;
+    this.serviceLogin = serviceLogin.clone();
+  }
 
   /** Without a CA file, the JDK's own trust store decides. */
-  public NodeSecurity(@Nullable File caFile, byte[] serviceLogin) throws SSLException {
-    this.tls =
-        SslContextBuilder.forClient()
-            .sslProvider(SslProvider.JDK)
-            .protocols("TLSv1.2")
-            // All that the JVM's policy allows. Netty's own list has few that Riak knows.
-            .ciphers(null, IdentityCipherSuiteFilter.INSTANCE_DEFAULTING_TO_SUPPORTED_CIPHERS)
-            .endpointIdentificationAlgorithm("HTTPS")
-            .trustManager(caFile)
-            .build();
-    this.serviceLogin = serviceLogin.clone();
+  static SslContext context(@Nullable File caFile) throws SSLException {
+    return SslContextBuilder.forClient()
+        .sslProvider(SslProvider.JDK)
+        .protocols("TLSv1.2")
+        // All that the JVM's policy allows. Netty's own list has few that Riak knows.
+        .ciphers(null, IdentityCipherSuiteFilter.INSTANCE_DEFAULTING_TO_SUPPORTED_CIPHERS)
+        .endpointIdentificationAlgorithm("HTTPS")
+        .trustManager(caFile)
+        .build();
+  }
+
+  /** For the connections that are opened from now on. */
+  public void use(SslContext changed) {
+    tls = changed;
   }
 
   byte[] serviceLogin() {

@@ -28,11 +28,13 @@ final class Pinger {
 
   /** Told the result of each ping. */
   interface Listener {
-    void onPing(int node, boolean answered);
+    /** The node was found healthy, starting or down. */
+    void onPing(int node, NodeState found);
   }
 
   private final Connector connector;
   private final Listener listener;
+  private final StartupCheck startup;
   private final Topology topology;
   private final int node;
   private final EventLoop loop;
@@ -43,21 +45,28 @@ final class Pinger {
   /** Null while a ping is under way. */
   private @Nullable Future<?> next;
 
+  private volatile boolean stopped;
+
+  /** Whether the node has been checked to be past its start since a ping last failed. */
+  private boolean started;
+
   private boolean loggingIn;
   private long pongs;
   private long fastestNanos = Long.MAX_VALUE;
   private volatile @Nullable String loginFault;
   private @Nullable String reported;
 
-  /** The resolver runs name lookups, which block. Pings go on until the loop is shut down. */
+  /** The resolver runs name lookups, which block. */
   Pinger(
       Connector connector,
       Listener listener,
+      StartupCheck startup,
       int node,
       EventLoop loop,
       Executor resolver,
       UpstreamSettings settings) {
     this.listener = listener;
+    this.startup = startup;
     this.connector = connector;
     this.topology = connector.topology();
     this.node = node;
@@ -66,14 +75,24 @@ final class Pinger {
     this.settings = settings;
   }
 
-  public void start() {
-    topology.addListener(
-        (changed, from, to) -> {
-          if (changed == node && to.health() == NodeState.UNKNOWN && !loop.isShuttingDown()) {
-            loop.execute(this::pingNow);
-          }
-        });
+  void start() {
     loop.execute(this::ping);
+  }
+
+  /** Its connection is left for {@link Connector#disconnect} to close. */
+  void stop() {
+    stopped = true;
+  }
+
+  /** Does not wait for the next ping to be due. Any thread may call it. */
+  void hurry() {
+    if (!isOver()) {
+      loop.execute(this::pingNow);
+    }
+  }
+
+  private boolean isOver() {
+    return stopped || loop.isShuttingDown();
   }
 
   private void pingNow() {
@@ -84,15 +103,15 @@ final class Pinger {
 
   private void ping() {
     next = null;
-    if (loop.isShuttingDown()) {
+    if (isOver()) {
       return;
     }
     NodeConnection open = connection;
     boolean reused = open != null && open.channel().isActive();
     var unused =
         (open != null && reused ? CompletableFuture.completedFuture(open) : connect())
-            .thenCompose(this::timePing)
-            .whenCompleteAsync((pong, failure) -> onResult(failure, reused), loop);
+            .thenCompose(to -> timePing(to).thenCompose(pong -> checkStartup(to)))
+            .whenCompleteAsync((done, failure) -> onResult(failure, reused), loop);
   }
 
   private CompletableFuture<?> timePing(NodeConnection to) {
@@ -105,6 +124,18 @@ final class Pinger {
                 connector.onFastestPing(node, fastestNanos);
               }
             });
+  }
+
+  /** If the check gets no answer, a ping on a new connection decides alone. */
+  private CompletableFuture<?> checkStartup(NodeConnection to) {
+    if (started) {
+      return CompletableFuture.completedFuture(null);
+    }
+    return startup
+        .isStarting(to)
+        .exceptionallyCompose(
+            failure -> connect().thenCompose(this::timePing).thenApply(pong -> false))
+        .thenAccept(starting -> started = !starting);
   }
 
   private CompletableFuture<NodeConnection> connect() {
@@ -147,20 +178,24 @@ final class Pinger {
     }
     // An error is an answer too: a secured node gives one to a ping.
     boolean answered = cause == null || cause instanceof RiakException;
-    if (loop.isShuttingDown()) {
+    if (isOver()) {
+      Optional.ofNullable(connection).ifPresent(NodeConnection::close);
       return;
     }
-    if (cause == null) {
-      report("is up");
+    started &= cause == null;
+    boolean starting = cause == null ? !started : StartupCheck.isUnknownRequest(cause);
+    if (cause == null || starting) {
+      report(starting ? "is starting, and cannot run a query yet" : "is up");
     } else {
       report(answered ? "is up, but " + Failures.describe(cause) : "is down: " + reason(cause));
     }
     loginFault =
         loggingIn && cause instanceof RiakException ? "it rejects the service account" : null;
     // Scheduled first, so that a listener which throws does not end the pings.
-    Duration interval = answered ? settings.pingInterval() : INTERVAL_WHILE_UNHEALTHY;
+    Duration interval = answered && !starting ? settings.pingInterval() : INTERVAL_WHILE_UNHEALTHY;
     next = loop.schedule(this::ping, interval.toNanos(), TimeUnit.NANOSECONDS);
-    listener.onPing(node, answered);
+    listener.onPing(
+        node, starting ? NodeState.STARTING : answered ? NodeState.HEALTHY : NodeState.DOWN);
   }
 
   private static String reason(Throwable failure) {

@@ -79,9 +79,13 @@ public record SecuritySettings(
   }
 
   public NodeSecurity nodeSecurity() throws IOException {
-    byte[] login = Logins.frame(ByteString.copyFromUtf8(user), password.read());
+    return new NodeSecurity(
+        nodeTls(), Logins.frame(ByteString.copyFromUtf8(user), password.read()));
+  }
+
+  public SslContext nodeTls() throws IOException {
     try {
-      return new NodeSecurity(nodeCaFile.map(Path::toFile).orElse(null), login);
+      return NodeSecurity.context(nodeCaFile.map(Path::toFile).orElse(null));
     } catch (IllegalArgumentException e) {
       throw new IOException("security.node_ca_file: " + e.getMessage(), e);
     }

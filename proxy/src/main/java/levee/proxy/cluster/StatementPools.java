@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
  * Every {@link StatementPool} of a cluster, and the memory that their connections keep on each
@@ -22,18 +21,18 @@ public final class StatementPools {
   }
 
   private final ConcurrentMap<Key, StatementPool> pools = new ConcurrentHashMap<>();
-  private final AtomicLongArray keptBytes;
+  private final ConcurrentMap<Integer, Long> keptBytes = new ConcurrentHashMap<>();
   private final boolean secured;
   private volatile long allowanceBytes = MAX_ALLOWANCE_BYTES;
 
-  StatementPools(int nodes, boolean secured) {
-    this.keptBytes = new AtomicLongArray(nodes);
+  StatementPools(boolean secured) {
+
     this.secured = secured;
   }
 
   /** What the connections that have carried statements are taken to keep on a node. */
   public long keptBytes(int node) {
-    return keptBytes.get(node);
+    return keptBytes.getOrDefault(node, 0L);
   }
 
   /** Sets how much of that a node can spare, for the sake of opening fewer connections. */
@@ -51,7 +50,7 @@ public final class StatementPools {
   }
 
   void addKept(int node, long bytes) {
-    keptBytes.addAndGet(node, bytes);
+    keptBytes.merge(node, bytes, Long::sum);
   }
 
   /** Call it on that loop, and {@link StatementPool#leave} the pool when done with it. */

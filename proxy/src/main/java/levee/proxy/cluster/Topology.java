@@ -1,6 +1,7 @@
 package levee.proxy.cluster;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,8 +20,8 @@ import levee.proxy.cluster.NodeStatus.Use;
  *      +----------------------+   +--------------------------+
  * </pre>
  *
- * <p>A node that answers but is not in the cluster is FOREIGN in place of HEALTHY. A drained one is
- * still pinged, so its health is known when it is put back.
+ * <p>A node that answers may be STARTING or FOREIGN in place of HEALTHY. A drained one is still
+ * pinged, so its health is known when it is put back.
  *
  * <p>Each change starts a new generation. A connection remembers the generation it was opened in,
  * so the many errors that one failure causes count once, and none counts after the node is back.
@@ -34,6 +35,9 @@ public final class Topology {
     void onChange(int node, NodeStatus from, NodeStatus to);
   }
 
+  private static final NodeStatus ADDED = new NodeStatus(NodeState.UNKNOWN, Use.IN_SERVICE);
+  private static final NodeStatus REMOVED = new NodeStatus(NodeState.UNKNOWN, Use.REMOVED);
+
   private record Entry(NodeStatus status, long generation, long easedInAtNanos) {}
 
   private final List<Entry> entries = new CopyOnWriteArrayList<>();
@@ -42,6 +46,7 @@ public final class Topology {
   private final long easeInNanos;
   private final LongSupplier clock;
   private final RandomGenerator random;
+  private volatile List<Integer> listed = List.of();
 
   /** The random source must be safe for use by many threads. */
   public Topology(int nodes, Duration easeIn, LongSupplier clock, RandomGenerator random) {
@@ -49,18 +54,27 @@ public final class Topology {
     this.easeInNanos = easeIn.toNanos();
     this.clock = clock;
     this.random = random;
-    for (int node = 0; node < nodes; node++) {
-      entries.add(
-          new Entry(new NodeStatus(NodeState.UNKNOWN, Use.IN_SERVICE), 0, clock.getAsLong()));
+    setListed(IntStream.range(0, nodes).boxed().toList());
+  }
+
+  /** The nodes that are in the settings, in their order. */
+  public List<Integer> listed() {
+    return listed;
+  }
+
+  /** A node that was not listed starts as unknown, and one that is left out gets no more work. */
+  synchronized void setListed(List<Integer> nodes) {
+    while (entries.size() <= Collections.max(nodes)) {
+      entries.add(new Entry(REMOVED, 0, clock.getAsLong()));
     }
+    List<Integer> before = listed;
+    listed = List.copyOf(nodes);
+    nodes.stream().filter(node -> !before.contains(node)).forEach(node -> change(node, ADDED));
+    before.stream().filter(node -> !nodes.contains(node)).forEach(node -> change(node, REMOVED));
   }
 
   public void addListener(Listener listener) {
     listeners.add(listener);
-  }
-
-  public int size() {
-    return entries.size();
   }
 
   public NodeStatus status(int node) {
@@ -83,16 +97,18 @@ public final class Topology {
   /** A connection that was opened in the given generation broke. */
   public synchronized void onNetworkError(int node, long generation) {
     if (status(node).health() == NodeState.HEALTHY && generation(node) == generation) {
-      change(node, NodeState.UNKNOWN);
+      setHealth(node, NodeState.UNKNOWN);
     }
   }
 
-  public synchronized void onPing(int node, boolean answered) {
-    change(node, answered ? NodeState.HEALTHY : NodeState.DOWN);
+  public void onPing(int node, boolean answered) {
+    setHealth(node, answered ? NodeState.HEALTHY : NodeState.DOWN);
   }
 
-  synchronized void onForeign(int node) {
-    change(node, NodeState.FOREIGN);
+  synchronized void setHealth(int node, NodeState health) {
+    if (status(node).use() != Use.REMOVED) {
+      change(node, new NodeStatus(health, status(node).use()));
+    }
   }
 
   /** Returns false, and changes nothing, if no other node could take over. */
@@ -100,7 +116,7 @@ public final class Topology {
     if (status(node).use() != Use.IN_SERVICE) {
       return true;
     }
-    if (IntStream.range(0, size()).noneMatch(other -> other != node && isHealthy(other))) {
+    if (listed.stream().noneMatch(other -> other != node && isHealthy(other))) {
       return false;
     }
     change(node, new NodeStatus(status(node).health(), Use.DRAINED));
@@ -122,9 +138,10 @@ public final class Topology {
       return preferred;
     }
     int fallback = NONE;
-    int first = Math.floorMod(turn.getAndIncrement(), size());
-    for (int i = 0; i < size(); i++) {
-      int node = (first + i) % size();
+    List<Integer> nodes = listed;
+    int first = Math.floorMod(turn.getAndIncrement(), nodes.size());
+    for (int i = 0; i < nodes.size(); i++) {
+      int node = nodes.get((first + i) % nodes.size());
       if (!isHealthy(node)) {
         continue;
       }
@@ -144,10 +161,6 @@ public final class Topology {
     return left <= 0 ? 1 : 1 - (double) left / easeInNanos;
   }
 
-  private void change(int node, NodeState health) {
-    change(node, new NodeStatus(health, status(node).use()));
-  }
-
   private void change(int node, NodeStatus to) {
     Entry old = entries.get(node);
     NodeStatus from = old.status();
@@ -155,7 +168,7 @@ public final class Topology {
       return;
     }
     long easedInAt =
-        from.health() == NodeState.DOWN ? clock.getAsLong() + easeInNanos : old.easedInAtNanos();
+        from.health().isStopped() ? clock.getAsLong() + easeInNanos : old.easedInAtNanos();
     entries.set(node, new Entry(to, old.generation() + 1, easedInAt));
     listeners.forEach(listener -> listener.onChange(node, from, to));
   }

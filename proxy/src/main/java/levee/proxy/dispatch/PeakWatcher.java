@@ -5,12 +5,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import levee.model.cost.CostLearner;
 import levee.model.cost.Peak;
 import levee.model.cost.Price;
@@ -35,7 +37,7 @@ public final class PeakWatcher {
   /** A run is forgotten after this long, even if its end or its samples never came. */
   private static final Duration MAX_AGE = Duration.ofMinutes(8);
 
-  private final List<HeadroomSamples> nodes;
+  private final Map<Integer, HeadroomSamples> nodes = new HashMap<>();
   private final CostLearner learner;
   private final LongSupplier clock;
   private final Executor background;
@@ -65,10 +67,16 @@ public final class PeakWatcher {
   }
 
   public PeakWatcher(int nodes, CostLearner learner, LongSupplier clock, Executor background) {
-    this.nodes = Stream.generate(HeadroomSamples::new).limit(nodes).toList();
+    setNodes(IntStream.range(0, nodes).boxed().toList());
     this.learner = learner;
     this.clock = clock;
     this.background = background;
+  }
+
+  /** The nodes whose samples a run waits for. */
+  public synchronized void setNodes(List<Integer> listed) {
+    nodes.keySet().retainAll(listed);
+    listed.forEach(node -> nodes.putIfAbsent(node, new HeadroomSamples()));
   }
 
   Run started(Price price) {
@@ -92,8 +100,9 @@ public final class PeakWatcher {
   }
 
   public synchronized void onHeadroom(int node, Headroom headroom) {
-    if (headroom instanceof Headroom.Known sample) {
-      nodes.get(node).add(sample);
+    HeadroomSamples samples = nodes.get(node);
+    if (samples != null && headroom instanceof Headroom.Known sample) {
+      samples.add(sample);
       runs.stream().filter(run -> run.listener != null).forEach(this::judge);
     }
     long now = clock.getAsLong();
@@ -104,7 +113,7 @@ public final class PeakWatcher {
 
   private void judge(Tracked run) {
     List<HeadroomDip> dips =
-        nodes.stream()
+        nodes.values().stream()
             .flatMap(n -> HeadroomDip.of(n, run.startNanos, run.endNanos).stream())
             .toList();
     if (dips.size() == nodes.size()) {

@@ -25,12 +25,12 @@ public final class Quarantine {
 
   private record Rows(Series series, @Nullable TimeRange range) {}
 
-  private final long heavyBytes;
+  private final LongSupplier heavyBytes;
   private final Cache<Rows, Boolean> quarantined;
   private final Cache<Series, Integer> surcharges;
 
   /** A query is heavy if it is priced above {@code heavyBytes}. */
-  public Quarantine(long heavyBytes, Duration quarantine, LongSupplier clock) {
+  public Quarantine(LongSupplier heavyBytes, Duration quarantine, LongSupplier clock) {
     this.heavyBytes = heavyBytes;
     this.quarantined = cache(quarantine, clock);
     this.surcharges = cache(SURCHARGE_LIFE, clock);
@@ -46,7 +46,7 @@ public final class Quarantine {
   }
 
   public boolean isHeavy(Price price) {
-    return price.bytes() > heavyBytes;
+    return price.bytes() > heavyBytes.getAsLong();
   }
 
   /** Returns whether the query is heavy, and so has become a suspect. */

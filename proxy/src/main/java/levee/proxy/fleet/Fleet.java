@@ -8,15 +8,18 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.function.LongSupplier;
+import javax.net.ssl.SSLSocketFactory;
 import levee.model.ledger.Admission;
 import levee.model.ledger.PeerView;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.NodeNumbers;
 import levee.proxy.fleet.FleetMembership.State;
 import levee.proxy.metrics.Metrics;
 
@@ -89,6 +92,16 @@ public final class Fleet implements AutoCloseable {
     try (var redis = new RedisLedger(settings)) {
       redis.probe();
     }
+  }
+
+  /** Call it once admission has the nodes, and before any that is new is sent a query. */
+  public void setNodes(NodeNumbers changed) {
+    nodes.set(changed);
+  }
+
+  /** For the next connection to Redis. Empty stands for the JVM's defaults. */
+  public void useTls(Optional<SSLSocketFactory> tls) {
+    redis.useTls(tls);
   }
 
   private void run() {

@@ -66,6 +66,14 @@ public final class FleetSettings {
     this.timeout = keys.timeout;
   }
 
+  public TlsFiles tls() {
+    return tls;
+  }
+
+  public boolean hasSameUrl(FleetSettings other) {
+    return url.equals(other.url);
+  }
+
   @Nullable String password() throws IOException {
     return password.isEmpty() ? url.password() : password.get().read();
   }

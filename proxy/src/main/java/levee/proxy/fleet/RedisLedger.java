@@ -40,7 +40,7 @@ import redis.clients.jedis.util.IOUtils;
 
 /**
  * One instance's connection to Redis. One is enough, since an exchange carries everything that has
- * happened since the last. Only {@link #newToken} may be called from several threads.
+ * happened since the last. Only {@link #newToken} and {@link #useTls} are for any thread.
  */
 final class RedisLedger implements AutoCloseable {
   private record Request(
@@ -58,7 +58,7 @@ final class RedisLedger implements AutoCloseable {
   private final FleetSettings settings;
   private final List<String> keys;
   private final String script;
-  private final Optional<SSLSocketFactory> tls;
+  private volatile Optional<SSLSocketFactory> tls;
   private @Nullable Jedis connection;
   private @Nullable String scriptHash;
   private @Nullable String password;
@@ -73,6 +73,10 @@ final class RedisLedger implements AutoCloseable {
     try (InputStream text = RedisLedger.class.getResourceAsStream("exchange.lua")) {
       this.script = new String(Objects.requireNonNull(text).readAllBytes(), UTF_8);
     }
+  }
+
+  void useTls(Optional<SSLSocketFactory> changed) {
+    tls = changed;
   }
 
   String newToken() {

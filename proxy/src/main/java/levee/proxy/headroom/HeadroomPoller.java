@@ -4,15 +4,19 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Headroom;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.NodeNumbers;
 import levee.proxy.metrics.Metrics;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,11 +39,18 @@ public final class HeadroomPoller implements AutoCloseable {
     private final PrometheusSettings settings;
     private final PrometheusClient client;
     private final NodeMatcher matcher;
+    private final int nodes;
 
     private Source(PrometheusSettings settings, List<HostPort> nodes, HostNames names) {
       this.settings = settings;
       this.client = new PrometheusClient(settings.endpoint());
       this.matcher = new NodeMatcher(settings, nodes, names);
+      this.nodes = nodes.size();
+    }
+
+    /** How many nodes are listed. Here they are counted from 0, in the order of the settings. */
+    public int nodes() {
+      return nodes;
     }
 
     public PrometheusClient client() {
@@ -56,9 +67,15 @@ public final class HeadroomPoller implements AutoCloseable {
     }
   }
 
-  private final Optional<Long> budgetBytes;
-  private final Optional<Source> source;
-  private final int nodes;
+  /** Which nodes are watched, and where their headroom comes from. */
+  public record Target(NodeNumbers nodes, Optional<Long> budgetBytes, Optional<Source> source) {
+    Duration maxAge() {
+      return source.map(from -> from.settings.maxAge()).orElse(Duration.ZERO);
+    }
+  }
+
+  private final HostNames names;
+  private final List<Future<?>> scheduled = new ArrayList<>();
   private final LongSupplier clock;
   private final HeadroomPublisher publisher;
 
@@ -68,23 +85,44 @@ public final class HeadroomPoller implements AutoCloseable {
   private final ExecutorService lookups =
       Executors.newFixedThreadPool(2, new DefaultThreadFactory("headroom-dns", true));
 
+  private volatile Target target;
+
   /** Nodes are numbered as in {@code nodes}, and {@code clock} gives nanoseconds. */
   public HeadroomPoller(
       HeadroomSettings settings, List<HostPort> nodes, LongSupplier clock, Listener listener) {
-    settings.requireSource();
-    HostNames names = new HostNames(HostNames::resolveWithSystem, lookups, clock);
-    this.budgetBytes = settings.budgetBytes();
-    this.source = settings.prometheus().map(prometheus -> new Source(prometheus, nodes, names));
-    this.nodes = nodes.size();
+    this.names = new HostNames(HostNames::resolveWithSystem, lookups, clock);
     this.clock = clock;
-    Duration maxAge = settings.prometheus().map(PrometheusSettings::maxAge).orElse(Duration.ZERO);
-    this.publisher = new HeadroomPublisher(nodes, maxAge, listener, clock);
+    this.publisher = new HeadroomPublisher(listener, clock);
+    this.target = target(settings, NodeNumbers.of(nodes));
+    publisher.setNodes(target.nodes(), target.maxAge());
+  }
+
+  /** Reads the certificates and checks the settings against the nodes, but changes nothing. */
+  public Target target(HeadroomSettings settings, NodeNumbers nodes) {
+    settings.requireSource();
+    return new Target(
+        nodes,
+        settings.budgetBytes(),
+        settings.prometheus().map(each -> new Source(each, nodes.listedAddresses(), names)));
   }
 
   /** A budget is published before this returns; Prometheus is polled in the background. */
   public HeadroomPoller start() {
-    source.ifPresentOrElse(this::schedule, () -> publisher.publishToAll(budget()));
+    var unused = watch(target);
     return this;
+  }
+
+  /** Goes on with another target. The future completes once its first poll has ended. */
+  public synchronized CompletableFuture<?> watch(Target next) {
+    scheduled.forEach(task -> task.cancel(false));
+    scheduled.clear();
+    target = next;
+    publisher.setNodes(next.nodes(), next.maxAge());
+    if (next.source().isPresent()) {
+      return schedule(next.source().get());
+    }
+    publisher.publishToAll(budget());
+    return CompletableFuture.completedFuture(null);
   }
 
   /** Adds the {@code levee_headroom_*} gauges. */
@@ -95,12 +133,15 @@ public final class HeadroomPoller implements AutoCloseable {
 
   /** Asks once, on the calling thread, and tells no listener. A reading for each node, in order. */
   public List<HeadroomReading> readOnce() throws InterruptedException {
-    return source.isPresent() ? reader(source.get()).poll() : Collections.nCopies(nodes, budget());
+    Optional<Source> source = source();
+    return source.isPresent()
+        ? reader(source.get()).poll()
+        : Collections.nCopies(target.nodes().listed().size(), budget());
   }
 
   /** Empty with a fixed budget. */
   public Optional<Source> source() {
-    return source;
+    return target.source();
   }
 
   @Override
@@ -110,41 +151,51 @@ public final class HeadroomPoller implements AutoCloseable {
   }
 
   private HeadroomReading budget() {
-    long bytes = budgetBytes.orElseThrow();
+    long bytes = target.budgetBytes().orElseThrow();
     return new HeadroomReading(
         new Headroom.Fixed(bytes),
         bytes < 1_000_000 ? "the budget is only " + bytes + " bytes; is its unit missing?" : "");
   }
 
   private HeadroomReader reader(Source from) {
-    return new HeadroomReader(from.settings, from.client, from.matcher, nodes, clock);
+    return new HeadroomReader(from.settings, from.client, from.matcher, from.nodes, clock);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // the watchdog notices a poller that has died
-  private void schedule(Source from) {
+  private CompletableFuture<?> schedule(Source from) {
     PrometheusSettings settings = from.settings;
     HeadroomReader reader = reader(from);
     long period = settings.pollInterval().toNanos();
     Duration longestPoll = settings.endpoint().timeout().multipliedBy(MAX_REQUESTS_PER_POLL);
     Duration silence = settings.pollInterval().multipliedBy(2).plus(longestPoll);
-    timer.scheduleWithFixedDelay(() -> poll(reader), 0, period, NANOSECONDS);
-    timer.scheduleWithFixedDelay(() -> publisher.expire(silence), period, period, NANOSECONDS);
+    var polled = new CompletableFuture<Boolean>();
+    Runnable poll =
+        () -> {
+          poll(from, reader);
+          polled.complete(true);
+        };
+    scheduled.add(timer.scheduleWithFixedDelay(poll, 0, period, NANOSECONDS));
+    scheduled.add(
+        timer.scheduleWithFixedDelay(() -> publisher.expire(silence), period, period, NANOSECONDS));
+    return polled.completeOnTimeout(false, longestPoll.toNanos(), NANOSECONDS);
   }
 
-  private void poll(HeadroomReader reader) {
+  private void poll(Source from, HeadroomReader reader) {
     try {
-      List<HeadroomReading> readings = reader.poll();
-      if (!timer.isShutdown()) {
-        publisher.publish(readings);
-      }
+      publish(from, reader.poll());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {
       // Anything thrown from here would end the schedule for good.
-      if (!timer.isShutdown()) {
-        LOG.debug("a poll failed", e);
-        publisher.publishToAll(HeadroomReading.unknown("polling failed", e.toString()));
-      }
+      LOG.debug("a poll failed", e);
+      var failed = HeadroomReading.unknown("polling failed", e.toString());
+      publish(from, Collections.nCopies(from.nodes, failed));
+    }
+  }
+
+  /** A poll of an earlier target may be about other nodes. */
+  private synchronized void publish(Source from, List<HeadroomReading> readings) {
+    if (!timer.isShutdown() && source().equals(Optional.of(from))) {
+      publisher.publish(readings);
     }
   }
 }

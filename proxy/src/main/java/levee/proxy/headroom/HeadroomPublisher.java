@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Headroom;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.NodeNumbers;
 import levee.proxy.metrics.Metrics;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,32 +19,42 @@ import org.slf4j.LoggerFactory;
 final class HeadroomPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(HeadroomPublisher.class);
 
-  private final List<HostPort> nodes;
   private final HeadroomPoller.Listener listener;
   private final LongSupplier clock;
-  private final List<LastGoodSample> samples;
+  private final Map<Integer, LastGoodSample> samples = new HashMap<>();
   private final Map<Integer, HeadroomReading> last = new HashMap<>();
+  private volatile NodeNumbers nodes = NodeNumbers.of(List.of());
+  private Duration maxAge = Duration.ZERO;
   private long polledAtNanos;
 
-  HeadroomPublisher(
-      List<HostPort> nodes, Duration maxAge, HeadroomPoller.Listener listener, LongSupplier clock) {
-    this.nodes = nodes;
+  HeadroomPublisher(HeadroomPoller.Listener listener, LongSupplier clock) {
     this.listener = listener;
     this.clock = clock;
-    this.samples = nodes.stream().map(node -> new LastGoodSample(maxAge)).toList();
-    this.polledAtNanos = clock.getAsLong();
   }
 
+  /** The nodes that stay keep their samples, unless these are to last for another time. */
+  synchronized void setNodes(NodeNumbers changed, Duration changedMaxAge) {
+    List<Integer> kept = changedMaxAge.equals(maxAge) ? changed.listed() : List.of();
+    samples.keySet().retainAll(kept);
+    last.keySet().retainAll(kept);
+    nodes = changed;
+    maxAge = changedMaxAge;
+    polledAtNanos = clock.getAsLong();
+  }
+
+  /** Takes a reading for each listed node, in their order. */
   synchronized void publish(List<HeadroomReading> readings) {
     polledAtNanos = clock.getAsLong();
-    for (int node = 0; node < nodes.size(); node++) {
-      samples.get(node).onPoll(readings.get(node), polledAtNanos);
-      update(node);
+    for (int i = 0; i < readings.size(); i++) {
+      int node = nodes.listed().get(i);
+      LastGoodSample sample = samples.computeIfAbsent(node, added -> new LastGoodSample(maxAge));
+      sample.onPoll(readings.get(i), polledAtNanos);
+      update(node, sample);
     }
   }
 
   synchronized void publishToAll(HeadroomReading reading) {
-    publish(Collections.nCopies(nodes.size(), reading));
+    publish(Collections.nCopies(nodes.listed().size(), reading));
   }
 
   /** Lets samples expire between polls. No poll for as long as {@code silence} is a failed one. */
@@ -53,18 +64,18 @@ final class HeadroomPublisher {
           HeadroomReading.unknown(
               "polling has stalled", "no poll ended in " + silence.toSeconds() + " s"));
     } else {
-      List.copyOf(last.keySet()).forEach(this::update);
+      samples.forEach(this::update);
     }
   }
 
-  private void update(int node) {
-    HeadroomReading reading = samples.get(node).at(clock.getAsLong());
+  private void update(int node, LastGoodSample sample) {
+    HeadroomReading reading = sample.at(clock.getAsLong());
     HeadroomReading before = last.put(node, reading);
     if (before == null || !before.headroom().equals(reading.headroom())) {
       listener.onHeadroom(node, reading.headroom());
     }
     if (before == null || !state(before).equals(state(reading))) {
-      log(nodes.get(node), reading);
+      log(nodes.address(node), reading);
     }
   }
 
@@ -96,8 +107,8 @@ final class HeadroomPublisher {
         help,
         List.of("node"),
         gauges -> {
-          for (int node = 0; node < nodes.size(); node++) {
-            String label = nodes.get(node).toString();
+          for (int node : nodes.listed()) {
+            String label = nodes.address(node).toString();
             value.apply(latest(node)).ifPresent(number -> gauges.add(number, label));
           }
         });

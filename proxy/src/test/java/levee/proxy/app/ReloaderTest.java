@@ -52,6 +52,17 @@ class ReloaderTest {
   }
 
   @Test
+  void certificatesApplyOnlyToWhatTheServerWasStartedWith() {
+    file.putAll(Map.of("nodes", "riak2", "admission.workers", "5", "prometheus.label", "host"));
+    file.putAll(Map.of("security.cert_file", "c", "security.key_file", "k"));
+    file.putAll(Map.of("security.user", "u", "security.password", "p"));
+
+    assertThat(reloader.reload())
+        .startsWith(
+            "reloaded: applied admission.workers, nodes, prometheus.label; a restart is needed for security.cert_file");
+  }
+
+  @Test
   void aValueThatTheSqlParserWouldRejectAppliesNothing() {
     file.put("limits.sql_nesting", "500");
 

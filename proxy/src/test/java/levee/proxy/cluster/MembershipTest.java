@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import levee.protocol.wire.Preflist;
 import levee.proxy.cluster.Membership.Verdict;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.NodeNumbers;
 import org.junit.jupiter.api.Test;
 
 class MembershipTest {
@@ -66,6 +67,21 @@ class MembershipTest {
   @Test
   void aNodeOfALargerClusterIsChosenOverOneThatWasNeverJoined() {
     assertThat(round("x:xxx", "a:abc")).containsExactly(FOREIGN, MEMBER);
+  }
+
+  @Test
+  void aNodeThatAlreadyServesIsChosenOverALargerClusterThatIsAdded() {
+    round(SILENT, DOWN, DOWN);
+    assertThat(round("a:aaa", "x:xyz", "y:xyz")).containsExactly(MEMBER, FOREIGN, FOREIGN);
+  }
+
+  @Test
+  void aNodeMayBeListedAgainUnderAnotherAddress() {
+    assertThat(round("a:aba", "b:aba")).containsExactly(MEMBER, MEMBER);
+    var first = new HostPort("h0", 1);
+    var nodes = NodeNumbers.of(List.of(first, new HostPort("h1", 1)));
+    membership.setNodes(nodes.changedTo(List.of(first, new HostPort("h2", 1))));
+    assertThat(round("a:aba", DOWN, "b:aba")).containsExactly(MEMBER, UNCHECKED, MEMBER);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpExchange;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -21,6 +22,7 @@ import levee.model.ledger.Headroom.Fixed;
 import levee.model.ledger.Headroom.Known;
 import levee.model.ledger.Headroom.Unknown;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.NodeNumbers;
 import levee.proxy.metrics.Metrics;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +55,29 @@ class HeadroomPollerTest {
       assertThat(poller.start().source()).isEmpty();
       assertThat(heard).containsExactly(new Fixed(600));
     }
+  }
+
+  @Test
+  void anAddedNodeIsPolledAtOnceAndARemovedOneNoMore() throws IOException {
+    Map<Integer, Headroom> latest = new ConcurrentHashMap<>();
+    Metrics metrics = new Metrics();
+    try (var prometheus = new FakePrometheus()) {
+      prometheus.scrape("10.0.0.1:9100", 0, "100");
+      prometheus.scrape("10.0.0.2:9100", 0, "200");
+      var settings =
+          new HeadroomSettings(
+              Optional.empty(), Optional.of(prometheus.settings("timeout", "30s")));
+      try (var poller = new HeadroomPoller(settings, NODE, clock::get, latest::put)) {
+        poller.register(metrics).start();
+        await().until(() -> latest.containsKey(0));
+        var nodes = NodeNumbers.of(NODE).changedTo(List.of(new HostPort("10.0.0.2", 8087)));
+
+        poller.watch(poller.target(settings, nodes)).join();
+      }
+    }
+
+    assertThat(latest.get(1)).extracting("bytes").isEqualTo(200L);
+    assertThat(metrics.scrape()).contains("10.0.0.2:8087").doesNotContain("10.0.0.1");
   }
 
   private static void awaitPolls(FakePrometheus prometheus) {

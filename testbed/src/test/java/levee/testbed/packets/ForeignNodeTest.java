@@ -104,6 +104,19 @@ class ForeignNodeTest extends RigTest {
   }
 
   @Test
+  void itIsKeptOutWhenAReloadListsItFirst() throws Exception {
+    twoClusters();
+    String own = Addresses.format(rig.tap(1).address());
+    rig.launch("nodes", own).awaitState(rig.tap(1), "healthy");
+
+    rig.levee().reload(rig.settings());
+    writeFromSeveralClients();
+
+    rig.awaitState(rig.tap(0), "foreign");
+    assertThat(writesTo(1)).hasSize(6);
+  }
+
+  @Test
   void checkFailsItUntilItHasJoined() throws Exception {
     twoClusters();
     assertThat(failures()).containsExactly("cluster of " + Addresses.format(rig.tap(1).address()));

@@ -147,7 +147,7 @@ class LimitsTest extends RigTest {
     rig.on(visit -> visit.code() == MessageCode.GET, visit -> visit.levee().send(reply));
     try (Wire deaf = rig.connect()) {
       deaf.send(Collections.nCopies(5000, frame(MessageCode.GET)).toArray(ByteBuf[]::new));
-      await(() -> !rig.visits(visit -> visit.code() == MessageCode.GET).isEmpty());
+      await(() -> !rig.visits(visit -> visit.request().equals(frame(MessageCode.GET))).isEmpty());
       assertOthersAreServed();
 
       await(() -> rig.metric("levee_client_connections") == 0);

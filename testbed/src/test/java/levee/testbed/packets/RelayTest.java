@@ -120,7 +120,7 @@ class RelayTest extends RigTest {
     new Random(1).nextBytes(piece);
     AtomicLong sentPieces = new AtomicLong();
     rig.on(
-        visit -> visit.code() == GET,
+        visit -> visit.request().equals(frame(GET)),
         visit -> {
           visit.levee().send(bulky(MessageCode.GET_REPLY, 0).setInt(0, 1 + pieces * piece.length));
           while (sentPieces.get() < pieces) {
@@ -213,19 +213,22 @@ class RelayTest extends RigTest {
   @Test
   void stoppingTurnsUnreadyAndFinishesTheRequestUnderWay() throws Exception {
     rig(1).start("stop_wait", "60s");
-    rig.on(visit -> visit.code() == GET, visit -> {});
+    rig.on(visit -> visit.request().equals(frame(GET)), visit -> {});
     try (Wire busy = rig.connect();
         Wire idle = rig.connect()) {
       idle.ask(ping());
       busy.send(frame(GET));
-      await(() -> !rig.visits(visit -> visit.code() == GET).isEmpty());
+      await(() -> !rig.visits(visit -> visit.request().equals(frame(GET))).isEmpty());
       assertThat(rig.admin().get("/ready").statusCode()).isEqualTo(200);
 
       var stopped = CompletableFuture.runAsync(rig.levee()::close);
       assertThat(idle.endsHere()).isTrue();
       assertThat(rig.admin().get("/ready").statusCode()).isEqualTo(503);
       assertThatThrownBy(rig::connect).isInstanceOf(IOException.class);
-      rig.visits(visit -> visit.code() == GET).get(0).levee().send(frame(MessageCode.GET_REPLY));
+      rig.visits(visit -> visit.request().equals(frame(GET)))
+          .get(0)
+          .levee()
+          .send(frame(MessageCode.GET_REPLY));
 
       assertThat(busy.receive().code()).isEqualTo(MessageCode.GET_REPLY);
       assertThat(busy.endsHere()).isTrue();
@@ -236,16 +239,19 @@ class RelayTest extends RigTest {
   @Test
   void stoppingCarriesOutTheRequestsOfAClientThatHasLeft() throws Exception {
     rig(1).start("stop_wait", "60s");
-    rig.on(visit -> visit.code() == GET, visit -> {});
+    rig.on(visit -> visit.request().equals(frame(GET)), visit -> {});
     try (Wire client = rig.connect()) {
       client.send(frame(GET), frame(MessageCode.SERVER_INFO));
-      await(() -> !rig.visits(visit -> visit.code() == GET).isEmpty());
+      await(() -> !rig.visits(visit -> visit.request().equals(frame(GET))).isEmpty());
       client.reset();
     }
 
     var stopped = CompletableFuture.runAsync(rig.levee()::close);
     await(() -> rig.admin().get("/ready").statusCode() == 503);
-    rig.visits(visit -> visit.code() == GET).get(0).levee().send(frame(MessageCode.GET_REPLY));
+    rig.visits(visit -> visit.request().equals(frame(GET)))
+        .get(0)
+        .levee()
+        .send(frame(MessageCode.GET_REPLY));
     stopped.get();
 
     assertThat(rig.visits(visit -> visit.code() == MessageCode.SERVER_INFO)).hasSize(1);

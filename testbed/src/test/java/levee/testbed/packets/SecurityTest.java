@@ -1,5 +1,6 @@
 package levee.testbed.packets;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static levee.testbed.packets.Packets.bulky;
 import static levee.testbed.packets.Packets.error;
 import static levee.testbed.packets.Packets.frame;
@@ -9,18 +10,21 @@ import static levee.testbed.packets.Packets.refusal;
 import static levee.testbed.packets.Rig.await;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
@@ -81,6 +85,66 @@ class SecurityTest extends RigTest {
     Wire client = inTls();
     assertThat(client.ask(login(user, user + "-secret")).code()).isEqualTo(Logins.CODE + 1);
     return client;
+  }
+
+  @Test
+  void aReloadReadsCertificatesThatChangedInPlaceAndRejectsHalfAPair(@TempDir Path folder)
+      throws Exception {
+    Path cert = Files.copy(elsewhere.certFile(), folder.resolve("cert"));
+    Path key = Files.copy(elsewhere.keyFile(), folder.resolve("key"));
+    String[] settings =
+        secured(
+            loopback,
+            "security.cert_file",
+            cert.toString(),
+            "security.key_file",
+            key.toString(),
+            "security.node_ca_file",
+            cert.toString());
+    node = new SecuredNode(rig(1).withRows(1), loopback);
+    rig.launch(settings).awaitState(rig.tap(0), "down");
+
+    Files.copy(loopback.certFile(), cert, REPLACE_EXISTING);
+    assertThatThrownBy(() -> rig.levee().reload(rig.settings(settings)))
+        .hasMessageContaining("security.key_file is not the key of security.cert_file");
+    assertThatThrownBy(this::inTls).isInstanceOf(SSLException.class);
+
+    Files.copy(loopback.keyFile(), key, REPLACE_EXISTING);
+    rig.levee().reload(rig.settings(settings));
+    rig.awaitState(rig.tap(0), "healthy");
+    try (Wire client = as("ann")) {
+      rig.levee().reload(rig.settings(settings));
+      assertThat(client.ask(query(select(1))).error()).isNull();
+    }
+  }
+
+  @Test
+  void aRestartedNodeIsCheckedByItsPlansIfTheAccountMayNotReadObjects() throws Exception {
+    start(1);
+    try (Wire client = as("ann")) {
+      assertThat(client.ask(query(select(1))).error()).isNull();
+    }
+    rig.tap(0).kill();
+    rig.awaitState(rig.tap(0), "down");
+    rig.on(
+        visit -> visit.code() == MessageCode.GET,
+        visit -> visit.levee().send(error(0, "Permission denied", Encoding.PROTOBUF)));
+    rig.on(
+        visit -> visit.code() == MessageCode.TS_COVERAGE,
+        visit ->
+            visit
+                .levee()
+                .send(
+                    error(
+                        0,
+                        "Error processing incoming message: {error,no_primaries_available}",
+                        Encoding.PROTOBUF)));
+
+    rig.tap(0).revive();
+    rig.awaitState(rig.tap(0), "starting");
+
+    rig.on(visit -> visit.code() == MessageCode.TS_COVERAGE, Tap.Visit::pass);
+    rig.awaitState(rig.tap(0), "healthy");
   }
 
   static List<String> conversations() throws IOException {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.ssl.SslContext;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.Logins;
@@ -24,14 +25,14 @@ public final class ClientSecurity {
   /** After this many, Riak closes the connection. */
   private static final int MAX_FAILURES = 3;
 
-  private final SslContext tls;
+  private final Supplier<SslContext> tls;
   private final TrustCheck trust;
   private final Forwarder forwarder;
 
   /**
    * The context is in StartTLS mode: the first write after its handler is added goes in the clear.
    */
-  public ClientSecurity(SslContext tls, TrustCheck trust, Forwarder forwarder) {
+  public ClientSecurity(Supplier<SslContext> tls, TrustCheck trust, Forwarder forwarder) {
     this.tls = tls;
     this.trust = trust;
     this.forwarder = forwarder;
@@ -61,7 +62,7 @@ public final class ClientSecurity {
       // Plain bytes behind StartTLS, which anyone on the path could add, must not pass for secure.
       client.close();
     } else {
-      client.channel().pipeline().addFirst(tls.newHandler(client.channel().alloc()));
+      client.channel().pipeline().addFirst(tls.get().newHandler(client.channel().alloc()));
       client.write(Frames.empty(client.channel().alloc(), MessageCode.START_TLS));
       client.advanceTo(new AuthState.BeforeLogin(0));
     }

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import levee.protocol.wire.Cover;
 import levee.protocol.wire.Coverage;
 import levee.proxy.cluster.Connector;
@@ -69,8 +68,7 @@ public final class CoverRoutes {
   }
 
   private int only(IntPredicate matches) {
-    List<Integer> found =
-        IntStream.range(0, connector.topology().size()).filter(matches).boxed().toList();
+    List<Integer> found = connector.topology().listed().stream().filter(matches::test).toList();
     return found.size() == 1 ? found.get(0) : Topology.NONE;
   }
 }
