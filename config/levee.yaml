@@ -46,6 +46,10 @@ prometheus:
 
 # Where clients connect.
 listen: :8087
+# Where HTTP clients connect. Default: nowhere.
+#http_listen: :8098
+# The nodes' HTTP port, or their HTTPS port if Riak's security is on.
+node_http_port: 8098
 # The address put in coverage plans. Default: the one that the client reached.
 #advertise: levee.example.com:8087
 # Load balancers, which must then send a PROXY protocol header.

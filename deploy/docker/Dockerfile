@@ -10,6 +10,6 @@ ENV PATH=/opt/levee/bin:$PATH \
     LEVEE_STATE_DIR=/var/lib/levee \
     JAVA_OPTS=-XX:MaxRAMPercentage=40
 USER 10001:10001
-EXPOSE 8087 8088
+EXPOSE 8087 8088 8098
 ENTRYPOINT ["levee"]
 CMD ["serve"]

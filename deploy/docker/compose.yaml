@@ -13,6 +13,8 @@ services:
       dockerfile: deploy/docker/Dockerfile
     environment:
       LEVEE_NODES: host.docker.internal:8087
+      # To guard Riak's HTTP API too, set this and publish port 8098.
+      #LEVEE_HTTP_LISTEN: ":8098"
       LEVEE_PROMETHEUS_URL: http://prometheus:9090
       # For nodes on other machines, scrape a node_exporter on each and remove this line.
       LEVEE_PROMETHEUS_INSTANCES: host.docker.internal=node-exporter:9100

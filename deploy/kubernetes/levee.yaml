@@ -6,6 +6,8 @@ spec:
   selector: {app: levee}
   ports:
     - {name: riak, port: 8087}
+    # Open once settings.yaml has http_listen.
+    - {name: http, port: 8098}
 ---
 # Names each pod, for Prometheus and for its console.
 apiVersion: v1
@@ -64,6 +66,7 @@ spec:
           args: [serve, --config, /etc/levee/settings.yaml]
           ports:
             - {name: riak, containerPort: 8087}
+            - {name: http, containerPort: 8098}
             - {name: admin, containerPort: 8088}
           # Not /ready: that fails on every Levee at once when Prometheus is down, though writes
           # and small queries could go on.

@@ -11,3 +11,5 @@ ledger:
   url: redis://levee-redis:6379
   password_file: /run/secrets/levee/redis-password
   instances: 3
+# Guards Riak's HTTP API too. The nodes' HTTP listener must then be open to these pods.
+#http_listen: :8098

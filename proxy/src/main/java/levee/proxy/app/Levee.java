@@ -37,6 +37,7 @@ import levee.proxy.dispatch.PeakWatcher;
 import levee.proxy.door.Listeners;
 import levee.proxy.door.RelaySettings;
 import levee.proxy.door.UnpricedLimiters;
+import levee.proxy.door.http.HttpDoor;
 import levee.proxy.door.pb.ClientSecurity;
 import levee.proxy.door.pb.CoverRoutes;
 import levee.proxy.door.pb.ProtobufDoor;
@@ -82,6 +83,7 @@ public final class Levee implements AutoCloseable {
   private final Admission admission;
   private final Certificates certificates;
   private final NodeListUpdater nodeList;
+  private final Optional<HostPort> httpAddress;
   private volatile RelaySettings live;
   private HeadroomSettings headroom;
 
@@ -193,15 +195,24 @@ public final class Levee implements AutoCloseable {
             forwarder,
             new CoverRoutes(connector, settings.advertise()),
             scans,
-            security == null || trust == null
-                ? null
-                : new ClientSecurity(certificates::clients, trust, forwarder));
+            trust == null ? null : new ClientSecurity(certificates::clients, trust, forwarder));
     var router = new RequestRouter(settings.limits(), () -> live, routes, metrics);
     var listeners = new Listeners(settings.limits(), settings.balancers(), connector, metrics);
     lifecycle.add(() -> listeners.drain(settings.stopWait()));
     address =
         listeners.listen(
             transport, settings.listen(), new ProtobufDoor(settings.limits(), router, log));
+    httpAddress =
+        openHttpDoor(
+            listeners,
+            transport,
+            new HttpDoor.Parts(
+                queries,
+                forwarder,
+                connector,
+                scans,
+                log,
+                trust == null ? null : new HttpDoor.Security(certificates::clients, trust)));
 
     readiness = new Readiness(admission, cluster, trust == null ? Optional::empty : trust::fault);
     lifecycle.add(readiness::onStopping);
@@ -268,6 +279,17 @@ public final class Levee implements AutoCloseable {
     return lifecycle.add(poller).register(metrics).start();
   }
 
+  private Optional<HostPort> openHttpDoor(
+      Listeners listeners, Transport transport, HttpDoor.Parts parts) throws IOException {
+    var door = new HttpDoor(settings.limits(), settings.nodeHttpPort(), parts, metrics);
+    if (settings.httpListen().isEmpty()) {
+      return Optional.empty();
+    }
+    HostPort bound = listeners.listen(transport, settings.httpListen().get().address(), door);
+    LOG.info("serving HTTP on {}", bound);
+    return Optional.of(bound);
+  }
+
   private void keepState(DensityIndex index, CostLearner learner) throws IOException {
     if (settings.stateDir().isPresent()) {
       StateStore store = StateStore.open(settings.stateDir().get(), index, learner, wall);
@@ -309,6 +331,11 @@ public final class Levee implements AutoCloseable {
   /** Where clients connect. */
   public HostPort address() {
     return address;
+  }
+
+  /** Where HTTP clients connect, if that door is open. */
+  public Optional<HostPort> httpAddress() {
+    return httpAddress;
   }
 
   public Metrics metrics() {

@@ -77,6 +77,12 @@ final class NodeChecks {
           reached.add(node);
         }
       }
+      if (settings.httpListen().isPresent()) {
+        for (int node : reached) {
+          findings.add(
+              HttpChecks.run(connector, transport.loops().next(), node, settings, timeout));
+        }
+      }
       ClusterChecks cluster = new ClusterChecks(settings, account, timeout);
       findings.addAll(cluster.checkMembership(reached));
       reached.removeIf(cluster::isForeign);

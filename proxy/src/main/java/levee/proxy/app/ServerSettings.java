@@ -18,6 +18,7 @@ import levee.proxy.config.Bytes;
 import levee.proxy.config.Config;
 import levee.proxy.config.ConfigException;
 import levee.proxy.config.HostPort;
+import levee.proxy.config.HttpAddress;
 import levee.proxy.config.InvalidSetting;
 import levee.proxy.config.Network;
 import levee.proxy.config.Range;
@@ -41,6 +42,8 @@ public record ServerSettings(
     @Bytes Optional<Long> budget,
     PrometheusKeys prometheus,
     HostPort listen,
+    Optional<HttpAddress> httpListen,
+    @Range(min = "1", max = "65535") int nodeHttpPort,
     Optional<HostPort> advertise,
     @JsonProperty("proxy_protocol_from") List<Network> balancers,
     AdminSettings admin,

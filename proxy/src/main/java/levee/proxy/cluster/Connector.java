@@ -1,10 +1,14 @@
 package levee.proxy.cluster;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
@@ -187,6 +191,37 @@ public final class Connector {
     List<byte[]> requests = List.copyOf(greeting);
     return connect(loop, node, timeoutNanos)
         .thenCompose(connection -> greet(connection, node, requests));
+  }
+
+  /**
+   * Connects to a node's HTTP port, in TLS if the cluster is secured; or a {@link NodeException}.
+   */
+  public CompletableFuture<HttpConnection> openHttp(EventLoop loop, int node, int port) {
+    InetAddress host = nodes.get(node).resolved.getAddress();
+    if (host == null) {
+      return failedFuture(NodeException.unsent("the node's name is not found", null));
+    }
+    CompletableFuture<Channel> connected = new CompletableFuture<>();
+    ChannelFuture connecting =
+        template.clone(loop).handler(new ChannelInboundHandlerAdapter()).connect(host, port);
+    connecting.addListener(
+        done -> {
+          if (done.isSuccess()) {
+            connected.complete(connecting.channel());
+          } else {
+            connected.completeExceptionally(
+                NodeException.unsent("the node's HTTP port cannot be reached", done.cause()));
+          }
+        });
+    return connected.thenCompose(
+        channel -> {
+          var connection = new HttpConnection(node, channel, () -> replyTimeout(node).toNanos());
+          return security == null
+              ? completedFuture(connection)
+              : security
+                  .handshake(channel, new HostPort(address(node).host(), port))
+                  .thenApply(secured -> connection);
+        });
   }
 
   private CompletableFuture<NodeConnection> greet(

@@ -70,7 +70,7 @@ public final class NodeSecurity {
         .thenCompose(agreed -> handshake(channel, node));
   }
 
-  private CompletableFuture<Void> handshake(Channel channel, HostPort node) {
+  CompletableFuture<Void> handshake(Channel channel, HostPort node) {
     SslHandler handler = tls.newHandler(channel.alloc(), node.host(), node.port());
     SSLParameters parameters = handler.engine().getSSLParameters();
     parameters.setAlgorithmConstraints(new OnlyTls12Signatures());

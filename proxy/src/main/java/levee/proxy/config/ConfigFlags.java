@@ -37,6 +37,18 @@ public final class ConfigFlags {
   private @Nullable String listen;
 
   @Option(
+      names = "--http-listen",
+      paramLabel = "HOST:PORT",
+      description = "Where HTTP clients connect. Default: nowhere.")
+  private @Nullable String httpListen;
+
+  @Option(
+      names = "--node-http-port",
+      paramLabel = "PORT",
+      description = "The nodes' HTTP port. Default: 8098.")
+  private @Nullable String nodeHttpPort;
+
+  @Option(
       names = "--admin",
       paramLabel = "HOST:PORT",
       description = "Where readiness, metrics and the API are served. Default: 127.0.0.1:8088.")
@@ -93,6 +105,8 @@ public final class ConfigFlags {
     add(flags, "--prometheus", "prometheus.url", prometheus);
     add(flags, "--budget", "budget", budget);
     add(flags, "--listen", "listen", listen);
+    add(flags, "--http-listen", "http_listen", httpListen);
+    add(flags, "--node-http-port", "node_http_port", nodeHttpPort);
     add(flags, "--admin", "admin.address", admin);
     add(flags, "--state-dir", "state_dir", stateDir);
     add(flags, "--threshold", "threshold", threshold);

@@ -1,6 +1,7 @@
 package levee.proxy.query;
 
 import io.netty.buffer.ByteBuf;
+import levee.protocol.wire.ReplySummary;
 import levee.proxy.execute.ResultSink;
 
 /** A client's sink that can be taken back from an execution, which then sees a closed one. */
@@ -22,6 +23,13 @@ final class DetachableSink implements ResultSink {
   void detach() {
     detached = true;
     listener.run();
+  }
+
+  @Override
+  public void onMade(ReplySummary summary) {
+    if (!detached) {
+      client.onMade(summary);
+    }
   }
 
   @Override

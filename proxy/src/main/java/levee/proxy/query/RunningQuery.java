@@ -93,7 +93,7 @@ public final class RunningQuery {
 
   /** The request, the caller and the sink that the execution is to use. */
   QueryRequest request() {
-    return new QueryRequest(request.query(), this::frame);
+    return new QueryRequest(request.query(), this::frame, request.json());
   }
 
   Caller caller() {

@@ -12,6 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import levee.protocol.wire.Frames;
+import levee.proxy.door.http.UrlTarget;
 import levee.proxy.door.pb.FrameTarget;
 import levee.proxy.state.StateTarget;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -29,6 +30,7 @@ class FuzzTest {
         Arguments.of(FrameTarget.class, Seeds.frames()),
         Arguments.of(ProtobufTarget.class, Seeds.bodies(false, Frames.LENGTH_BYTES)),
         Arguments.of(TtbTarget.class, Seeds.bodies(true, Frames.HEADER_BYTES)),
+        Arguments.of(UrlTarget.class, UrlTarget.seeds()),
         Arguments.of(SqlTarget.class, Seeds.statements()),
         Arguments.of(DateTarget.class, Seeds.dates()),
         Arguments.of(StateTarget.class, StateTarget.seeds()));

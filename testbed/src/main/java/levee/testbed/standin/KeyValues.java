@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import levee.protocol.pb.Riak;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
@@ -44,6 +45,22 @@ final class KeyValues {
   synchronized ByteBuf delete(Riak.DelReq request) {
     objects.remove(new Key(request.getBucket(), request.getKey()));
     return Frames.empty(HEAP, MessageCode.DELETE_REPLY);
+  }
+
+  synchronized Optional<ByteString> value(String bucket, String key) {
+    return Optional.ofNullable(objects.get(key(bucket, key))).map(Riak.Content::getValue);
+  }
+
+  synchronized void store(String bucket, String key, ByteString value) {
+    objects.put(key(bucket, key), Riak.Content.newBuilder().setValue(value).build());
+  }
+
+  synchronized void remove(String bucket, String key) {
+    objects.remove(key(bucket, key));
+  }
+
+  private static Key key(String bucket, String key) {
+    return new Key(ByteString.copyFromUtf8(bucket), ByteString.copyFromUtf8(key));
   }
 
   synchronized List<ByteBuf> listKeys(Riak.ListKeysReq request) {

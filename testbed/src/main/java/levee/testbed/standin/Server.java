@@ -1,5 +1,7 @@
 package levee.testbed.standin;
 
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,9 +27,15 @@ final class Server {
   private final ResidentMemory memory = new ResidentMemory(System::nanoTime);
   private final Machine machine;
   private final QueryWorkers workers;
+  private final HttpServer http;
 
   /** A query's reply is sent only if the node {@code survives} its peak. */
-  Server(InetSocketAddress address, Machine machine, BooleanSupplier survives) throws IOException {
+  Server(
+      InetSocketAddress address,
+      InetSocketAddress httpAddress,
+      Machine machine,
+      BooleanSupplier survives)
+      throws IOException {
     this.machine = machine;
     workers = new QueryWorkers(machine, memory, survives);
     listener.setReuseAddress(true);
@@ -37,11 +45,24 @@ final class Server {
       listener.close();
       throw new IOException("cannot listen on " + address + ": " + e.getMessage(), e);
     }
+    try {
+      http = HttpServer.create(httpAddress, BACKLOG);
+    } catch (IOException e) {
+      listener.close();
+      throw new IOException("cannot listen on " + httpAddress + ": " + e.getMessage(), e);
+    }
+    http.setExecutor(threads);
+    http.createContext("/", this::serve);
+    http.start();
     acceptor.start();
   }
 
   InetSocketAddress address() {
     return (InetSocketAddress) listener.getLocalSocketAddress();
+  }
+
+  InetSocketAddress httpAddress() {
+    return http.getAddress();
   }
 
   ResidentMemory memory() {
@@ -83,7 +104,23 @@ final class Server {
     }
   }
 
+  /** Unlike Riak, keeps nothing for an HTTP connection between its requests. */
+  private void serve(HttpExchange exchange) throws IOException {
+    var mailbox = new Mailbox();
+    memory.connect(mailbox);
+    try (exchange) {
+      new HttpRequests(exchange, machine, new Statements(machine, workers, mailbox)).answer();
+    } catch (InterruptedException died) {
+      Thread.currentThread().interrupt();
+    } finally {
+      memory.disconnect(mailbox);
+    }
+  }
+
   synchronized void close() {
+    if (!listener.isClosed()) {
+      http.stop(0);
+    }
     close(listener);
     sockets.forEach(Server::close);
     threads.shutdownNow();

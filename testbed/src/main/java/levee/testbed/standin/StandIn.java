@@ -23,6 +23,7 @@ public final class StandIn implements TestNode {
 
   private final Machine machine;
   private final InetSocketAddress address;
+  private final InetSocketAddress httpAddress;
   private final NodeExporter exporter;
   private final ScheduledExecutorService watchdog = Executors.newSingleThreadScheduledExecutor();
   private final ScheduledFuture<?> watching;
@@ -41,8 +42,9 @@ public final class StandIn implements TestNode {
             new MeasuredRuns(),
             new Random(settings.seed()),
             new Machine.Counters());
-    server = new Server(settings.address(), machine, this::survives);
+    server = new Server(settings.address(), settings.httpAddress(), machine, this::survives);
     address = server.address();
+    httpAddress = server.httpAddress();
     exporter = new NodeExporter(settings.metricsAddress(), this::usage);
     watching = watchdog.scheduleAtFixedRate(this::survives, 0, SAMPLE_MS, TimeUnit.MILLISECONDS);
   }
@@ -79,6 +81,10 @@ public final class StandIn implements TestNode {
   @Override
   public InetSocketAddress address() {
     return address;
+  }
+
+  public InetSocketAddress httpAddress() {
+    return httpAddress;
   }
 
   @Override
@@ -136,7 +142,7 @@ public final class StandIn implements TestNode {
   public synchronized void restart() throws IOException, InterruptedException {
     kill();
     server.awaitPortFree();
-    server = new Server(address, machine, this::survives);
+    server = new Server(address, httpAddress, machine, this::survives);
     alive = true;
   }
 

@@ -21,6 +21,13 @@ public final class StandInCommand implements Callable<Integer> {
   InetSocketAddress address = Addresses.loopback(10017);
 
   @Option(
+      names = "--http-listen",
+      paramLabel = "HOST:PORT",
+      converter = Addresses.Converter.class,
+      description = "Where to serve Riak's HTTP API. Default: a free port.")
+  InetSocketAddress httpAddress = Addresses.loopback(0);
+
+  @Option(
       names = "--metrics",
       paramLabel = "HOST:PORT",
       converter = Addresses.Converter.class,
@@ -48,11 +55,14 @@ public final class StandInCommand implements Callable<Integer> {
     }
     Limits limits = stockLimits ? Limits.STOCK : Limits.RAISED;
     try (var node =
-        new StandIn(new StandInSettings(address, metricsAddress, limits, workScale, seed))) {
+        new StandIn(
+            new StandInSettings(address, httpAddress, metricsAddress, limits, workScale, seed))) {
       node.setHeadroom(headroomMegabytes * 1_000_000L);
       System.out.printf(
-          "A simulated node is at %s, with its metrics at http://%s/metrics%n",
-          Addresses.format(node.address()), Addresses.format(node.metricsAddress()));
+          "A simulated node is at %s, with its metrics at http://%s/metrics%nIt serves HTTP at %s%n",
+          Addresses.format(node.address()),
+          Addresses.format(node.metricsAddress()),
+          Addresses.format(node.httpAddress()));
       while (true) {
         Thread.sleep(100);
         if (!node.alive()) {

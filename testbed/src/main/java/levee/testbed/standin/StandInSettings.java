@@ -13,6 +13,7 @@ import levee.testbed.process.Addresses;
  */
 public record StandInSettings(
     InetSocketAddress address,
+    InetSocketAddress httpAddress,
     InetSocketAddress metricsAddress,
     Limits limits,
     double workScale,
@@ -32,6 +33,12 @@ public record StandInSettings(
 
   /** On free loopback ports. */
   public StandInSettings(Limits limits, double workScale, long seed) {
-    this(Addresses.loopback(0), Addresses.loopback(0), limits, workScale, seed);
+    this(
+        Addresses.loopback(0),
+        Addresses.loopback(0),
+        Addresses.loopback(0),
+        limits,
+        workScale,
+        seed);
   }
 }

@@ -3,6 +3,7 @@ package levee.testbed.standin;
 import static levee.protocol.schema.ColumnType.VARCHAR;
 import static levee.testbed.client.FrameSocket.HEAP;
 
+import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -52,6 +53,15 @@ final class Statements {
       return Frames.ttb(HEAP, terms -> terms.atom("tsqueryresp"));
     }
     return Results.write(HEAP, query.encoding(), result);
+  }
+
+  /** Over HTTP. A SELECT takes the memory that it would in protobuf, and keeps its columns. */
+  Result answerInJson(Statement statement, ByteString sql)
+      throws SqlException, InterruptedException {
+    Result result = execute(statement, new Request.Query(Encoding.PROTOBUF, sql, null));
+    return statement instanceof Statement.Select select
+        ? new Result(scan(select, null).shape().columns(), result.rows())
+        : result;
   }
 
   private Result execute(Statement statement, Request.Query query)

@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,11 +40,11 @@ final class Storm {
   private final Plan plan;
   private final Queries queries;
   private final TestNode node;
-  private final List<InetSocketAddress> fronts;
+  private final List<StormClient.Target> fronts;
   private final CountDownLatch over = new CountDownLatch(1);
   private final long startNanos = System.nanoTime();
 
-  private Storm(Plan plan, Queries queries, TestNode node, List<InetSocketAddress> fronts) {
+  private Storm(Plan plan, Queries queries, TestNode node, List<StormClient.Target> fronts) {
     this.plan = plan;
     this.queries = queries;
     this.node = node;
@@ -55,7 +54,7 @@ final class Storm {
   /**
    * Clients are spread over the {@code fronts}, which stand before the node. Its cap must be set.
    */
-  static StormReport run(Plan plan, Queries queries, TestNode node, List<InetSocketAddress> fronts)
+  static StormReport run(Plan plan, Queries queries, TestNode node, List<StormClient.Target> fronts)
       throws IOException, InterruptedException {
     return new Storm(plan, queries, node, fronts).run();
   }
@@ -72,7 +71,7 @@ final class Storm {
       List<Future<List<Attempt>>> clients = new ArrayList<>();
       for (int i = 0; i < plan.clients(); i++) {
         SplittableRandom own = random.split();
-        InetSocketAddress front = fronts.get(i % fronts.size());
+        StormClient.Target front = fronts.get(i % fronts.size());
         clients.add(threads.submit(() -> client(front, own)));
       }
       watch(restBytes + GIVE_UP_AT_HEADROOMS * headroomBytes);
@@ -92,7 +91,7 @@ final class Storm {
         lasted, headroomBytes, peakBytes, node.crashes() - crashesBefore, attempts, recovery);
   }
 
-  private List<Attempt> client(InetSocketAddress front, SplittableRandom random)
+  private List<Attempt> client(StormClient.Target front, SplittableRandom random)
       throws IOException, InterruptedException {
     List<Attempt> attempts = new ArrayList<>();
     try (var client = new StormClient(front, startNanos)) {

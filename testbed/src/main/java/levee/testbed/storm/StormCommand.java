@@ -1,6 +1,7 @@
 package levee.testbed.storm;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.concurrent.Callable;
 import levee.protocol.wire.Encoding;
 import levee.proxy.config.Values;
 import levee.testbed.client.RiakConnection;
+import levee.testbed.process.Addresses;
 import levee.testbed.process.HaproxyProcess;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.process.PrometheusProcess;
@@ -46,6 +48,9 @@ public final class StormCommand implements Callable<Integer> {
 
   @Option(names = "--survey", description = "Run `levee survey` first. Default: a cold start.")
   boolean survey;
+
+  @Option(names = "--http", description = "Send half of the clients through Levee's HTTP door.")
+  boolean http;
 
   @Option(names = "--scrape", description = "Prometheus's scrape interval (${DEFAULT-VALUE}).")
   String scrape = "5s";
@@ -104,7 +109,8 @@ public final class StormCommand implements Callable<Integer> {
           front == Front.LEVEE ? "Levee, scraped every " + scrape : "HAProxy");
       StormReport report =
           front == Front.LEVEE
-              ? throughLevee(plan, queries, node, new Guards(levees, interval, survey, leveeFlags))
+              ? throughLevee(
+                  plan, queries, node, new Guards(levees, interval, survey, http, leveeFlags))
               : throughHaproxy(plan, queries, node);
       System.out.print(report.text());
     }
@@ -116,6 +122,7 @@ public final class StormCommand implements Callable<Integer> {
     Duration pause = Values.duration(think);
     require(clients >= 1 && clients <= MAX_CLIENTS, "--clients must be from 1 to " + MAX_CLIENTS);
     require(levees >= 1 && levees <= MAX_LEVEES, "--levees must be from 1 to " + MAX_LEVEES);
+    require(!http || front == Front.LEVEE, "--http needs --through levee");
     require(length.compareTo(MAX_LENGTH) <= 0, "--duration must be an hour at most");
     require(pause.toMillis() >= 1, "--think must be at least 1ms");
     require(interval.toMillis() >= 100, "--scrape must be at least 100ms");
@@ -145,7 +152,8 @@ public final class StormCommand implements Callable<Integer> {
    *
    * @param surveyed if not, they know nothing of the table when the storm begins
    */
-  record Guards(int count, Duration scrape, boolean surveyed, List<String> moreFlags) {}
+  record Guards(
+      int count, Duration scrape, boolean surveyed, boolean http, List<String> moreFlags) {}
 
   static StormReport throughLevee(Storm.Plan plan, Queries queries, TestNode node, Guards guards)
       throws IOException, InterruptedException {
@@ -153,13 +161,21 @@ public final class StormCommand implements Callable<Integer> {
     try (var prometheus = PrometheusProcess.scrape(guards.scrape(), node.metricsAddress())) {
       List<String> flags = new ArrayList<>(List.of("--prometheus", prometheus.url()));
       flags.addAll(guards.moreFlags());
+      List<StormClient.Target> targets = new ArrayList<>();
       for (int i = 0; i < guards.count(); i++) {
-        started.add(LeveeProcess.serve(node.address(), flags.toArray(String[]::new)));
+        InetSocketAddress httpDoor = Addresses.free();
+        List<String> own = new ArrayList<>(flags);
+        if (guards.http()) {
+          own.addAll(List.of("--http-listen", Addresses.format(httpDoor)));
+          targets.add(new StormClient.Target(httpDoor, true));
+        }
+        started.add(LeveeProcess.serve(node.address(), own.toArray(String[]::new)));
+        targets.add(new StormClient.Target(started.get(i).address(), false));
         if (guards.surveyed()) {
           started.get(i).run(queries.survey());
         }
       }
-      return Storm.run(plan, queries, node, started.stream().map(LeveeProcess::address).toList());
+      return Storm.run(plan, queries, node, targets);
     } finally {
       started.forEach(LeveeProcess::close);
     }
@@ -168,7 +184,8 @@ public final class StormCommand implements Callable<Integer> {
   private static StormReport throughHaproxy(Storm.Plan plan, Queries queries, TestNode node)
       throws IOException, InterruptedException {
     try (var haproxy = new HaproxyProcess(node.address())) {
-      return Storm.run(plan, queries, node, List.of(haproxy.address()));
+      return Storm.run(
+          plan, queries, node, List.of(new StormClient.Target(haproxy.address(), false)));
     }
   }
 }

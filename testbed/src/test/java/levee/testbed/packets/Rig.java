@@ -28,6 +28,7 @@ import levee.protocol.wire.Encoding;
 import levee.proxy.app.Levee;
 import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
+import levee.testbed.client.HttpSocket;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.Http;
@@ -231,6 +232,28 @@ final class Rig implements AutoCloseable {
 
   Wire connect() throws IOException {
     return Wire.to(levee.address().resolve());
+  }
+
+  /** As {@link #start}, with the HTTP door open before the stand-in's HTTP port. */
+  Rig startHttp(String... settings) throws IOException {
+    String port = String.valueOf(standIn.httpAddress().getPort());
+    return start(
+        Stream.concat(
+                Stream.of("http_listen", "127.0.0.1:0", "node_http_port", port),
+                Stream.of(settings))
+            .toArray(String[]::new));
+  }
+
+  InetSocketAddress httpAddress() {
+    return levee.httpAddress().orElseThrow().resolve();
+  }
+
+  HttpSocket connectHttp() throws IOException {
+    return new HttpSocket(httpAddress());
+  }
+
+  HttpSocket connectHttpDirectly() throws IOException {
+    return new HttpSocket(standIn.httpAddress());
   }
 
   InetSocketAddress standInAddress() {

@@ -48,13 +48,17 @@ class StormIT {
   @Test
   void withNoGuardTheStormKillsTheNode() throws Exception {
     var brief = new Storm.Plan(100, Duration.ofSeconds(4), PLAN.think(), 0.1, Duration.ZERO, 1);
-    assertThat(Storm.run(brief, queries, node, List.of(node.address())).crashes()).isPositive();
+    assertThat(
+            Storm.run(brief, queries, node, List.of(new StormClient.Target(node.address(), false)))
+                .crashes())
+        .isPositive();
   }
 
   @Test
   void oneLeveeHoldsTheLine() throws Exception {
     assertHeld(
-        StormCommand.throughLevee(PLAN, queries, node, new Guards(1, SCRAPE, false, List.of())));
+        StormCommand.throughLevee(
+            PLAN, queries, node, new Guards(1, SCRAPE, false, true, List.of())));
   }
 
   @Test
@@ -62,7 +66,8 @@ class StormIT {
     try (var redis = new RedisProcess()) {
       List<String> flags = List.of("--ledger", redis.url());
       assertHeld(
-          StormCommand.throughLevee(PLAN, queries, node, new Guards(3, SCRAPE, false, flags)));
+          StormCommand.throughLevee(
+              PLAN, queries, node, new Guards(3, SCRAPE, false, false, flags)));
     }
   }
 

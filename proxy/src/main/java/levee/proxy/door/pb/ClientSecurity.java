@@ -12,13 +12,11 @@ import levee.protocol.wire.Logins;
 import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.ReplyKind;
 import levee.proxy.cluster.ConnectionChoice;
-import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.TrustCheck;
+import levee.proxy.door.LoginCheck;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.ReplyRelay;
 import levee.proxy.execute.Resend;
-import levee.proxy.plan.RefusalReason;
-import levee.proxy.plan.RefusedException;
 
 /** Takes a client of a secured cluster through StartTLS and its login, which a node judges. */
 public final class ClientSecurity {
@@ -36,13 +34,6 @@ public final class ClientSecurity {
     this.tls = tls;
     this.trust = trust;
     this.forwarder = forwarder;
-  }
-
-  static RefusedException trustedSource() {
-    return new RefusedException(
-        RefusalReason.TRUSTED_SOURCE,
-        "Riak accepts any password for this user from Levee's address, so Levee lets nobody in as"
-            + " this user (security.allow_trust)");
   }
 
   /**
@@ -81,7 +72,9 @@ public final class ClientSecurity {
         client,
         (summary, reply, resent) -> {
           if (summary.error() == null) {
-            return admitUnlessTrusted(client, frame);
+            return new LoginCheck(trust)
+                .admit(client, frame)
+                .thenAccept(user -> client.advanceTo(new AuthState.LoggedIn(user)));
           }
           client.advanceTo(new AuthState.BeforeLogin(earlierFailures + 1));
           if (earlierFailures + 1 >= MAX_FAILURES) {
@@ -90,26 +83,5 @@ public final class ClientSecurity {
           }
           return completedFuture(null);
         });
-  }
-
-  private CompletableFuture<?> admitUnlessTrusted(ProtobufClient client, ByteBuf login) {
-    return trust
-        .onLogin(login)
-        .handleAsync(
-            (user, failure) -> {
-              if (failure != null || user.isEmpty()) {
-                // The node has accepted the login, so that connection must not carry a request.
-                client.connections().disconnect();
-                throw failure == null
-                    ? trustedSource()
-                    : new RefusedException(
-                        RefusalReason.NO_NODE,
-                        "cannot check the login: " + Failures.describe(failure));
-              }
-              client.connections().remember(login);
-              client.advanceTo(new AuthState.LoggedIn(user.get()));
-              return user;
-            },
-            client.connections().loop());
   }
 }

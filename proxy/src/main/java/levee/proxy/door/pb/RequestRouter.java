@@ -23,6 +23,7 @@ import levee.proxy.cluster.RiakUser;
 import levee.proxy.cluster.Topology;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.door.ClientLimits;
+import levee.proxy.door.LoginCheck;
 import levee.proxy.door.RelaySettings;
 import levee.proxy.door.UnpricedKind;
 import levee.proxy.door.UnpricedLimiters;
@@ -91,8 +92,7 @@ public final class RequestRouter {
     Request request = reader.read(frame);
     if (client.auth() instanceof AuthState.LoggedIn in && in.user().needsNoPassword()) {
       others.increment();
-      return renderRefusal(
-          failedFuture(ClientSecurity.trustedSource()), client, request.encoding());
+      return renderRefusal(failedFuture(LoginCheck.trustedSource()), client, request.encoding());
     }
     if (request instanceof Request.Query query) {
       statements.increment();
