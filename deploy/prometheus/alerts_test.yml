@@ -20,6 +20,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'levee_node_state{node="r1",state="healthy"}', values: 1 1 0x5}
+      - {series: 'levee_node_state{node="r1",state="drained"}', values: 0x7}
       - {series: 'levee_node_state{node="r2",state="healthy"}', values: 1x7}
       - {series: 'levee_node_state{node="r2",state="down"}', values: 0x7}
     alert_rule_test:
@@ -30,6 +31,25 @@ tests:
           - exp_labels: {severity: critical, node: r1, state: healthy}
             exp_annotations:
               summary: The node r1 is down, or is not in the cluster.
+
+  - name: a drained node is stopped for maintenance, and forgotten
+    interval: 1m
+    input_series:
+      - {series: 'levee_node_state{node="r1",state="healthy"}', values: 0x250}
+      - {series: 'levee_node_state{node="r1",state="drained"}', values: 1x250}
+      - {series: 'levee_headroom_known{node="r1"}', values: 0x250}
+      - {series: 'levee_ledger_at_rest_bytes{node="r1"}', values: 0x250}
+    alert_rule_test:
+      - {alertname: LeveeNodeDown, eval_time: 1h, exp_alerts: []}
+      - {alertname: LeveeHeadroomUnknown, eval_time: 1h, exp_alerts: []}
+      - {alertname: LeveeHeadroomLow, eval_time: 1h, exp_alerts: []}
+      - {alertname: LeveeNodeLeftDrained, eval_time: 1h, exp_alerts: []}
+      - alertname: LeveeNodeLeftDrained
+        eval_time: 245m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: r1, state: drained}
+            exp_annotations:
+              summary: The node r1 has been drained for 4 hours. Run 'levee undrain' when it is back.
 
   - name: a missed scrape passes, an outage does not
     interval: 1m
@@ -90,6 +110,32 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: Queries return far more rows than predicted. Do writes bypass Levee?
+
+  - name: one surprise passes, one a minute does not
+    interval: 1m
+    input_series:
+      - {series: 'levee_surprises_total{instance="a"}', values: 0+1x20}
+      - {series: 'levee_surprises_total{instance="b"}', values: 0 1x19}
+    alert_rule_test:
+      - alertname: LeveeUnderestimatesMemory
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: Replies keep costing far more than their estimate. Run 'levee survey' on the busiest tables.
+
+  - name: the spool fills once
+    interval: 1m
+    input_series:
+      - {series: 'levee_verdicts_total{instance="a",verdict="refuse",reason="spool_full"}', values: 0 0 3x20}
+    alert_rule_test:
+      - alertname: LeveeSpoolFull
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: Levee on a refuses queries because its spool is full or has failed.
+      - {alertname: LeveeSpoolFull, eval_time: 20m, exp_alerts: []}
 
   - name: Redis goes away
     interval: 1m

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -25,6 +24,21 @@ public final class Console {
   public static final Duration SAMPLE_PERIOD = Duration.ofSeconds(1);
 
   private static final int MAX_SERIES_LISTED = 200;
+  private static final List<String> SCRIPTS =
+      List.of(
+          "page.js",
+          "api.js",
+          "poll.js",
+          "dom.js",
+          "format.js",
+          "chart.js",
+          "actions.js",
+          "nodes.js",
+          "queries.js",
+          "verdicts.js",
+          "digests.js",
+          "model.js",
+          "explain.js");
 
   /** What the console looks at. */
   public record Sources(
@@ -41,7 +55,10 @@ public final class Console {
   record Node(
       String address,
       String state,
+      @Nullable Long headroomBytes,
       @Nullable String headroomUnknown,
+      @Nullable Long availableBytes,
+      long chargedBytes,
       int running,
       List<LedgerHistory.Point> history) {}
 
@@ -59,11 +76,12 @@ public final class Console {
   }
 
   public void addTo(AdminServer admin) {
+    for (String script : SCRIPTS) {
+      admin.openRoute("/console/" + script, request -> file(script, "text/javascript"));
+    }
     admin
         .openRoute("/", request -> file("index.html", "text/html"))
         .openRoute("/console/style.css", request -> file("style.css", "text/css"))
-        .openRoute("/console/page.js", request -> file("page.js", "text/javascript"))
-        .openRoute("/console/chart.js", request -> file("chart.js", "text/javascript"))
         .route("GET", "/console/status", request -> AdminResponse.json(status()))
         .route(
             "GET", "/console/cost", request -> AdminResponse.json(CostCurves.of(sources.learner())))
@@ -83,10 +101,14 @@ public final class Console {
   }
 
   private Node node(int index, LedgerSnapshot.Node ledger) {
+    LedgerHistory.Point now = history.point(ledger);
     return new Node(
         sources.connector().address(index).toString(),
-        sources.connector().topology().state(index).name().toLowerCase(Locale.ROOT),
+        sources.connector().topology().state(index).label(),
+        now.headroomBytes(),
         ledger.headroom() instanceof Headroom.Unknown unknown ? unknown.reason() : null,
+        ledger.availableBytes().isPresent() ? ledger.availableBytes().getAsLong() : null,
+        now.chargedBytes(),
         ledger.runningSmall() + ledger.runningLarge(),
         history.of(index));
   }
@@ -100,7 +122,7 @@ public final class Console {
     String table =
         request.parameter("table").orElseThrow(() -> new AdminException(400, "name a table"));
     byte[] key = request.parameter("key", HexFormat.of()::parseHex).orElse(new byte[0]);
-    return AdminResponse.json(sources.rows().counts(table, key));
+    return AdminResponse.json(sources.rows().rates(table, key));
   }
 
   private static AdminResponse file(String name, String type) throws IOException {

@@ -44,7 +44,7 @@ final class LedgerHistory {
         .toList();
   }
 
-  private Point point(LedgerSnapshot.Node node) {
+  Point point(LedgerSnapshot.Node node) {
     long charged = node.reservedBytes() + node.lingeringBytes();
     if (node.headroom() instanceof Headroom.Known sample) {
       long ageMs = TimeUnit.NANOSECONDS.toMillis(clock.getAsLong() - sample.sampledAtNanos());

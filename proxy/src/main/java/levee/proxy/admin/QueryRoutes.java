@@ -52,7 +52,7 @@ public record QueryRoutes(RunningQueries running, Digests digests, RefusalHistor
     E[] choices = usual.getDeclaringClass().getEnumConstants();
     List<String> names =
         Arrays.stream(choices).map(each -> each.name().toLowerCase(Locale.ROOT)).toList();
-    int chosen = request.parameter(name, names::indexOf).orElse(usual.ordinal());
+    int chosen = request.parameter(name, names::indexOf).orElse(List.of(choices).indexOf(usual));
     if (chosen < 0) {
       throw new AdminException(400, "bad " + name + ": write one of " + String.join(", ", names));
     }

@@ -4,6 +4,7 @@ import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param series each series column's value; bytes that are not UTF-8 are {@code {"hex": ...}}
  * @param basis what {@code rows} and {@code bytes} rest on
  * @param bytes the figure that is compared with headroom, margin included
+ * @param availableBytes what it is compared with: for {@code too_large}, the headroom at rest
  * @param sentAs the encoding in which the node would be asked
  * @param verdict admit, wait, slice or refuse. The last also covers what Riak itself would reject
  */
@@ -50,10 +52,24 @@ public record Explanation(
       refusal = refuse.refusal();
       verdict = "refuse";
     }
+    if (refusal == null && mayNotFit(size, availableBytes)) {
+      refusal =
+          Refusal.of(
+              RefusalReason.COUNTING,
+              "the estimate does not fit, but the range is not all counted. Levee would read it in"
+                  + " slices, which would show whether it is too large.");
+      verdict = "wait";
+    }
     if (refusal != null
         && (refusal.reason() == RefusalReason.MEMORY_BUSY
             || refusal.reason() == RefusalReason.WORKERS_BUSY)) {
       verdict = "wait";
+    }
+    // The answer must not differ from its own message, whose figures are of another moment.
+    Refusal.Figures figures = refusal == null ? null : refusal.figures();
+    if (figures == null) {
+      figures =
+          new Refusal.Figures(null, availableBytes.isPresent() ? availableBytes.getAsLong() : null);
     }
     return new Explanation(
         scan.schema().name(),
@@ -63,12 +79,18 @@ public record Explanation(
         scan.quanta(),
         size.rows().estimate(),
         size.rows().basis().name().toLowerCase(Locale.ROOT),
-        size.price().bytes(),
-        availableBytes.isPresent() ? availableBytes.getAsLong() : null,
+        Objects.requireNonNullElse(figures.predictedBytes(), size.price().bytes()),
+        figures.availableBytes(),
         upstream == Encoding.TTB ? "ttb" : "pb",
         verdict,
         refusal == null ? "fits" : refusal.reason().label(),
         refusal == null ? null : refusal.text());
+  }
+
+  private static boolean mayNotFit(Size size, OptionalLong availableBytes) {
+    return size.heavy()
+        && size.rows().basis() != Size.Basis.COUNTED
+        && size.price().bytes() > availableBytes.orElse(Long.MAX_VALUE);
   }
 
   static Explanation ofRejected(Refusal refusal) {

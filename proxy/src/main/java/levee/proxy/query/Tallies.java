@@ -19,7 +19,7 @@ final class Tallies<K> {
   private static final int KEPT_PER_MEASURE = 200;
 
   /** The value is read once, since it may change during a sort. */
-  private record Ranked<K>(K key, Tally tally, double value) {}
+  private record Ranked<K>(K key, Tally tally, double value, double bytes) {}
 
   private final Map<K, Tally> tallies = new ConcurrentHashMap<>();
   private final AtomicBoolean trimming = new AtomicBoolean();
@@ -57,7 +57,16 @@ final class Tallies<K> {
 
   private Stream<Ranked<K>> ranked(Tally.Measure measure) {
     return tallies.entrySet().stream()
-        .map(each -> new Ranked<>(each.getKey(), each.getValue(), each.getValue().get(measure)))
-        .sorted(Comparator.comparingDouble(each -> -each.value()));
+        .map(
+            each ->
+                new Ranked<>(
+                    each.getKey(),
+                    each.getValue(),
+                    each.getValue().get(measure),
+                    each.getValue().get(Tally.Measure.BYTES)))
+        .sorted(
+            Comparator.<Ranked<K>>comparingDouble(Ranked::value)
+                .thenComparingDouble(Ranked::bytes)
+                .reversed());
   }
 }

@@ -15,9 +15,6 @@ public final class RowIndexView {
   /** A series of a table. The key is opaque. */
   public record Place(String table, String series, String key) {}
 
-  /** A stretch of time that has been counted. */
-  public record Counted(long fromMs, long endMs, long rows, boolean stale) {}
-
   private final DensityIndex index;
   private final InstantSource wall;
 
@@ -39,17 +36,14 @@ public final class RowIndexView {
         .toList();
   }
 
-  /** Empty if the series is unknown. */
-  public List<Counted> counts(String tableName, byte[] key) {
-    long nowMs = wall.millis();
-    return tables()
-        .filter(table -> table.name().equals(tableName))
-        .flatMap(table -> index.spans(table, key).stream())
-        .filter(span -> span.expiresAtMs() > 0)
-        .map(
-            span ->
-                new Counted(span.fromMs(), span.endMs(), span.rows(), span.expiresAtMs() <= nowMs))
-        .toList();
+  /** Has no rows if the series is unknown. */
+  public RowRates rates(String tableName, byte[] key) {
+    return RowRates.of(
+        tables()
+            .filter(table -> table.name().equals(tableName))
+            .flatMap(table -> index.spans(table, key).stream())
+            .toList(),
+        wall.millis());
   }
 
   private Stream<TableDensity> tables() {

@@ -1,6 +1,10 @@
 // Line charts in SVG.
+import { element } from './dom.js';
 
 const MARGIN = { left: 58, right: 12, top: 8, bottom: 20 };
+
+/** Below this width, four dates or times would overlap. */
+const NARROW = 420;
 
 function svg(tag, attributes, text) {
   const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -45,6 +49,7 @@ export function chart({ label, width, height, x, y, lines }) {
       svg('text', { x: MARGIN.left - 6, y: level + 4, 'text-anchor': 'end' }, y.format(tick)));
   }
   x.ticks.forEach((tick, i) => {
+    if (width < NARROW && x.ticks.length === 4 && i % 3 !== 0) return;
     const anchor = i === 0 ? 'start' : i === x.ticks.length - 1 ? 'end' : 'middle';
     root.append(svg('text', { x: left(tick), y: height - 4, 'text-anchor': anchor }, x.format(tick)));
   });
@@ -54,4 +59,13 @@ export function chart({ label, width, height, x, y, lines }) {
     root.append(svg('path', { class: style, d: moves.join('') }));
   }
   return root;
+}
+
+/** Each entry is [the style of a line, its name]. */
+export function legend(...entries) {
+  return element('div', 'legend', entries.map(([style, name]) => {
+    const sample = svg('svg', { width: 20, height: 10, 'aria-hidden': true });
+    sample.append(svg('path', { class: style, d: /area|solid|faint/.test(style) ? 'M1,9V1H19V9' : 'M0,5H20' }));
+    return element('span', '', sample, name);
+  }));
 }

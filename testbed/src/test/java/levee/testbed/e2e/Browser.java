@@ -21,6 +21,8 @@ import org.awaitility.Awaitility;
 
 /** Headless Chromium, driven over the WebDriver protocol. */
 final class Browser implements AutoCloseable {
+  static final String ENTER = "\uE007";
+
   private final ObjectMapper json = new ObjectMapper();
   private final Child driver;
   private final Http http;
@@ -41,12 +43,12 @@ final class Browser implements AutoCloseable {
             List.of(
                 "--headless",
                 "--disable-gpu",
+                "--hide-scrollbars",
                 "--disable-quic",
                 "--no-first-run",
                 "--disable-background-networking",
                 "--disable-component-update",
-                "--disable-sync",
-                "--window-size=1280,1300"));
+                "--disable-sync"));
     if (System.getProperty("user.name").equals("root")) {
       flags.add("--no-sandbox");
     }
@@ -77,6 +79,20 @@ final class Browser implements AutoCloseable {
         .untilAsserted(() -> assertThat(text(selector)).contains(parts));
   }
 
+  /** Waits until a JavaScript expression is true. */
+  void awaitTrue(String expression) {
+    Awaitility.await(expression)
+        .atMost(Deployment.PATIENCE)
+        .until(() -> script("return Boolean(" + expression + ")").asBoolean());
+  }
+
+  /** Replaces a field's text. */
+  void fill(String selector, String text) throws IOException, InterruptedException {
+    post(element(selector) + "/clear", Map.of());
+    type(selector, text);
+  }
+
+  /** Focuses the element, and sends it keys. */
   void type(String selector, String text) throws IOException, InterruptedException {
     post(element(selector) + "/value", Map.of("text", text));
   }
@@ -89,11 +105,28 @@ final class Browser implements AutoCloseable {
     return post(session + "/execute/sync", Map.of("script", body, "args", arguments));
   }
 
-  /** Saves a picture under {@code target/screenshots}, for a person to look at. */
+  /** Sets the page's size, which can be narrower than Chromium lets a window be. */
+  void resize(int width, int height) throws IOException, InterruptedException {
+    var size = Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false);
+    devTools("Emulation.setDeviceMetricsOverride", size);
+  }
+
+  /**
+   * Saves a picture of the whole page under {@code target/screenshots}, for a person to look at.
+   */
   void screenshot(String name) throws IOException, InterruptedException {
-    String png = json.readTree(http.get(session + "/screenshot").body()).get("value").asText();
+    script("scrollTo(0, 0)");
+    String png =
+        devTools("Page.captureScreenshot", Map.of("captureBeyondViewport", true))
+            .get("data")
+            .asText();
     Path folder = Files.createDirectories(Path.of("target", "screenshots"));
     Files.write(folder.resolve(name + ".png"), Base64.getDecoder().decode(png));
+  }
+
+  private JsonNode devTools(String command, Map<String, ?> parameters)
+      throws IOException, InterruptedException {
+    return post(session + "/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
   }
 
   private String element(String selector) throws IOException, InterruptedException {

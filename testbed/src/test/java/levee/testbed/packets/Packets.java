@@ -18,7 +18,7 @@ import levee.testbed.client.FrameSocket;
 import levee.testbed.client.Reply;
 
 /** Frames that tests send, and what they expect of a refusal. */
-final class Packets {
+public final class Packets {
   private Packets() {}
 
   static ByteBuf ping() {
@@ -64,7 +64,7 @@ final class Packets {
   }
 
   /** What a balancer sends first, in version 1 of the PROXY protocol. */
-  static ByteBuf proxyHeader(String client, String balancer, int port) {
+  public static ByteBuf proxyHeader(String client, String balancer, int port) {
     String line = "PROXY TCP4 %s %s 50000 %d\r\n".formatted(client, balancer, port);
     return Unpooled.wrappedBuffer(line.getBytes(StandardCharsets.US_ASCII));
   }

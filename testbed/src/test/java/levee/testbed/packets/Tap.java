@@ -21,24 +21,24 @@ import levee.testbed.process.Addresses;
  * A node as Levee sees it: a stand-in behind a script, which can answer in its place, delay or
  * break the connection. Several taps on one stand-in make a cluster.
  */
-final class Tap implements AutoCloseable {
+public final class Tap implements AutoCloseable {
   /** What to do in place of passing a request on. */
-  interface Action {
+  public interface Action {
     void run(Visit visit) throws Exception;
   }
 
   /** One request, on the connection from Levee that carried it. */
-  record Visit(ByteBuf request, Connection connection) {
+  public record Visit(ByteBuf request, Connection connection) {
     int code() {
       return Frames.code(request);
     }
 
-    boolean mentions(String text) {
+    public boolean mentions(String text) {
       return request.toString(ISO_8859_1).contains(text);
     }
 
     /** Of either filter. */
-    boolean isProbe() {
+    public boolean isProbe() {
       return mentions("SELECT COUNT(*)") && (mentions(" IS NULL") || mentions(" OR "));
     }
 
@@ -51,12 +51,12 @@ final class Tap implements AutoCloseable {
       return connection.node.ask(request);
     }
 
-    void pass() throws IOException {
+    public void pass() throws IOException {
       levee().send(run().frame());
     }
   }
 
-  static final class Connection {
+  public static final class Connection {
     private final Wire node;
     private volatile Wire levee;
     private volatile boolean ended;
@@ -86,18 +86,18 @@ final class Tap implements AutoCloseable {
   private final List<Connection> connections = new CopyOnWriteArrayList<>();
   private volatile ServerSocket listener;
 
-  Tap(InetSocketAddress standIn) throws IOException {
+  public Tap(InetSocketAddress standIn) throws IOException {
     this.standIn = standIn;
     listen(Addresses.loopback(0));
     this.address = (InetSocketAddress) listener.getLocalSocketAddress();
   }
 
-  InetSocketAddress address() {
+  public InetSocketAddress address() {
     return address;
   }
 
   /** The latest rule that matches is followed. */
-  void on(Predicate<Visit> when, Action action) {
+  public void on(Predicate<Visit> when, Action action) {
     rules.add(0, new Rule(when, action));
   }
 
@@ -120,7 +120,7 @@ final class Tap implements AutoCloseable {
   }
 
   /** Resets every connection and accepts no more, as a killed node does. */
-  void kill() throws IOException {
+  public void kill() throws IOException {
     listener.close();
     for (Connection connection : connections) {
       try {
