@@ -17,9 +17,9 @@ final class Partials {
 
   private final List<Expr> wanted;
 
-  Partials(List<Expr> wanted, List<String> groupBy) {
+  Partials(List<Expr> wanted, List<Expr> groupBy) {
     this.wanted = wanted;
-    groupBy.forEach(name -> columns.add(new Expr.ColumnRef(name)));
+    columns.addAll(groupBy);
     for (Expr expr : wanted) {
       if (aggregates(expr)) {
         askForParts(expr);

@@ -56,7 +56,7 @@ public final class SlicePlan {
   }
 
   /** Whether no other columns are read outside an aggregate. */
-  private static boolean readsOnly(Collection<String> columns, Expr expr) {
+  private static boolean readsOnly(Collection<Expr> columns, Expr expr) {
     if (expr instanceof Expr.Arithmetic arithmetic) {
       return readsOnly(columns, arithmetic.left()) && readsOnly(columns, arithmetic.right());
     }
@@ -64,7 +64,7 @@ public final class SlicePlan {
       return readsOnly(columns, negate.operand());
     }
     return expr instanceof Expr.ColumnRef column
-        ? columns.contains(column.name())
+        ? columns.contains(column)
         : !(expr instanceof Expr.AllColumns);
   }
 
@@ -101,7 +101,7 @@ public final class SlicePlan {
   }
 
   private static Scan asking(Scan scan, Shape.Kind kind, List<Expr> list, List<Column> columns) {
-    List<String> groupBy = kind == Shape.Kind.GROUPS ? scan.shape().groupBy() : List.of();
+    List<Expr> groupBy = kind == Shape.Kind.GROUPS ? scan.shape().groupBy() : List.of();
     Statement.Select whole = scan.select();
     OptionalLong noLimit = OptionalLong.empty();
     TimeRange range = scan.range();
@@ -115,7 +115,8 @@ public final class SlicePlan {
         null,
         scan.filters(),
         new Shape(kind, columns, groupBy, List.of(), noLimit, 0),
-        new Statement.Select(whole.table(), list, whole.where(), groupBy, List.of(), noLimit, 0));
+        new Statement.Select(
+            whole.version(), whole.table(), list, whole.where(), groupBy, List.of(), noLimit, 0));
   }
 
   private Partials partials() {

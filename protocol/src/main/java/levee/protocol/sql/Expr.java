@@ -27,6 +27,24 @@ public sealed interface Expr {
 
   record Aggregate(Function function, Expr argument) implements Expr {}
 
+  /** {@code time(column, width)}: the column's value, rounded down to a multiple of the width. */
+  record TimeBucket(String column, long widthMs) implements Expr {}
+
+  /** {@code now()}: the node's clock. */
+  record Now() implements Expr {}
+
+  /**
+   * @param fraction from 0 to 1, for the two percentiles; otherwise 0
+   */
+  record OrderStatistic(Statistic statistic, String column, double fraction) implements Expr {}
+
+  enum Statistic {
+    MEDIAN,
+    MODE,
+    PERCENTILE_DISC,
+    PERCENTILE_CONT
+  }
+
   /** MEAN is AVG, and STDDEV is STDDEV_SAMP, but each gives its own name to its column. */
   enum Function {
     COUNT,

@@ -3,6 +3,7 @@ package levee.protocol.sql;
 import java.math.BigInteger;
 import java.util.List;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -40,6 +41,11 @@ public record Scan(
           ? 0
           : Integers.clamp(lengthMs.divide(widthMs).add(BigInteger.ONE));
     }
+  }
+
+  /** As which the statement was read. Only a node of that version may run it. */
+  public RiakVersion version() {
+    return select.version();
   }
 
   public boolean filtered() {

@@ -14,8 +14,7 @@ final class SelectParser {
     tokens.expect(Token.FROM);
     String table = SqlParser.table(tokens);
     Condition where = tokens.accept(Token.WHERE) ? WhereParser.parse(tokens) : null;
-    List<String> groupBy =
-        where != null && tokens.accept(Token.GROUP) ? groupBy(tokens) : List.of();
+    List<Expr> groupBy = where != null && tokens.accept(Token.GROUP) ? groupBy(tokens) : List.of();
     List<SortKey> orderBy = tokens.accept(Token.ORDER) ? orderBy(tokens) : List.of();
     OptionalLong limit =
         tokens.accept(Token.LIMIT) ? OptionalLong.of(count(tokens)) : OptionalLong.empty();
@@ -31,7 +30,8 @@ final class SelectParser {
             "ORDER BY/LIMIT/OFFSET clauses are not supported for GROUP BY queries.");
       }
     }
-    return new Statement.Select(table, columns, where, groupBy, orderBy, limit, offset);
+    return new Statement.Select(
+        tokens.version(), table, columns, where, groupBy, orderBy, limit, offset);
   }
 
   private static List<Expr> list(TokenCursor tokens) throws SqlException {
@@ -52,17 +52,16 @@ final class SelectParser {
     return tokens.accept(Token.STAR) ? Expr.ALL : values.valueOrAll();
   }
 
-  private static List<String> groupBy(TokenCursor tokens) throws SqlException {
+  private static List<Expr> groupBy(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.BY);
-    List<String> names = new ArrayList<>();
-    for (Expr group : list(tokens)) {
-      if (!(group instanceof Expr.ColumnRef column)) {
+    List<Expr> groups = list(tokens);
+    for (Expr group : groups) {
+      if (!(group instanceof Expr.ColumnRef)) {
         throw SqlException.dangerous(
             SqlException.SYNTAX, "GROUP BY can only contain table columns.");
       }
-      names.add(column.name());
     }
-    return List.copyOf(names);
+    return groups;
   }
 
   private static List<SortKey> orderBy(TokenCursor tokens) throws SqlException {
@@ -87,7 +86,7 @@ final class SelectParser {
     return Integers.clamp(Integers.wide(tokens.integer()));
   }
 
-  private static void requireGrouped(Expr expr, List<String> groupBy) throws SqlException {
+  private static void requireGrouped(Expr expr, List<Expr> groupBy) throws SqlException {
     if (expr instanceof Expr.Arithmetic arithmetic) {
       requireGrouped(arithmetic.left(), groupBy);
       requireGrouped(arithmetic.right(), groupBy);
@@ -97,7 +96,7 @@ final class SelectParser {
         requireGrouped(negate.operand(), groupBy);
       }
     } else if (expr instanceof Expr.AllColumns
-        || (expr instanceof Expr.ColumnRef column && !groupBy.contains(column.name()))) {
+        || (expr instanceof Expr.ColumnRef column && !groupBy.contains(column))) {
       throw SqlException.rejected(
           SqlException.SYNTAX,
           "A field is specified in the select statement but not the GROUP BY.");

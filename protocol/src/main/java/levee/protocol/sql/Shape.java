@@ -8,12 +8,13 @@ import levee.protocol.schema.Column;
  * What a SELECT makes of the rows that it scans.
  *
  * @param columns those of the result, with {@code *} expanded, named and typed as Riak does it
+ * @param groupBy each a {@link Expr.ColumnRef} or a {@link Expr.TimeBucket}
  * @param limit with 0 or less no rows come back
  */
 public record Shape(
     Kind kind,
     List<Column> columns,
-    List<String> groupBy,
+    List<Expr> groupBy,
     List<SortKey> orderBy,
     OptionalLong limit,
     long offset) {
@@ -24,11 +25,13 @@ public record Shape(
     /** One row, even if none matches. */
     AGGREGATE,
     /** A row for each group. */
-    GROUPS
+    GROUPS,
+    /** One row of {@link Expr.OrderStatistic}s, for which Riak sorts every row that matches. */
+    ORDER_STATISTICS
   }
 
   /** Whether Riak first writes every matching row to a query buffer on disk. */
   public boolean buffered() {
-    return limit.isPresent() || !orderBy.isEmpty();
+    return kind == Kind.ORDER_STATISTICS || limit.isPresent() || !orderBy.isEmpty();
   }
 }

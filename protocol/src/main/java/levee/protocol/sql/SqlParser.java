@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 
 /** Reads a statement's bytes as Riak's lexer and parser do. Needs no schema. */
@@ -14,8 +15,8 @@ public final class SqlParser {
   private SqlParser() {}
 
   /** Parses within {@link SqlLimits#DEFAULT}. */
-  public static Statement parse(ByteString sql) throws SqlException {
-    return parse(sql, SqlLimits.DEFAULT);
+  public static Statement parse(RiakVersion version, ByteString sql) throws SqlException {
+    return parse(version, sql, SqlLimits.DEFAULT);
   }
 
   /**
@@ -24,16 +25,17 @@ public final class SqlParser {
    * @throws SqlException for a SELECT that does not parse, and for any statement that is {@link
    *     SqlException#harmful}. What else does not parse is returned as {@link Statement.Other}
    */
-  public static Statement parse(ByteString sql, SqlLimits limits) throws SqlException {
-    return parse(sql, limits, new FormWriter());
+  public static Statement parse(RiakVersion version, ByteString sql, SqlLimits limits)
+      throws SqlException {
+    return parse(version, sql, limits, new FormWriter());
   }
 
   /** As {@link #parse(ByteString, SqlLimits)}, and writes the form of all that it reads. */
-  public static Statement parse(ByteString sql, SqlLimits limits, FormWriter form)
-      throws SqlException {
+  public static Statement parse(
+      RiakVersion version, ByteString sql, SqlLimits limits, FormWriter form) throws SqlException {
     boolean tooLong = sql.size() > limits.maxBytes();
     Lexer lexer = new Lexer((tooLong ? sql.substring(0, limits.maxBytes()) : sql).toByteArray());
-    TokenCursor tokens = new TokenCursor(lexer, limits, form);
+    TokenCursor tokens = new TokenCursor(version, lexer, limits, form);
     Token first = Token.END;
     try {
       first = tokens.peek();

@@ -85,10 +85,10 @@ public final class SqlWriter {
 
   /** A scan's series and filters, with another range, select list and grouping. */
   public static ByteString select(
-      Scan scan, @Nullable TimeRange range, List<Expr> columns, List<String> groupBy) {
+      Scan scan, @Nullable TimeRange range, List<Expr> columns, List<Expr> groupBy) {
     SqlText sql = select(columns, scan.schema(), scan.series(), range, scan.filters());
     for (int i = 0; i < groupBy.size(); i++) {
-      sql.raw(i == 0 ? " GROUP BY " : ", ").name(groupBy.get(i));
+      sql.raw(i == 0 ? " GROUP BY " : ", ").expr(groupBy.get(i));
     }
     return sql.toBytes();
   }

@@ -3,6 +3,7 @@ package levee.protocol.sql;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +25,16 @@ public sealed interface Statement {
   /**
    * The only statement that scans rows: see {@link ScanReader#read}.
    *
+   * @param version as which it was read. Only a node of that version may run it
    * @param where in the order into which Riak's parser puts it
    * @param limit clamped to 64 bits, like the offset. With 0 or less no rows come back
    */
   record Select(
+      RiakVersion version,
       String table,
       List<Expr> columns,
       @Nullable Condition where,
-      List<String> groupBy,
+      List<Expr> groupBy,
       List<SortKey> orderBy,
       OptionalLong limit,
       long offset)

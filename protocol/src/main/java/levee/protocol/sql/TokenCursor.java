@@ -1,10 +1,12 @@
 package levee.protocol.sql;
 
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import org.jspecify.annotations.Nullable;
 
 /** The parsers' place in one statement, and what is left of its limits. */
 final class TokenCursor {
+  private final RiakVersion version;
   private final Lexer lexer;
   private final SqlLimits limits;
   private final FormWriter form;
@@ -14,10 +16,15 @@ final class TokenCursor {
   private int terms;
   private int operators;
 
-  TokenCursor(Lexer lexer, SqlLimits limits, FormWriter form) {
+  TokenCursor(RiakVersion version, Lexer lexer, SqlLimits limits, FormWriter form) {
+    this.version = version;
     this.form = form;
     this.lexer = lexer;
     this.limits = limits;
+  }
+
+  RiakVersion version() {
+    return version;
   }
 
   Token peek() throws SqlException {

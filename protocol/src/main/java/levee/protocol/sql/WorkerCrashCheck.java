@@ -36,8 +36,11 @@ final class WorkerCrashCheck {
           QUERY_BUFFER,
           "each ORDER BY column must be in the select list");
     }
-    for (String group : shape.groupBy()) {
-      require(schema.column(group) != null, INVALID_QUERY, "unknown column in GROUP BY");
+    for (Expr group : shape.groupBy()) {
+      require(
+          schema.column(((Expr.ColumnRef) group).name()) != null,
+          INVALID_QUERY,
+          "unknown column in GROUP BY");
     }
     for (Condition filter : scan.filters()) {
       require(

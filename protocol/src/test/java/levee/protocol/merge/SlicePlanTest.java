@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import levee.protocol.result.Heading;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.Results;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -273,7 +274,7 @@ class SlicePlanTest {
   }
 
   private static Statement parse(String sql) throws SqlException {
-    return SqlParser.parse(ByteString.copyFromUtf8(sql));
+    return SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql));
   }
 
   private static List<List<Value>> merge(SlicePlan plan, String rows) {

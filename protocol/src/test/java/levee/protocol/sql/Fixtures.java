@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 
@@ -67,7 +68,7 @@ final class Fixtures {
   }
 
   static Statement parse(String sql) throws SqlException {
-    return SqlParser.parse(ByteString.copyFromUtf8(expanded(sql)));
+    return SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(expanded(sql)));
   }
 
   static Scan scan(String sql) throws SqlException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.protobuf.ByteString;
+import levee.protocol.schema.RiakVersion;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,7 +14,9 @@ class FormWriterTest {
     FormWriter writer = new FormWriter();
     var unused =
         catchThrowable(
-            () -> SqlParser.parse(ByteString.copyFromUtf8(sql), SqlLimits.DEFAULT, writer));
+            () ->
+                SqlParser.parse(
+                    RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql), SqlLimits.DEFAULT, writer));
     return writer.form();
   }
 

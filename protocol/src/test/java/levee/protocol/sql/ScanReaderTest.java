@@ -73,7 +73,8 @@ class ScanReaderTest {
         .isEqualTo(Shape.Kind.AGGREGATE);
     Shape grouped = scan("SELECT note FROM gauge WHERE {day} GROUP BY ok, note").shape();
     assertThat(grouped.kind()).isEqualTo(Shape.Kind.GROUPS);
-    assertThat(grouped.groupBy()).containsExactly("ok", "note");
+    assertThat(grouped.groupBy())
+        .containsExactly(new Expr.ColumnRef("ok"), new Expr.ColumnRef("note"));
   }
 
   @Test

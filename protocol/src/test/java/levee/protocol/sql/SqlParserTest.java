@@ -13,6 +13,7 @@ import java.util.concurrent.FutureTask;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -28,7 +29,7 @@ class SqlParserTest {
   private static final SqlLimits SMALL = new SqlLimits(60, 2, 3);
 
   private static Statement parseSmall(String sql) throws SqlException {
-    return SqlParser.parse(ByteString.copyFromUtf8(sql), SMALL);
+    return SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql), SMALL);
   }
 
   @Test
@@ -146,7 +147,9 @@ class SqlParserTest {
       FutureTask<ByteString> rewritten =
           new FutureTask<>(
               () -> {
-                var select = (Statement.Select) SqlParser.parse(ByteString.copyFromUtf8(sql), most);
+                var select =
+                    (Statement.Select)
+                        SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql), most);
                 Scan scan =
                     ScanReader.read(select, Fixtures.TABLES.get("gauge"), ZoneOffset.UTC, null);
                 return SqlWriter.select(scan, scan.range());

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import com.google.protobuf.ByteString;
 import java.util.List;
 import java.util.function.Predicate;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.Operator;
@@ -63,7 +64,7 @@ class SqlWriterTest {
   @Property(seed = "1", tries = 200)
   void anyNameIsReadBack(@ForAll @Chars({'a', '"', '\'', ' ', '-', '\0', '\r'}) String name)
       throws SqlException {
-    assertThat(SqlParser.parse(SqlWriter.describe("t" + name)))
+    assertThat(SqlParser.parse(RiakVersion.TS_1_5, SqlWriter.describe("t" + name)))
         .isEqualTo(new Statement.Describe("t" + name));
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.time.ZoneOffset;
 import java.util.List;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import org.junit.jupiter.api.Test;
@@ -21,7 +22,9 @@ class ZoneProbeTest {
   @Test
   void theProbeIsAnExplainThatRiakAnswersForEveryTable() throws SqlException {
     for (TableSchema schema : Fixtures.TABLES.values()) {
-      var probe = (Statement.Explain) SqlParser.parse(ZoneProbe.statement(schema).orElseThrow());
+      var probe =
+          (Statement.Explain)
+              SqlParser.parse(RiakVersion.TS_1_5, ZoneProbe.statement(schema).orElseThrow());
       ScanReader.check(probe, schema, ZoneOffset.UTC);
       assertThat(probe.usesDefaultZone()).isTrue();
     }

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition;
@@ -102,6 +103,7 @@ final class SurveyScans {
         terms.stream().reduce((rest, term) -> new Condition.And(term, rest)).orElseThrow();
     var select =
         new Statement.Select(
+            RiakVersion.TS_1_5,
             schema.name(),
             List.of(Expr.COUNT_ALL),
             where,

@@ -11,6 +11,7 @@ import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
 import levee.protocol.result.RowStream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
@@ -48,7 +49,9 @@ final class Rehearsal {
   private static void run() {
     try {
       TableSchema schema =
-          ((Statement.CreateTable) SqlParser.parse(ByteString.copyFromUtf8(TABLE))).schema();
+          ((Statement.CreateTable)
+                  SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(TABLE)))
+              .schema();
       List<Value> row =
           List.of(
               Value.text("gauge"), new Value.Int(1L << 40), new Value.Real(0.3), new Value.Int(7));
@@ -72,7 +75,11 @@ final class Rehearsal {
     var unused = new RequestReader().read(frame);
     frame.release();
     Scan scan =
-        ScanReader.read((Statement.Select) SqlParser.parse(sql), schema, ZoneOffset.UTC, null);
+        ScanReader.read(
+            (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, sql),
+            schema,
+            ZoneOffset.UTC,
+            null);
     var unusedToo = SqlWriter.probe(scan, SqlWriter.ProbeFilter.NULL_KEY);
     return scan;
   }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.FormWriter;
@@ -78,7 +79,7 @@ final class StatementReader {
   CompletableFuture<ReadStatement> read(Request.Query query, Caller caller, FormWriter form) {
     Statement statement;
     try {
-      statement = SqlParser.parse(query.sql(), limits, form);
+      statement = SqlParser.parse(RiakVersion.TS_1_5, query.sql(), limits, form);
     } catch (SqlException e) {
       return completedFuture(new ReadStatement.Rejected(refusal(e)));
     }

@@ -8,6 +8,7 @@ import levee.protocol.schema.KeyColumn;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition;
+import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
 import levee.protocol.wire.Encoding;
@@ -32,13 +33,13 @@ final class Workloads {
         scan.schema().columns().size(),
         rowBytes,
         switch (shape.kind()) {
-          case ROWS -> Workload.Kind.ROWS;
+          case ROWS, ORDER_STATISTICS -> Workload.Kind.ROWS;
           case AGGREGATE -> Workload.Kind.AGGREGATE;
           case GROUPS -> Workload.Kind.GROUPS;
         },
         switch (shape.kind()) {
           case ROWS -> Math.max(0, Math.min(rows, shape.limit().orElse(rows)));
-          case AGGREGATE -> 1;
+          case AGGREGATE, ORDER_STATISTICS -> 1;
           case GROUPS -> groups(scan, rows, groupsPerRow);
         },
         shape.columns().size(),
@@ -50,8 +51,8 @@ final class Workloads {
   /** As many as rows, unless the series' key, a type or replies show fewer. */
   private static long groups(Scan scan, long rows, double groupsPerRow) {
     double most = 1;
-    for (String name : scan.shape().groupBy()) {
-      Column column = scan.schema().column(name);
+    for (Expr group : scan.shape().groupBy()) {
+      Column column = scan.schema().column(((Expr.ColumnRef) group).name());
       if (column != null && !scan.schema().seriesColumns().contains(column)) {
         most *= column.type() == ColumnType.BOOLEAN ? 3 : Double.POSITIVE_INFINITY;
       }
@@ -62,7 +63,9 @@ final class Workloads {
 
   /** A column's name holds no line break. */
   static String groupingKey(Scan scan) {
-    return String.join("\n", scan.shape().groupBy());
+    return String.join(
+        "\n",
+        scan.shape().groupBy().stream().map(group -> ((Expr.ColumnRef) group).name()).toList());
   }
 
   /**

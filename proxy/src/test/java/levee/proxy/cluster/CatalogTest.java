@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import levee.protocol.result.Result;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
@@ -34,7 +35,8 @@ class CatalogTest {
   private static TableSchema table(int quantumDays) throws SqlException {
     String ddl = "CREATE TABLE t (at TIMESTAMP NOT NULL, PRIMARY KEY ((QUANTUM(at, %d, 'd')), at))";
     return ((Statement.CreateTable)
-            SqlParser.parse(ByteString.copyFromUtf8(ddl.formatted(quantumDays))))
+            SqlParser.parse(
+                RiakVersion.TS_1_5, ByteString.copyFromUtf8(ddl.formatted(quantumDays))))
         .schema();
   }
 

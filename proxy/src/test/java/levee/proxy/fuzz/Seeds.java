@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
@@ -37,7 +38,9 @@ final class Seeds {
 
   private static TableSchema create(String ddl) {
     try {
-      return ((Statement.CreateTable) SqlParser.parse(ByteString.copyFromUtf8(ddl))).schema();
+      return ((Statement.CreateTable)
+              SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(ddl)))
+          .schema();
     } catch (SqlException e) {
       throw new IllegalStateException(ddl, e);
     }

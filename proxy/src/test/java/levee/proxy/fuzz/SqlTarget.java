@@ -5,6 +5,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import levee.protocol.merge.SlicePlan;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Expr;
 import levee.protocol.sql.FormWriter;
@@ -58,7 +59,7 @@ public final class SqlTarget {
   private static void checkForm(ByteString sql) {
     FormWriter writer = new FormWriter();
     try {
-      SqlParser.parse(sql, SqlLimits.DEFAULT, writer);
+      SqlParser.parse(RiakVersion.TS_1_5, sql, SqlLimits.DEFAULT, writer);
     } catch (SqlException expected) {
       // A statement that is rejected has a form too.
     }
@@ -69,7 +70,8 @@ public final class SqlTarget {
 
   private static Scan requireSameRows(Scan scan, ByteString sql, String what) throws SqlException {
     Scan again =
-        ScanReader.read((Statement.Select) SqlParser.parse(sql), scan.schema(), ZONE, null);
+        ScanReader.read(
+            (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, sql), scan.schema(), ZONE, null);
     Messages.same(again.series(), scan.series(), what + " reads another series");
     // No row can lie before 1970, so Levee's own statements start there.
     if (scan.range() != null && scan.range().fromMs() >= 0) {
@@ -81,7 +83,7 @@ public final class SqlTarget {
   /** Null for any other statement, and for one that is refused in the proper way. */
   static Scan read(ByteString sql) {
     try {
-      Statement statement = SqlParser.parse(sql);
+      Statement statement = SqlParser.parse(RiakVersion.TS_1_5, sql);
       statement.usesDefaultZone();
       statement.crashesProtobuf();
       if (statement instanceof Statement.Select select) {

@@ -2,6 +2,7 @@ package levee.proxy.size;
 
 import com.google.protobuf.ByteString;
 import java.time.ZoneOffset;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
@@ -40,7 +41,7 @@ public final class TestScans {
 
   private static Statement parse(String sql) {
     try {
-      return SqlParser.parse(ByteString.copyFromUtf8(sql));
+      return SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql));
     } catch (SqlException e) {
       throw new AssertionError(sql, e);
     }

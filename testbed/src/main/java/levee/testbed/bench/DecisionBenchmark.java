@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
@@ -121,7 +122,10 @@ public class DecisionBenchmark {
     var query = (Request.Query) reader.read(frames);
     Scan scan =
         ScanReader.read(
-            (Statement.Select) SqlParser.parse(query.sql()), schema, ZoneOffset.UTC, null);
+            (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, query.sql()),
+            schema,
+            ZoneOffset.UTC,
+            null);
     Execution execution =
         lone.executor.prepare(
             new QueryRequest(query, frames::duplicate), scan, caller, lone.settings.queries());

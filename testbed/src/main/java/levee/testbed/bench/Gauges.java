@@ -8,6 +8,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.IntStream;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -102,7 +103,9 @@ final class Gauges {
   }
 
   static Scan scan(TableSchema schema, int station, int firstRow, int rows) throws SqlException {
-    Statement select = SqlParser.parse(ByteString.copyFromUtf8(select(station, firstRow, rows)));
+    Statement select =
+        SqlParser.parse(
+            RiakVersion.TS_1_5, ByteString.copyFromUtf8(select(station, firstRow, rows)));
     return ScanReader.read((Statement.Select) select, schema, ZoneOffset.UTC, null);
   }
 
@@ -115,6 +118,8 @@ final class Gauges {
   }
 
   static TableSchema schema() throws SqlException {
-    return ((Statement.CreateTable) SqlParser.parse(ByteString.copyFromUtf8(CREATE))).schema();
+    return ((Statement.CreateTable)
+            SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(CREATE)))
+        .schema();
   }
 }

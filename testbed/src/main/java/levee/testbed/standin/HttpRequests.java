@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import levee.protocol.result.Result;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
@@ -66,7 +67,7 @@ final class HttpRequests {
       return;
     }
     try {
-      Statement statement = SqlParser.parse(sql);
+      Statement statement = SqlParser.parse(RiakVersion.TS_1_5, sql);
       if (statement instanceof Statement.CreateTable create && exists(create.table())) {
         fail(409, "Table \"%s\" already exists".formatted(create.table()));
       } else {

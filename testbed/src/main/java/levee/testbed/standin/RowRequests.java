@@ -11,6 +11,7 @@ import java.util.List;
 import levee.protocol.pb.Riak;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
@@ -96,7 +97,8 @@ final class RowRequests {
   }
 
   ByteBuf coverage(Riak.TsCoverageReq request, InetSocketAddress address) throws SqlException {
-    var select = (Statement.Select) SqlParser.parse(request.getQuery().getBase());
+    var select =
+        (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, request.getQuery().getBase());
     Scan scan =
         ScanReader.read(select, table(request.getTable()).schema(), Statements.DEFAULT_ZONE, null);
     return Frames.protobuf(HEAP, MessageCode.TS_COVERAGE_REPLY, Plans.coverage(scan, address));

@@ -10,6 +10,7 @@ import java.util.List;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
 import levee.protocol.schema.Column;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
@@ -44,7 +45,7 @@ final class Statements {
 
   ByteBuf answer(Request.Query query) throws SqlException, InterruptedException {
     workers.parse(query.sql().size(), mailbox);
-    Statement statement = SqlParser.parse(query.sql());
+    Statement statement = SqlParser.parse(RiakVersion.TS_1_5, query.sql());
     if (query.encoding() == Encoding.PROTOBUF && statement.crashesProtobuf()) {
       throw new IllegalArgumentException("the answer cannot be written in protobuf");
     }

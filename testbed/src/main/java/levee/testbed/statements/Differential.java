@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
@@ -91,7 +92,7 @@ final class Differential {
 
   private Reading read(Encoding encoding, ByteString sql) {
     try {
-      Statement statement = SqlParser.parse(sql);
+      Statement statement = SqlParser.parse(RiakVersion.TS_1_5, sql);
       if (statement instanceof Statement.Other other) {
         return new Refused(other.riakCode(), Harm.NONE, other.reason());
       }

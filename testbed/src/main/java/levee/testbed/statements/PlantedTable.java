@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -94,7 +95,8 @@ record PlantedTable(String ddl, TableSchema schema, List<List<Value>> rows) {
   private static PlantedTable of(String definition) {
     String ddl = "CREATE TABLE " + definition;
     try {
-      var created = (Statement.CreateTable) SqlParser.parse(ByteString.copyFromUtf8(ddl));
+      var created =
+          (Statement.CreateTable) SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(ddl));
       return new PlantedTable(ddl, created.schema(), plant(created.schema()));
     } catch (SqlException e) {
       throw new IllegalStateException(ddl, e);

@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Priority;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
@@ -168,8 +169,11 @@ final class Rig implements AutoCloseable {
 
   static Scan scan(String createTable, String sql) throws SqlException {
     TableSchema schema =
-        ((Statement.CreateTable) SqlParser.parse(ByteString.copyFromUtf8(createTable))).schema();
-    Statement.Select select = (Statement.Select) SqlParser.parse(ByteString.copyFromUtf8(sql));
+        ((Statement.CreateTable)
+                SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(createTable)))
+            .schema();
+    Statement.Select select =
+        (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql));
     return ScanReader.read(select, schema, ZoneOffset.UTC, null);
   }
 

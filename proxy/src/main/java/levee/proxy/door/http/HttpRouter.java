@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpStatusClass;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
@@ -144,7 +145,8 @@ final class HttpRouter {
   /** Only Riak's errors name the table, and they are rare enough to read the statement again. */
   private String tableOf(ByteString sql) {
     try {
-      return SqlParser.parse(sql, limits.sql()) instanceof Statement.Select select
+      return SqlParser.parse(RiakVersion.TS_1_5, sql, limits.sql())
+              instanceof Statement.Select select
           ? select.table()
           : "";
     } catch (SqlException e) {

@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
 import levee.protocol.sql.SortKey;
@@ -22,11 +23,15 @@ public record Selection(Result result, Tally matched, long scannedRows, long sca
     Shape shape = scan.shape();
     var rows = new ArrayList<List<Value>>();
     Map<List<Value>, SelectList.Group> groups = new LinkedHashMap<>();
-    List<Integer> groupCells = shape.groupBy().stream().map(scan.schema()::indexOf).toList();
+    List<Integer> groupCells =
+        shape.groupBy().stream()
+            .map(group -> scan.schema().indexOf(((Expr.ColumnRef) group).name()))
+            .toList();
     Consumer<List<Value>> sink =
         switch (shape.kind()) {
           case ROWS -> row -> rows.add(selectList.project(row));
-          case AGGREGATE -> groups.computeIfAbsent(List.of(), all -> selectList.newGroup())::add;
+          case AGGREGATE, ORDER_STATISTICS ->
+              groups.computeIfAbsent(List.of(), all -> selectList.newGroup())::add;
           case GROUPS ->
               row ->
                   groups
