@@ -61,7 +61,7 @@ final class Rehearsal {
               Encoding.TTB,
               new Result(schema.columns(), Collections.nCopies(ROWS, row)));
       for (int round = 0; round < ROUNDS; round++) {
-        transcode(read(schema, Encoding.values()[round % 2]), reply);
+        transcode(read(schema, round % 2 == 0 ? Encoding.TTB : Encoding.PROTOBUF), reply);
       }
       reply.release();
     } catch (SqlException e) {
