@@ -14,7 +14,7 @@
   <description>What a query costs, and whether it fits.</description>
 
   <dependencies>
-    <!-- For TimeRange alone. -->
+    <!-- For TimeRange and RiakVersion alone. -->
     <dependency>
       <groupId>levee</groupId>
       <artifactId>levee-protocol</artifactId>

@@ -19,6 +19,7 @@ import levee.model.ledger.Admission;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Ending;
 import levee.model.ledger.Reservation;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import org.junit.jupiter.api.Test;
 
@@ -49,7 +50,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void theModelUsesOnlyTheJdkMathematicsAndTheOneRangeType() {
+  void theModelUsesOnlyTheJdkMathematicsAndTheRangeAndVersionTypes() {
     classes()
         .that()
         .resideInAPackage("levee.model..")
@@ -61,7 +62,7 @@ class ArchitectureTest {
                     "org.jspecify..",
                     "org.apache.commons.math3..",
                     "com.github.benmanes.caffeine..")
-                .or(JavaClass.Predicates.type(TimeRange.class)))
+                .or(JavaClass.Predicates.belongToAnyOf(TimeRange.class, RiakVersion.class)))
         .check(CLASSES);
   }
 

@@ -1,6 +1,7 @@
 package levee.model.cost;
 
 import java.util.List;
+import levee.protocol.schema.RiakVersion;
 
 /** Prices workloads. Immutable; a price is never negative and never falls as a workload grows. */
 public final class CostModel {
@@ -24,8 +25,8 @@ public final class CostModel {
   }
 
   /** Fits the peaks that ship with Levee. Takes some tens of milliseconds: call it once. */
-  public static CostModel prior() {
-    return fit(ShippedPeaks.read());
+  public static CostModel prior(RiakVersion version) {
+    return fit(ShippedPeaks.read(version));
   }
 
   static CostModel fit(List<Peak> peaks) {

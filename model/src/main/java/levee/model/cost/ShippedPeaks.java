@@ -7,13 +7,18 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import levee.protocol.schema.RiakVersion;
 
 /** The peaks measured on real Riak TS nodes that every model starts from. */
 final class ShippedPeaks {
   private ShippedPeaks() {}
 
-  static List<Peak> read() {
-    try (var resource = ShippedPeaks.class.getResourceAsStream("peaks.csv")) {
+  static List<Peak> read(RiakVersion version) {
+    String name =
+        switch (version) {
+          case TS_1_5, TS_3_0 -> "peaks-1.5.2.csv";
+        };
+    try (var resource = ShippedPeaks.class.getResourceAsStream(name)) {
       var text = new String(Objects.requireNonNull(resource).readAllBytes(), UTF_8);
       return text.lines().skip(1).map(line -> parse(line.split(",", -1))).toList();
     } catch (IOException e) {

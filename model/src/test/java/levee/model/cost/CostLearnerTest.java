@@ -7,10 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.LongStream;
+import levee.protocol.schema.RiakVersion;
 import org.junit.jupiter.api.Test;
 
 class CostLearnerTest {
-  private static final CostModel PRIOR = CostModel.prior();
+  private static final CostModel PRIOR = CostModel.prior(RiakVersion.TS_1_5);
   private static final Workload QUERY = select(20_000, true);
 
   private final CostLearner learner = new CostLearner(PRIOR);

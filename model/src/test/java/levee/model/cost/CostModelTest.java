@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import java.time.Duration;
 import java.util.List;
 import levee.model.cost.Workload.Kind;
+import levee.protocol.schema.RiakVersion;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -17,7 +18,7 @@ import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
 
 class CostModelTest {
-  private static final CostModel MODEL = CostModel.prior();
+  private static final CostModel MODEL = CostModel.prior(RiakVersion.TS_1_5);
   private static final long HUGE = 1_000_000_000_000_000L;
 
   @Test
@@ -78,7 +79,7 @@ class CostModelTest {
 
   @Test
   void predictsEachShippedTableFromTheOthersWithinAThird() {
-    List<Peak> peaks = ShippedPeaks.read();
+    List<Peak> peaks = ShippedPeaks.read(RiakVersion.TS_1_5);
     var tables = peaks.stream().map(peak -> peak.workload().tableColumns()).distinct().toList();
     for (int columns : tables) {
       var model =

@@ -8,13 +8,14 @@ import java.util.function.IntUnaryOperator;
 import levee.model.cost.CostModel;
 import levee.model.cost.Price;
 import levee.model.cost.Workload;
+import levee.protocol.schema.RiakVersion;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The default charges against what a real node with a ring of 8 kept. */
 class RetentionTest {
-  private static final CostModel MODEL = CostModel.prior();
+  private static final CostModel MODEL = CostModel.prior(RiakVersion.TS_1_5);
   private static final Price DAY = price(3, 8640, 1);
   private static final Price MINUTES = price(3, 60, 1);
 

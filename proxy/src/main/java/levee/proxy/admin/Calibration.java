@@ -2,17 +2,21 @@ package levee.proxy.admin;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
 import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.CostModel;
 import levee.model.cost.Peak;
 import levee.model.cost.Workload;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.dispatch.PeakMeasurement;
 
-/** Runs ever larger queries, reporting each, and refits the model to the peaks that were caught. */
+/** Runs ever larger queries, reporting each, and refits each version's model to its peaks. */
 final class Calibration {
   /** A step may be priced at this share of a node's available memory: room to be wrong twofold. */
   static final double SHARE = 0.5;
@@ -30,12 +34,12 @@ final class Calibration {
         throws IOException, InterruptedException;
   }
 
-  private final CostLearner learner;
+  private final CostLearners learners;
   private final Cluster cluster;
   private final Consumer<String> report;
 
-  Calibration(CostLearner learner, Cluster cluster, Consumer<String> report) {
-    this.learner = learner;
+  Calibration(CostLearners learners, Cluster cluster, Consumer<String> report) {
+    this.learners = learners;
     this.cluster = cluster;
     this.report = report;
   }
@@ -52,7 +56,7 @@ final class Calibration {
         "CPU s",
         "network MB",
         "");
-    var peaks = new ArrayList<Peak>();
+    Map<RiakVersion, List<Peak>> peaks = new EnumMap<>(RiakVersion.class);
     double worstRatio = 1;
     for (CalibrationQuery step : steps) {
       CalibrationResult result;
@@ -64,20 +68,24 @@ final class Calibration {
       }
       report(step, result);
       if (result.peak() instanceof PeakMeasurement.Caught caught) {
-        peaks.add(new Peak(step.workload(), caught.bytes(), result.elapsed().toNanos()));
+        peaks
+            .computeIfAbsent(step.scan().version(), version -> new ArrayList<>())
+            .add(new Peak(step.workload(), caught.bytes(), result.elapsed().toNanos()));
         worstRatio = Math.max(worstRatio, (double) caught.bytes() / step.price().bytes());
       }
     }
-    refit(peaks);
-  }
-
-  private void refit(List<Peak> peaks) {
-    if (peaks.size() < MIN_PEAKS) {
+    int most = peaks.values().stream().mapToInt(List::size).max().orElse(0);
+    if (most < MIN_PEAKS) {
       throw new AdminException(
           409,
           "only %d peaks were caught, and a refit needs %d; the model is unchanged"
-              .formatted(peaks.size(), MIN_PEAKS));
+              .formatted(most, MIN_PEAKS));
     }
+    peaks.values().removeIf(ofVersion -> ofVersion.size() < MIN_PEAKS);
+    peaks.forEach((version, ofVersion) -> refit(learners.of(version), ofVersion));
+  }
+
+  private void refit(CostLearner learner, List<Peak> peaks) {
     CostModel before = learner.model();
     learner.calibrate(peaks);
     var change =

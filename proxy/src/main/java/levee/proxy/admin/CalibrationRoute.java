@@ -11,7 +11,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.ledger.Admission;
 import levee.proxy.config.Values;
 import levee.proxy.dispatch.Caller;
@@ -49,7 +49,7 @@ public final class CalibrationRoute {
       Admission admission,
       Dispatcher dispatcher,
       Caller operator,
-      CostLearner learner,
+      CostLearners learners,
       Supplier<Optional<HeadroomPoller.Source>> prometheus) {}
 
   private final Parts parts;
@@ -118,7 +118,7 @@ public final class CalibrationRoute {
     steps.sort(Comparator.comparingLong(step -> step.price().bytes()));
     report.accept("Running %d queries, about 18 s apart.".formatted(steps.size()));
     var runner = new CalibrationRunner(parts.dispatcher(), parts.operator(), prometheus, clock);
-    new Calibration(parts.learner(), runner, report).run(steps);
+    new Calibration(parts.learners(), runner, report).run(steps);
   }
 
   private void requireFineScrapes(HeadroomPoller.Source prometheus) throws InterruptedException {

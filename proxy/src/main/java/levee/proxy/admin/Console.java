@@ -10,10 +10,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Headroom;
 import levee.model.ledger.LedgerSnapshot;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.Connector;
 import levee.proxy.query.RecentVerdicts;
 import levee.proxy.size.RowIndexView;
@@ -46,7 +47,7 @@ public final class Console {
       Admission admission,
       RecentVerdicts recent,
       RowIndexView rows,
-      CostLearner learner,
+      CostLearners learners,
       BooleanSupplier observing) {}
 
   record Status(
@@ -84,7 +85,9 @@ public final class Console {
         .openRoute("/console/style.css", request -> file("style.css", "text/css"))
         .route("GET", "/console/status", request -> AdminResponse.json(status()))
         .route(
-            "GET", "/console/cost", request -> AdminResponse.json(CostCurves.of(sources.learner())))
+            "GET",
+            "/console/cost",
+            request -> AdminResponse.json(CostCurves.of(sources.learners().of(RiakVersion.TS_1_5))))
         .route("GET", "/console/series", this::series)
         .route("GET", "/console/density", this::density);
   }

@@ -4,7 +4,7 @@ import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
-import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.ScanRate;
 import levee.model.ledger.Admission;
 import levee.proxy.cluster.Connector;
@@ -30,7 +30,7 @@ import levee.proxy.size.StandingBounds;
 public record ExecutorWiring(
     ServerSettings settings,
     Admission admission,
-    CostLearner learner,
+    CostLearners learners,
     PeakWatcher peaks,
     IndexedTables tables,
     Connector connector,
@@ -47,8 +47,7 @@ public record ExecutorWiring(
             admission, quarantine, peaks, new RingWatcher(admission, account, clock), clock);
     var rate = new ScanRate(settings.rows().scanRowsPerSecond());
     var standing = new StandingBounds(rate, clock);
-    var sizer =
-        new QuerySizer(settings.rows(), tables, learner::model, rate, standing, quarantine, wall);
+    var sizer = new QuerySizer(settings.rows(), tables, learners, rate, standing, quarantine, wall);
     var prober = new Prober(sizer, rate, dispatcher, connector, operator(), clock, metrics);
     var busySeries =
         new BusySeriesProber(

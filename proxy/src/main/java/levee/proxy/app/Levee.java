@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
-import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.CostModel;
 import levee.model.density.DensityIndex;
 import levee.model.ledger.Admission;
@@ -160,18 +160,18 @@ public final class Levee implements AutoCloseable {
             ? null
             : new TrustCheck(security, connector, transport.loops().next(), clock);
 
-    CostLearner learner = new CostLearner(CostModel.prior());
-    PeakWatcher peaks = new PeakWatcher(nodes.size(), learner, clock, lifecycle.chores("refit"));
+    CostLearners learners = new CostLearners(CostModel::prior);
+    PeakWatcher peaks = new PeakWatcher(nodes.size(), learners, clock, lifecycle.chores("refit"));
     HeadroomPoller poller = startPolling(feed, peaks);
     nodeList =
         new NodeListUpdater(
             nodes, new NodeListUpdater.Parts(admission, fleet, peaks, poller, cluster));
     AdmissionMetrics.register(metrics, admission, nodeList::numbers);
     DensityIndex index = settings.rows().newIndex();
-    keepState(index, learner);
+    keepState(index, learners);
     IndexedTables tables = new IndexedTables(index, metrics);
     var wiring =
-        new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool);
+        new ExecutorWiring(settings, admission, learners, peaks, tables, connector, account, spool);
     QueryExecutor.Parts parts = wiring.parts(metrics, logWriter, clock, wall);
     Forwarder forwarder = parts.forwarder();
     QueryExecutor executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
@@ -221,13 +221,13 @@ public final class Levee implements AutoCloseable {
     var console =
         new Console(
             new Console.Sources(
-                connector, admission, verdicts, rows, learner, () -> live.queries().observing()),
+                connector, admission, verdicts, rows, learners, () -> live.queries().observing()),
             clock,
             wall);
     lifecycle.repeat("console", Console.SAMPLE_PERIOD, console::sample);
     console.addTo(admin);
     new QueryRoutes(running, digests, refusals).addTo(admin);
-    CostRoutes.register(admin, metrics, learner);
+    CostRoutes.register(admin, metrics, learners);
     new NodeRoutes(connector, admission).addTo(admin);
     var calibration =
         new CalibrationRoute.Parts(
@@ -237,7 +237,7 @@ public final class Levee implements AutoCloseable {
             admission,
             parts.dispatcher(),
             wiring.operator(),
-            learner,
+            learners,
             poller::source);
     new CalibrationRoute(calibration, clock).register(admin);
     new SurveyRoute(
@@ -290,9 +290,9 @@ public final class Levee implements AutoCloseable {
     return Optional.of(bound);
   }
 
-  private void keepState(DensityIndex index, CostLearner learner) throws IOException {
+  private void keepState(DensityIndex index, CostLearners learners) throws IOException {
     if (settings.stateDir().isPresent()) {
-      StateStore store = StateStore.open(settings.stateDir().get(), index, learner, wall);
+      StateStore store = StateStore.open(settings.stateDir().get(), index, learners, wall);
       lifecycle.repeat("state", StateStore.PERIOD, () -> store.saveIfRested(clock));
       // Added last, so that it has saved before its thread is interrupted.
       lifecycle.add(store);

@@ -154,7 +154,7 @@ public final class Dispatcher {
       try {
         sentNanos = clock.getAsLong();
         caller.progress().onSent(caller.connections().address(reservation.node()));
-        run = peaks.started(query.price());
+        run = peaks.started(query.scan().version(), query.price());
         return caller
             .connections()
             .send(

@@ -14,10 +14,12 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.Peak;
 import levee.model.cost.Price;
 import levee.model.cost.Workload;
 import levee.model.ledger.Headroom;
+import levee.protocol.schema.RiakVersion;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +40,7 @@ public final class PeakWatcher {
   private static final Duration MAX_AGE = Duration.ofMinutes(8);
 
   private final Map<Integer, HeadroomSamples> nodes = new HashMap<>();
-  private final CostLearner learner;
+  private final CostLearners learners;
   private final LongSupplier clock;
   private final Executor background;
   private final Deque<Tracked> runs = new ArrayDeque<>();
@@ -66,9 +68,9 @@ public final class PeakWatcher {
     }
   }
 
-  public PeakWatcher(int nodes, CostLearner learner, LongSupplier clock, Executor background) {
+  public PeakWatcher(int nodes, CostLearners learners, LongSupplier clock, Executor background) {
     setNodes(IntStream.range(0, nodes).boxed().toList());
-    this.learner = learner;
+    this.learners = learners;
     this.clock = clock;
     this.background = background;
   }
@@ -79,12 +81,12 @@ public final class PeakWatcher {
     listed.forEach(node -> nodes.putIfAbsent(node, new HeadroomSamples()));
   }
 
-  Run started(Price price) {
-    return price.bytes() < NOTICEABLE_BYTES ? Run.UNTRACKED : track(price);
+  Run started(RiakVersion version, Price price) {
+    return price.bytes() < NOTICEABLE_BYTES ? Run.UNTRACKED : track(version, price);
   }
 
-  private synchronized Tracked track(Price price) {
-    var run = new Tracked(price.bytes(), clock.getAsLong());
+  private synchronized Tracked track(RiakVersion version, Price price) {
+    var run = new Tracked(learners.of(version), price.bytes(), clock.getAsLong());
     if (runs.size() == MAX_RUNS) {
       Tracked dropped = runs.stream().filter(r -> r.ended).findFirst().orElse(runs.getFirst());
       runs.remove(dropped);
@@ -139,13 +141,15 @@ public final class PeakWatcher {
 
   /** A run that may disturb others, or be measured itself. Guarded by the watcher's lock. */
   private final class Tracked implements Run {
+    private final CostLearner learner;
     private final long priceBytes;
     private final long startNanos;
     private long endNanos;
     private boolean ended;
     private @Nullable Consumer<PeakMeasurement> listener;
 
-    private Tracked(long priceBytes, long startNanos) {
+    private Tracked(CostLearner learner, long priceBytes, long startNanos) {
+      this.learner = learner;
       this.priceBytes = priceBytes;
       this.startNanos = startNanos;
     }

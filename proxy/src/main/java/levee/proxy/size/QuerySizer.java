@@ -9,8 +9,7 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import levee.model.cost.CostModel;
+import levee.model.cost.CostLearners;
 import levee.model.cost.Price;
 import levee.model.cost.ScanRate;
 import levee.model.cost.Workload;
@@ -51,7 +50,7 @@ public final class QuerySizer {
 
   private final RowSettings settings;
   private final IndexedTables tables;
-  private final Supplier<CostModel> model;
+  private final CostLearners learners;
   private final ScanRate rate;
   private final StandingBounds standing;
   private final Quarantine quarantine;
@@ -61,14 +60,14 @@ public final class QuerySizer {
   public QuerySizer(
       RowSettings settings,
       IndexedTables tables,
-      Supplier<CostModel> model,
+      CostLearners learners,
       ScanRate rate,
       StandingBounds standing,
       Quarantine quarantine,
       InstantSource wall) {
     this.settings = settings;
     this.tables = tables;
-    this.model = model;
+    this.learners = learners;
     this.rate = rate;
     this.standing = standing;
     this.quarantine = quarantine;
@@ -198,7 +197,7 @@ public final class QuerySizer {
             MAX_GUESSED_ROWS,
             narrowRowBytes(scan),
             Double.NaN);
-    return boundBytes / Math.max(1, price(some, 0).bytes() / MAX_GUESSED_ROWS);
+    return boundBytes / Math.max(1, price(scan, some, 0).bytes() / MAX_GUESSED_ROWS);
   }
 
   /** What a node takes to parse a statement of this length. */
@@ -208,7 +207,7 @@ public final class QuerySizer {
 
   /** The price of the scan's statement and its quanta, with no rows. */
   public Price emptyPrice(Scan scan, int sqlBytes) {
-    return price(Workloads.of(scan, Encoding.TTB, 0, 0, 0, Double.NaN), sqlBytes);
+    return price(scan, Workloads.of(scan, Encoding.TTB, 0, 0, 0, Double.NaN), sqlBytes);
   }
 
   /** Notes the rows that samples have shown to be in the scan's range at least. */
@@ -261,8 +260,8 @@ public final class QuerySizer {
         .orElse(null);
   }
 
-  Price price(Workload workload, int sqlBytes) {
-    Price price = model.get().price(workload);
+  Price price(Scan scan, Workload workload, int sqlBytes) {
+    Price price = learners.model(scan.version()).price(workload);
     return new Price(
         Math.min(Price.MAX, price.bytes() + statementBytes(sqlBytes)),
         price.otherNodeBytes(),
@@ -310,7 +309,7 @@ public final class QuerySizer {
     }
 
     Price price(Workload workload) {
-      return QuerySizer.this.price(workload, sqlBytes);
+      return QuerySizer.this.price(scan, workload, sqlBytes);
     }
 
     /** The least of what the key, trusted counts and a probe allow. */

@@ -84,7 +84,7 @@ public final class ReplyFeedback {
             (double) size.workload().rowsPerQuantum() * (double) reply.rows() / (double) estimate);
     Workload actual =
         Workloads.of(scan, size.upstream(), reply.rows(), perQuantum, rowBytes, Double.NaN);
-    Price price = sizer.price(actual, size.sqlBytes());
+    Price price = sizer.price(scan, actual, size.sqlBytes());
     if (price.bytes() > 2 * size.price().bytes() + SURPRISE_BYTES) {
       onSurprise(size, reply.rows(), price);
     }

@@ -1,8 +1,11 @@
 package levee.proxy.state;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,29 +15,37 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import levee.model.cost.LearnedPeaks;
+import levee.model.cost.PeaksByRelease;
 import levee.model.density.DensityIndex;
 import levee.model.density.Saved;
 import levee.model.density.Span;
+import levee.protocol.schema.RiakVersion;
 
 /**
  * The body of a state file of format 1, in protobuf's scalar encodings. Series are streamed, so
  * neither saving nor loading holds a second copy of the index.
  *
  * <pre>
- * peaks   JSON
+ * peaks   JSON: those of Riak TS 1.5.2, and then, if there are any, later versions' by release
  * tables  count, then each: name, definition, quantum, unused (two doubles, boolean), groupings
  * series  each: its table's number from 1, key, row width, span count, spans; then 0
  * span    width, rows, expiry in seconds, unused (integer, boolean), written, deleted
  * </pre>
+ *
+ * <p>Levee 0.1.0 reads only the first JSON value, so it opens a file that has the second.
  */
 final class StateFormat {
   static final int VERSION = 1;
 
+  private static final TypeReference<Map<String, LearnedPeaks>> BY_RELEASE =
+      new TypeReference<>() {};
+
   private final ObjectMapper json = new ObjectMapper();
 
-  void write(OutputStream stream, DensityIndex index, LearnedPeaks peaks) throws IOException {
+  void write(OutputStream stream, DensityIndex index, Map<RiakVersion, LearnedPeaks> peaks)
+      throws IOException {
     CodedOutputStream out = CodedOutputStream.newInstance(stream, 1 << 16);
-    out.writeByteArrayNoTag(json.writeValueAsBytes(peaks));
+    out.writeByteArrayNoTag(toJson(PeaksByRelease.of(peaks)));
     List<Saved.Table> tables = index.savedTables();
     Map<String, Integer> numbers = new HashMap<>();
     out.writeUInt32NoTag(tables.size());
@@ -52,6 +63,15 @@ final class StateFormat {
     }
     out.writeUInt32NoTag(0);
     out.flush();
+  }
+
+  private byte[] toJson(PeaksByRelease peaks) throws IOException {
+    var bytes = new ByteArrayOutputStream();
+    bytes.write(json.writeValueAsBytes(peaks.first()));
+    if (!peaks.later().isEmpty()) {
+      bytes.write(json.writeValueAsBytes(peaks.later()));
+    }
+    return bytes.toByteArray();
   }
 
   private static void write(CodedOutputStream out, Saved.Table table) throws IOException {
@@ -88,12 +108,10 @@ final class StateFormat {
    *
    * @throws IllegalArgumentException or an {@link IOException}, if the bytes make no sense
    */
-  LearnedPeaks read(InputStream stream, DensityIndex index, long nowMs) throws IOException {
+  Map<RiakVersion, LearnedPeaks> read(InputStream stream, DensityIndex index, long nowMs)
+      throws IOException {
     CodedInputStream in = CodedInputStream.newInstance(stream);
-    LearnedPeaks peaks = json.readValue(in.readByteArray(), LearnedPeaks.class);
-    if (peaks == null) {
-      throw new IOException("the peaks are missing");
-    }
+    Map<RiakVersion, LearnedPeaks> peaks = fromJson(in.readByteArray()).byVersion();
     List<String> tables = new ArrayList<>();
     for (int left = in.readUInt32(); left > 0; left--) {
       Saved.Table table = readTable(in);
@@ -108,6 +126,18 @@ final class StateFormat {
       in.resetSizeCounter();
     }
     return peaks;
+  }
+
+  private PeaksByRelease fromJson(byte[] bytes) throws IOException {
+    try (JsonParser values = json.createParser(bytes)) {
+      LearnedPeaks first = json.readValue(values, LearnedPeaks.class);
+      Map<String, LearnedPeaks> later =
+          values.nextToken() == null ? Map.of() : json.readValue(values, BY_RELEASE);
+      if (first == null || later == null) {
+        throw new IOException("the peaks are missing");
+      }
+      return new PeaksByRelease(first, later);
+    }
   }
 
   private static Saved.Table readTable(CodedInputStream in) throws IOException {

@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.function.LongSupplier;
-import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.LearnedPeaks;
 import levee.model.density.DensityIndex;
+import levee.protocol.schema.RiakVersion;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +34,7 @@ public final class StateStore implements AutoCloseable {
   private final StateFile file;
   private final FileChannel lock;
   private final DensityIndex index;
-  private final CostLearner learner;
+  private final CostLearners learners;
   private final InstantSource wall;
   private final StateFormat format = new StateFormat();
 
@@ -40,29 +42,29 @@ public final class StateStore implements AutoCloseable {
   private boolean locked;
   private boolean failing;
   private long savedRevision;
-  private LearnedPeaks savedPeaks = LearnedPeaks.NONE;
+  private Map<RiakVersion, LearnedPeaks> savedPeaks = Map.of();
   private long restUntilNanos = System.nanoTime();
 
   private StateStore(
       StateFile file,
       FileChannel lock,
       DensityIndex index,
-      CostLearner learner,
+      CostLearners learners,
       InstantSource wall) {
     this.file = file;
     this.lock = lock;
     this.index = index;
-    this.learner = learner;
+    this.learners = learners;
     this.wall = wall;
   }
 
   /**
-   * Loads the directory's state, if it has any, into an index and a learner not yet in use.
+   * Loads the directory's state, if it has any, into an index and learners not yet in use.
    *
    * @throws IOException if the directory cannot be created or written to
    */
   public static StateStore open(
-      Path directory, DensityIndex index, CostLearner learner, InstantSource wall)
+      Path directory, DensityIndex index, CostLearners learners, InstantSource wall)
       throws IOException {
     StateFile file = new StateFile(directory.resolve("levee.state"));
     FileChannel lock;
@@ -76,7 +78,7 @@ public final class StateStore implements AutoCloseable {
     } catch (IOException e) {
       throw new IOException("cannot keep state in " + directory + ": " + describe(e), e);
     }
-    StateStore store = new StateStore(file, lock, index, learner, wall);
+    StateStore store = new StateStore(file, lock, index, learners, wall);
     store.load();
     return store;
   }
@@ -92,7 +94,7 @@ public final class StateStore implements AutoCloseable {
       leaveAlone("cannot be read: " + describe(e));
     }
     savedRevision = index.revision();
-    savedPeaks = learner.learned();
+    savedPeaks = learners.learned();
   }
 
   private void read() throws IOException {
@@ -100,7 +102,7 @@ public final class StateStore implements AutoCloseable {
       return;
     }
     try (InputStream body = file.openBody()) {
-      learner.restore(format.read(body, index, wall.millis()));
+      learners.restore(format.read(body, index, wall.millis()));
       LOG.info("loaded {} series from {}", index.seriesCount(), file.path());
     } catch (IOException | IllegalArgumentException e) {
       index.clear();
@@ -142,7 +144,7 @@ public final class StateStore implements AutoCloseable {
   /** Saves if anything has changed. A failure is logged once, and tried again next time. */
   synchronized void save() {
     long revision = index.revision();
-    LearnedPeaks peaks = learner.learned();
+    Map<RiakVersion, LearnedPeaks> peaks = learners.learned();
     if (!writable || (revision == savedRevision && peaks.equals(savedPeaks))) {
       return;
     }

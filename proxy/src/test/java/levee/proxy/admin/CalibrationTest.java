@@ -13,8 +13,10 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.LongStream;
 import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.CostModel;
 import levee.model.cost.Workload;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.Scan;
 import levee.proxy.dispatch.PeakMeasurement;
 import levee.proxy.headroom.PrometheusSeries;
@@ -26,13 +28,14 @@ class CalibrationTest {
       TestScans.scan(
           TestScans.readings(7).replace("TABLE t", "TABLE rivers"),
           "SELECT * FROM rivers WHERE station = 's' AND time > 1 AND time < 9");
-  private static final CostModel PRIOR = CostModel.prior();
+  private static final CostModel PRIOR = CostModel.prior(RiakVersion.TS_1_5);
   private static final List<CalibrationQuery> RUNGS =
       LongStream.of(30_000, 45_000, 70_000, 100_000, 150_000)
           .mapToObj(CalibrationTest::step)
           .toList();
 
-  private final CostLearner learner = new CostLearner(PRIOR);
+  private final CostLearners learners = new CostLearners(version -> PRIOR);
+  private final CostLearner learner = learners.of(RiakVersion.TS_1_5);
   private final List<String> report = new ArrayList<>();
 
   @Test
@@ -98,7 +101,7 @@ class CalibrationTest {
   }
 
   private void climb(Calibration.Cluster cluster) throws InterruptedException {
-    new Calibration(learner, cluster, report::add).run(RUNGS);
+    new Calibration(learners, cluster, report::add).run(RUNGS);
   }
 
   private static List<PrometheusSeries.Point> scrapes(long... seconds) {

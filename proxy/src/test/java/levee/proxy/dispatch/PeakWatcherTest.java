@@ -5,21 +5,24 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.List;
 import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.CostModel;
 import levee.model.cost.Peak;
 import levee.model.cost.Price;
 import levee.model.cost.Workload;
 import levee.model.ledger.Headroom;
+import levee.protocol.schema.RiakVersion;
 import org.junit.jupiter.api.Test;
 
 class PeakWatcherTest {
-  private static final CostModel PRIOR = CostModel.prior();
+  private static final CostModel PRIOR = CostModel.prior(RiakVersion.TS_1_5);
   private static final Workload QUERY = select(100_000);
   private static final Price PRICE = PRIOR.price(QUERY);
   private static final long BYTES = PRICE.bytes();
   private static final long SECOND = 1_000_000_000;
 
-  private final CostLearner learner = new CostLearner(PRIOR);
+  private final CostLearners learners = new CostLearners(version -> PRIOR);
+  private final CostLearner learner = learners.of(RiakVersion.TS_1_5);
   private long now = Long.MAX_VALUE - 20 * SECOND;
   private PeakWatcher watcher = watcher(1);
 
@@ -47,7 +50,7 @@ class PeakWatcherTest {
   @Test
   void aCoarseScrapeThatMissesThePeakTeachesNothing() {
     rest();
-    PeakWatcher.Run run = watcher.started(PRICE);
+    PeakWatcher.Run run = watcher.started(RiakVersion.TS_1_5, PRICE);
     scrape(1, BYTES / 2);
     now += SECOND;
     run.ended(QUERY);
@@ -60,7 +63,7 @@ class PeakWatcherTest {
   @Test
   void partOfAPeakThatAlreadyExceedsThePriceIsEnough() {
     rest();
-    PeakWatcher.Run run = watcher.started(PRICE);
+    PeakWatcher.Run run = watcher.started(RiakVersion.TS_1_5, PRICE);
     scrape(1, BYTES * 3 / 2);
     now += SECOND;
     run.ended(QUERY);
@@ -108,7 +111,7 @@ class PeakWatcherTest {
 
   @Test
   void aQueryThatMayHaveReusedAnothersMemoryTeachesNothing() {
-    watcher.started(PRICE).ended(null);
+    watcher.started(RiakVersion.TS_1_5, PRICE).ended(null);
     rest();
     query(BYTES / 2);
     aftermath(0);
@@ -118,9 +121,9 @@ class PeakWatcherTest {
 
   @Test
   void aQueryThatStillRunsSpoilsOthersHoweverManyHaveComeSince() {
-    watcher.started(PRICE);
+    watcher.started(RiakVersion.TS_1_5, PRICE);
     for (int i = 0; i < 300; i++) {
-      watcher.started(new Price(5_000_000, 0, 0, 0)).ended(null);
+      watcher.started(RiakVersion.TS_1_5, new Price(5_000_000, 0, 0, 0)).ended(null);
     }
     scrape(30, 0);
     rest();
@@ -134,7 +137,7 @@ class PeakWatcherTest {
   void smallQueriesDisturbNothing() {
     rest();
     for (int i = 0; i < 1000; i++) {
-      watcher.started(PRIOR.price(select(10))).ended(select(10));
+      watcher.started(RiakVersion.TS_1_5, PRIOR.price(select(10))).ended(select(10));
     }
     query(BYTES);
     aftermath(0);
@@ -145,7 +148,7 @@ class PeakWatcherTest {
   @Test
   void aReplyFarFromItsEstimateTeachesNothing() {
     rest();
-    watcher.started(PRICE).ended(select(10_000));
+    watcher.started(RiakVersion.TS_1_5, PRICE).ended(select(10_000));
     scrape(1, BYTES / 2);
     aftermath(0);
 
@@ -157,7 +160,7 @@ class PeakWatcherTest {
     watcher = watcher(2);
     for (long taken : new long[] {0, 0, -1, BYTES * 6 / 10}) {
       if (taken < 0) {
-        watcher.started(PRICE).ended(QUERY);
+        watcher.started(RiakVersion.TS_1_5, PRICE).ended(QUERY);
       } else {
         scrape(1, taken);
         watcher.onHeadroom(1, sample(taken));
@@ -176,7 +179,7 @@ class PeakWatcherTest {
   }
 
   private PeakWatcher watcher(int nodes) {
-    return new PeakWatcher(nodes, learner, () -> now, Runnable::run);
+    return new PeakWatcher(nodes, learners, () -> now, Runnable::run);
   }
 
   private void rest() {
@@ -185,7 +188,7 @@ class PeakWatcherTest {
   }
 
   private void query(long takenBytes) {
-    PeakWatcher.Run run = watcher.started(PRICE);
+    PeakWatcher.Run run = watcher.started(RiakVersion.TS_1_5, PRICE);
     now += 2 * SECOND;
     run.ended(QUERY);
     scrape(1, takenBytes);

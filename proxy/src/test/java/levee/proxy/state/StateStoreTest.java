@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.CostModel;
 import levee.model.cost.LearnedPeaks;
 import levee.model.cost.Peak;
@@ -20,6 +21,7 @@ import levee.model.cost.Workload;
 import levee.model.density.DensityIndex;
 import levee.model.density.Estimate;
 import levee.model.density.Series;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.proxy.config.TestSettings;
@@ -30,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @SuppressWarnings("NullAway.Init") // JUnit fills the directory
 class StateStoreTest {
-  private static final CostModel PRIOR = CostModel.prior();
+  private static final CostModel PRIOR = CostModel.prior(RiakVersion.TS_1_5);
   private static final long DAY = 86_400_000;
 
   /** When the fixture was written. */
@@ -47,13 +49,14 @@ class StateStoreTest {
 
   private final class Run implements AutoCloseable {
     final DensityIndex index = TestSettings.with("rows", Map.of()).rows().newIndex();
-    final CostLearner learner = new CostLearner(PRIOR);
+    final CostLearners learners = new CostLearners(version -> PRIOR);
+    final CostLearner learner = learners.of(RiakVersion.TS_1_5);
     final Scan scan;
     final StateStore store;
 
     Run(int quantumDays) throws IOException {
       scan = TestScans.over(TestScans.readings(quantumDays), RANGE);
-      store = StateStore.open(directory, index, learner, () -> Instant.ofEpochMilli(NOW));
+      store = StateStore.open(directory, index, learners, () -> Instant.ofEpochMilli(NOW));
     }
 
     Series series() {

@@ -13,6 +13,7 @@ import levee.model.density.Estimate;
 import levee.model.density.Saved;
 import levee.model.density.Series;
 import levee.model.density.TableDensity;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.proxy.app.ServerSettings;
 import levee.proxy.config.Config;
@@ -37,7 +38,7 @@ public final class StateTarget {
 
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
     DensityIndex index = ROWS.newIndex();
-    LearnedPeaks peaks;
+    Map<RiakVersion, LearnedPeaks> peaks;
     try {
       peaks = FORMAT.read(new ByteArrayInputStream(input), index, NOW_MS);
     } catch (IOException | IllegalArgumentException damaged) {

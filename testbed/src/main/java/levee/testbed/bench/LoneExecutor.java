@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongSupplier;
-import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.CostModel;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Headroom;
@@ -53,14 +53,14 @@ public final class LoneExecutor implements AutoCloseable {
     admission = new Admission(1, settings.admission().limits(), clock);
     admission.onHeadroom(0, new Headroom.Fixed(HEADROOM_BYTES));
     var unused = thread.scheduleAtFixedRate(admission::tick, 0, 20, MILLISECONDS);
-    var learner = new CostLearner(CostModel.prior());
-    var peaks = new PeakWatcher(1, learner, clock, thread);
+    var learners = new CostLearners(CostModel::prior);
+    var peaks = new PeakWatcher(1, learners, clock, thread);
     var tables = new IndexedTables(settings.rows().newIndex(), metrics);
     Connector connector = connector(node);
     var account = new ServiceAccount(connector, transport.loops().next());
     spool = Spool.open(settings.spoolDir(), settings.spool(), clock);
     parts =
-        new ExecutorWiring(settings, admission, learner, peaks, tables, connector, account, spool)
+        new ExecutorWiring(settings, admission, learners, peaks, tables, connector, account, spool)
             .parts(metrics, thread, clock, InstantSource.system());
     executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
   }
