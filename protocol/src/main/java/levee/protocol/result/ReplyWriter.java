@@ -3,6 +3,7 @@ package levee.protocol.result;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermReader;
 import levee.protocol.ttb.TermWriter;
@@ -26,8 +27,8 @@ public final class ReplyWriter implements RowSink {
   private int rows;
   private boolean finished;
 
-  public ReplyWriter(Encoding encoding) {
-    this(new ReplyFormat.Frame(encoding));
+  public ReplyWriter(RiakVersion version, Encoding encoding) {
+    this(new ReplyFormat.Frame(version, encoding));
   }
 
   public ReplyWriter(ReplyFormat format) {
@@ -53,7 +54,7 @@ public final class ReplyWriter implements RowSink {
   /** Adds a row that was computed here. */
   public void add(Heading columns, List<Term> cells) {
     ByteBuf row = Unpooled.buffer();
-    new TermWriter(row).term(new Term.Tuple(cells));
+    new TermWriter(row).spelledAs(format.version()).term(new Term.Tuple(cells));
     onRow(columns, new TermReader(row, 0, row.writerIndex()));
   }
 
@@ -89,6 +90,7 @@ public final class ReplyWriter implements RowSink {
     if (((ReplyFormat.Frame) format).encoding() == Encoding.PROTOBUF) {
       head.writeByte(MessageCode.TS_QUERY_REPLY);
       head.writeBytes(heading.toProtobuf().build().toByteArray());
+      body.writeBytes(Results.queryReplyEnd(format.version()).toByteArray());
     } else {
       TermWriter terms = new TermWriter(head.writeByte(MessageCode.TTB)).version();
       heading.write(terms.tuple(2).atom(TtbRecords.QUERY_REPLY).tuple(3));

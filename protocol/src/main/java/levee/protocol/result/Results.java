@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import levee.protocol.pb.Riak;
 import levee.protocol.schema.Column;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.ttb.TermException;
 import levee.protocol.ttb.TermReader;
@@ -76,28 +77,50 @@ public final class Results {
   }
 
   /** The reply to a query. */
-  public static ByteBuf write(ByteBufAllocator allocator, Encoding encoding, Result result) {
-    return write(allocator, encoding, result, TtbRecords.QUERY_REPLY, MessageCode.TS_QUERY_REPLY);
+  public static ByteBuf write(
+      ByteBufAllocator allocator, RiakVersion version, Encoding encoding, Result result) {
+    return encoding == Encoding.TTB
+        ? ttb(allocator, version, TtbRecords.QUERY_REPLY, result)
+        : Frames.protobuf(
+            allocator,
+            MessageCode.TS_QUERY_REPLY,
+            protobuf(result).mergeFrom(queryReplyEnd(version)).build());
+  }
+
+  /** The fields after the rows. Unlike 1.5.2, 3.0 writes a field that has its default value. */
+  static Riak.TsRowsResp queryReplyEnd(RiakVersion version) {
+    return version == RiakVersion.TS_1_5
+        ? Riak.TsRowsResp.getDefaultInstance()
+        : Riak.TsRowsResp.newBuilder().setDone(true).build();
   }
 
   /** The reply to a get. */
-  public static ByteBuf writeGet(ByteBufAllocator allocator, Encoding encoding, Result result) {
-    return write(allocator, encoding, result, TtbRecords.GET_REPLY, MessageCode.TS_GET_REPLY);
+  public static ByteBuf writeGet(
+      ByteBufAllocator allocator, RiakVersion version, Encoding encoding, Result result) {
+    return encoding == Encoding.TTB
+        ? ttb(allocator, version, TtbRecords.GET_REPLY, result)
+        : Frames.protobuf(allocator, MessageCode.TS_GET_REPLY, protobuf(result).build());
   }
 
-  private static ByteBuf write(
-      ByteBufAllocator allocator, Encoding encoding, Result result, String record, int code) {
-    List<Column> columns = result.rows().isEmpty() ? List.of() : result.columns();
-    if (encoding == Encoding.TTB) {
-      return Frames.ttb(
-          allocator,
-          terms -> {
-            Heading.of(columns).write(terms.tuple(2).atom(record).tuple(3));
-            terms.list(result.rows().size());
-            result.rows().forEach(row -> writeRow(terms, row));
-            terms.nil();
-          });
-    }
+  private static List<Column> columnsSent(Result result) {
+    return result.rows().isEmpty() ? List.of() : result.columns();
+  }
+
+  private static ByteBuf ttb(
+      ByteBufAllocator allocator, RiakVersion version, String record, Result result) {
+    return Frames.ttb(
+        allocator,
+        frame -> {
+          TermWriter terms = frame.spelledAs(version);
+          Heading.of(columnsSent(result)).write(terms.tuple(2).atom(record).tuple(3));
+          terms.list(result.rows().size());
+          result.rows().forEach(row -> writeRow(terms, row));
+          terms.nil();
+        });
+  }
+
+  private static Riak.TsRowsResp.Builder protobuf(Result result) {
+    List<Column> columns = columnsSent(result);
     Riak.TsRowsResp.Builder reply = Heading.of(columns).toProtobuf();
     for (List<Value> row : result.rows()) {
       Riak.TsRow.Builder cells = Riak.TsRow.newBuilder();
@@ -106,7 +129,7 @@ public final class Results {
       }
       reply.addRows(cells);
     }
-    return Frames.protobuf(allocator, code, reply.build());
+    return reply;
   }
 
   private static void writeRow(TermWriter terms, List<Value> row) {

@@ -6,15 +6,28 @@ import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.math.BigInteger;
 import java.util.List;
+import levee.protocol.schema.RiakVersion;
 
 /** Appends terms to a buffer, spelled as Riak spells them. */
 public final class TermWriter {
   private static final int MAX_STRING_BYTES = 0xffff;
 
   private final ByteBuf out;
+  private final boolean binaryFloats;
 
+  /** Writes doubles as text, which every version reads. */
   public TermWriter(ByteBuf out) {
+    this(out, /* binaryFloats= */ false);
+  }
+
+  private TermWriter(ByteBuf out, boolean binaryFloats) {
     this.out = out;
+    this.binaryFloats = binaryFloats;
+  }
+
+  /** A writer to the same buffer. The Erlang of 3.0 gives a double 9 bytes, and the older 32. */
+  public TermWriter spelledAs(RiakVersion version) {
+    return new TermWriter(out, version != RiakVersion.TS_1_5);
   }
 
   /** The byte that precedes the outermost term. */
@@ -84,7 +97,11 @@ public final class TermWriter {
 
   /** A finite double: Erlang has no others. */
   private TermWriter real(double value) {
-    TextFloats.write(out.writeByte(Tag.TEXT_FLOAT), value);
+    if (binaryFloats) {
+      out.writeByte(Tag.BINARY_FLOAT).writeDouble(value);
+    } else {
+      TextFloats.write(out.writeByte(Tag.TEXT_FLOAT), value);
+    }
     return this;
   }
 

@@ -140,7 +140,9 @@ class SlicePlanTest {
     "ORDER BY time, false"
   })
   void isSatisfiedOnlyWhenNoLaterRowCanCount(String tail, boolean satisfied) throws SqlException {
-    Merger merger = plan("time, n", tail).merger(new ReplyWriter(Encoding.TTB), MEMORY_BYTES);
+    Merger merger =
+        plan("time, n", tail)
+            .merger(new ReplyWriter(RiakVersion.TS_1_5, Encoding.TTB), MEMORY_BYTES);
     feed(merger, Heading.of(List.of()), "1 5,2 6");
     assertThat(merger.satisfied()).isEqualTo(satisfied);
   }
@@ -217,7 +219,7 @@ class SlicePlanTest {
   void countsTheRowsThatTheNodeMatchedAndNotThoseOfTheAnswer(
       String list, String tail, String slices, long matched) throws SqlException {
     SlicePlan plan = plan(list, tail);
-    Merger merger = plan.merger(new ReplyWriter(Encoding.TTB), MEMORY_BYTES);
+    Merger merger = plan.merger(new ReplyWriter(RiakVersion.TS_1_5, Encoding.TTB), MEMORY_BYTES);
 
     feed(merger, Heading.of(plan.slice().shape().columns()), slices);
 
@@ -278,7 +280,7 @@ class SlicePlanTest {
   }
 
   private static List<List<Value>> merge(SlicePlan plan, String rows) {
-    ReplyWriter out = new ReplyWriter(Encoding.TTB);
+    ReplyWriter out = new ReplyWriter(RiakVersion.TS_1_5, Encoding.TTB);
     Merger merger = plan.merger(out, MEMORY_BYTES);
     feed(merger, Heading.of(plan.slice().shape().columns()), rows);
     merger.finish();

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import levee.protocol.pb.Riak;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.ttb.Term;
 import levee.protocol.wire.Encoding;
@@ -52,8 +53,8 @@ class ResultsTest {
       boolean get = line.note().matches("(?i).*tsgetresp.*");
       assertThat(
               get
-                  ? Results.writeGet(HEAP, encoding, result)
-                  : Results.write(HEAP, encoding, result))
+                  ? Results.writeGet(HEAP, RiakVersion.TS_1_5, encoding, result)
+                  : Results.write(HEAP, RiakVersion.TS_1_5, encoding, result))
           .as(line.note())
           .isEqualTo(frame);
       assertThat(line.note())
@@ -92,8 +93,10 @@ class ResultsTest {
       @ForAll @IntRange(min = 1, max = 300) int chunkBytes,
       @ForAll Encoding encoding) {
     Result result = randomResult(new Random(seed));
-    ByteBuf rewritten = rewrite(Results.write(HEAP, Encoding.TTB, result), encoding, chunkBytes);
-    assertThat(rewritten).isEqualTo(Results.write(HEAP, encoding, result));
+    ByteBuf rewritten =
+        rewrite(
+            Results.write(HEAP, RiakVersion.TS_1_5, Encoding.TTB, result), encoding, chunkBytes);
+    assertThat(rewritten).isEqualTo(Results.write(HEAP, RiakVersion.TS_1_5, encoding, result));
     assertThat(Results.read(rewritten)).isEqualTo(result.rows().isEmpty() ? Result.EMPTY : result);
   }
 
@@ -101,7 +104,7 @@ class ResultsTest {
   @EnumSource
   void givesAnErrorInPlaceOfRows(Encoding encoding) {
     ByteBuf frame = new RiakError(1022, "too big").toFrame(HEAP, encoding);
-    RowStream stream = new RowStream(new ReplyWriter(Encoding.PROTOBUF));
+    RowStream stream = new RowStream(new ReplyWriter(RiakVersion.TS_1_5, Encoding.PROTOBUF));
     while (frame.isReadable()) {
       assertThat(stream.complete()).isFalse();
       stream.accept(frame.readSlice(1));
@@ -116,7 +119,7 @@ class ResultsTest {
 
   @Test
   void carriesAnIntegerBeyond64BitsOnlyInTtb() {
-    ReplyWriter writer = new ReplyWriter(Encoding.TTB);
+    ReplyWriter writer = new ReplyWriter(RiakVersion.TS_1_5, Encoding.TTB);
     Heading heading = new Heading(List.of(ByteString.fromHex("ff")), List.of(ColumnType.SINT64));
     writer.add(heading, List.of(new Term.BigInt(BigInteger.ONE.shiftLeft(63))));
     ByteBuf frame = writer.finish().writeBytes(writer.drain());
@@ -127,7 +130,7 @@ class ResultsTest {
   }
 
   private static ByteBuf rewrite(ByteBuf ttb, Encoding encoding, int chunkBytes) {
-    ReplyWriter writer = new ReplyWriter(encoding);
+    ReplyWriter writer = new ReplyWriter(RiakVersion.TS_1_5, encoding);
     RowStream stream = new RowStream(writer);
     ByteBuf body = Unpooled.buffer();
     while (ttb.isReadable()) {

@@ -20,6 +20,7 @@ import levee.protocol.result.Result;
 import levee.protocol.result.Results;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +65,7 @@ class ReplyScannerTest {
       ByteBuf reply =
           Results.write(
               new UnpooledByteBufAllocator(false, true),
+              RiakVersion.TS_1_5,
               encoding,
               new Result(List.of(column), rows));
       long bytes = reply.readableBytes();

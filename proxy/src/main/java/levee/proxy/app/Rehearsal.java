@@ -58,6 +58,7 @@ final class Rehearsal {
       ByteBuf reply =
           Results.write(
               ByteBufAllocator.DEFAULT,
+              RiakVersion.TS_1_5,
               Encoding.TTB,
               new Result(schema.columns(), Collections.nCopies(ROWS, row)));
       for (int round = 0; round < ROUNDS; round++) {
@@ -85,7 +86,7 @@ final class Rehearsal {
   }
 
   private static void transcode(Scan scan, ByteBuf reply) {
-    var writer = new ReplyWriter(Encoding.PROTOBUF);
+    var writer = new ReplyWriter(RiakVersion.TS_1_5, Encoding.PROTOBUF);
     var unused = new ReplyScanner(ReplyKind.QUERY).scan(reply.duplicate());
     new RowStream(new SlicePlan(scan).merger(writer, 0)).accept(reply);
     var unusedToo = writer.finish();

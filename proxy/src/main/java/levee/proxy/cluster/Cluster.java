@@ -10,6 +10,7 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import levee.protocol.schema.TableSchema;
+import levee.protocol.wire.NodeVersion;
 import levee.proxy.config.HostPort;
 import levee.proxy.config.NodeNumbers;
 import levee.proxy.metrics.Metrics;
@@ -89,6 +90,11 @@ public final class Cluster {
 
   public Optional<String> loginFault(int node) {
     return Optional.ofNullable(pingers.get(node)).flatMap(Pinger::loginFault);
+  }
+
+  /** What the node last said of its version. It is empty until the node has been reached. */
+  public Optional<NodeVersion> version(int node) {
+    return Optional.ofNullable(pingers.get(node)).flatMap(Pinger::version);
   }
 
   private void sample(Metrics.Samples samples) {

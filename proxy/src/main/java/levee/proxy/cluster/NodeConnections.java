@@ -20,6 +20,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.Logins;
 import levee.protocol.wire.ReplyKind;
@@ -68,6 +69,10 @@ public final class NodeConnections {
 
   public HostPort address(int node) {
     return connector.address(node);
+  }
+
+  public RiakVersion version(int node) {
+    return connector.topology().version(node);
   }
 
   /**

@@ -11,9 +11,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.NodeVersion;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Keeps one node's state up to date, by pings on a connection of its own. */
 final class Pinger {
@@ -50,6 +52,8 @@ final class Pinger {
   /** Whether the node has been checked to be past its start since a ping last failed. */
   private boolean started;
 
+  private @Nullable NodeConnection versionReadOn;
+  private volatile @Nullable NodeVersion version;
   private boolean loggingIn;
   private long pongs;
   private long fastestNanos = Long.MAX_VALUE;
@@ -110,7 +114,11 @@ final class Pinger {
     boolean reused = open != null && open.channel().isActive();
     var unused =
         (open != null && reused ? CompletableFuture.completedFuture(open) : connect())
-            .thenCompose(to -> timePing(to).thenCompose(pong -> checkStartup(to)))
+            .thenCompose(
+                to ->
+                    timePing(to)
+                        .thenCompose(pong -> readVersion(to))
+                        .thenCompose(read -> checkStartup(to)))
             .whenCompleteAsync((done, failure) -> onResult(failure, reused), loop);
   }
 
@@ -124,6 +132,39 @@ final class Pinger {
                 connector.onFastestPing(node, fastestNanos);
               }
             });
+  }
+
+  /** An upgrade takes a restart, which ends every connection, so it is asked once on each. */
+  private CompletableFuture<?> readVersion(NodeConnection to) {
+    if (to.equals(versionReadOn)) {
+      return CompletableFuture.completedFuture(null);
+    }
+    return to.ask(NodeVersion.request(ByteBufAllocator.DEFAULT))
+        .thenApply(NodeVersion::read)
+        .exceptionallyCompose(
+            failure ->
+                Failures.unwrap(failure) instanceof RiakException
+                    ? CompletableFuture.completedFuture(NodeVersion.UNSTATED)
+                    : CompletableFuture.failedFuture(failure))
+        .thenAccept(
+            stated -> {
+              versionReadOn = to;
+              onVersion(stated);
+            });
+  }
+
+  private void onVersion(NodeVersion stated) {
+    if (!stated.equals(version)) {
+      version = stated;
+      LOG.atLevel(stated.isKnown() ? Level.INFO : Level.WARN)
+          .log("node {} {}", connector.address(node), stated.describe());
+    }
+    topology.setVersion(node, stated.nearest());
+  }
+
+  /** Empty until the node has been asked. */
+  Optional<NodeVersion> version() {
+    return Optional.ofNullable(version);
   }
 
   /** If the check gets no answer, a ping on a new connection decides alone. */

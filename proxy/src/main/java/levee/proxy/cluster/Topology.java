@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.NodeStatus.Use;
 
 /**
@@ -35,8 +36,9 @@ public final class Topology {
     void onChange(int node, NodeStatus from, NodeStatus to);
   }
 
-  private static final NodeStatus ADDED = new NodeStatus(NodeState.UNKNOWN, Use.IN_SERVICE);
-  private static final NodeStatus REMOVED = new NodeStatus(NodeState.UNKNOWN, Use.REMOVED);
+  private static final NodeStatus ADDED =
+      new NodeStatus(NodeState.UNKNOWN, Use.IN_SERVICE, RiakVersion.TS_1_5);
+  private static final NodeStatus REMOVED = ADDED.with(Use.REMOVED);
 
   private record Entry(NodeStatus status, long generation, long easedInAtNanos) {}
 
@@ -90,6 +92,16 @@ public final class Topology {
     return state(node) == NodeState.HEALTHY;
   }
 
+  public RiakVersion version(int node) {
+    return status(node).version();
+  }
+
+  public synchronized void setVersion(int node, RiakVersion version) {
+    if (status(node).use() != Use.REMOVED) {
+      change(node, status(node).with(version));
+    }
+  }
+
   public long generation(int node) {
     return entries.get(node).generation();
   }
@@ -107,7 +119,7 @@ public final class Topology {
 
   synchronized void setHealth(int node, NodeState health) {
     if (status(node).use() != Use.REMOVED) {
-      change(node, new NodeStatus(health, status(node).use()));
+      change(node, status(node).with(health));
     }
   }
 
@@ -119,13 +131,13 @@ public final class Topology {
     if (listed.stream().noneMatch(other -> other != node && isHealthy(other))) {
       return false;
     }
-    change(node, new NodeStatus(status(node).health(), Use.DRAINED));
+    change(node, status(node).with(Use.DRAINED));
     return true;
   }
 
   public synchronized void undrain(int node) {
     if (status(node).use() == Use.DRAINED) {
-      change(node, new NodeStatus(status(node).health(), Use.IN_SERVICE));
+      change(node, status(node).with(Use.IN_SERVICE));
     }
   }
 

@@ -32,8 +32,8 @@ public record QueryRequest(Request.Query query, Supplier<ByteBuf> frame, boolean
 
   ReplyFormat format(Scan scan) {
     return json
-        ? new ReplyFormat.Json(Heading.of(scan.shape().columns()))
-        : new ReplyFormat.Frame(encoding());
+        ? new ReplyFormat.Json(scan.version(), Heading.of(scan.shape().columns()))
+        : new ReplyFormat.Frame(scan.version(), encoding());
   }
 
   public Encoding encoding() {

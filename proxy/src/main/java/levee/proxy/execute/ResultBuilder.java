@@ -141,7 +141,9 @@ final class ResultBuilder {
     var heap = new UnpooledByteBufAllocator(false, true);
     int code = error.getErrcode();
     ByteString text = error.getErrmsg();
-    return !output().format().equals(new ReplyFormat.Frame(Encoding.TTB))
+    return !output()
+                .format()
+                .equals(new ReplyFormat.Frame(output().format().version(), Encoding.TTB))
             || code == RiakError.GENERAL
         ? Frames.protobuf(heap, MessageCode.ERROR, error)
         : Frames.ttb(heap, t -> t.tuple(3).atom(RiakError.TTB_RECORD).binary(text).integer(code));

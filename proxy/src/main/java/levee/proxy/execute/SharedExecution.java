@@ -127,7 +127,9 @@ final class SharedExecution implements Recipients {
       return first.fix();
     }
     boolean alike = members.stream().allMatch(each -> formatOf(each).equals(first.format()));
-    return new Form(alike ? first.format() : new ReplyFormat.Frame(Encoding.TTB), null);
+    return new Form(
+        alike ? first.format() : new ReplyFormat.Frame(first.format().version(), Encoding.TTB),
+        null);
   }
 
   private static ReplyFormat formatOf(SharingQuery member) {

@@ -46,7 +46,9 @@ final class WholeQuery implements PendingReply {
       size = assessment.size(Encoding.TTB, size.probeTime());
     }
     reply =
-        sink != null && form.format().equals(new ReplyFormat.Frame(size.upstream()))
+        sink != null
+                && form.format()
+                    .equals(new ReplyFormat.Frame(form.format().version(), size.upstream()))
             ? new ReplyRelay(sink, ReplyRelay.Hold.SMALL)
             : new TranscodedReply(shared.spool, recipients, assessment.caller().loop());
     QueryProgress progress = assessment.caller().progress();

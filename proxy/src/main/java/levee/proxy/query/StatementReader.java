@@ -78,8 +78,14 @@ final class StatementReader {
   /** Completes on the caller's event loop, and at once if the schema is known. */
   CompletableFuture<ReadStatement> read(Request.Query query, Caller caller, FormWriter form) {
     Statement statement;
+    int home =
+        caller.preferredNode() != Topology.NONE
+            ? caller.preferredNode()
+            : caller.connections().home(Topology.NONE);
+    RiakVersion version =
+        home == Topology.NONE ? RiakVersion.TS_1_5 : caller.connections().version(home);
     try {
-      statement = SqlParser.parse(RiakVersion.TS_1_5, query.sql(), limits, form);
+      statement = SqlParser.parse(version, query.sql(), limits, form);
     } catch (SqlException e) {
       return completedFuture(new ReadStatement.Rejected(refusal(e)));
     }

@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import levee.model.ledger.Admission;
 import levee.model.ledger.AdmissionLimits;
 import levee.model.ledger.Headroom;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.NodeState;
 import levee.proxy.cluster.NodeStatus;
 import levee.proxy.cluster.NodeStatus.Use;
@@ -17,7 +18,10 @@ class AdmissionFeedTest {
   private final AdmissionFeed facts = new AdmissionFeed(1, admission, nanos::get);
 
   private void change(NodeState from, NodeState to) {
-    facts.onChange(0, new NodeStatus(from, Use.IN_SERVICE), new NodeStatus(to, Use.IN_SERVICE));
+    facts.onChange(
+        0,
+        new NodeStatus(from, Use.IN_SERVICE, RiakVersion.TS_1_5),
+        new NodeStatus(to, Use.IN_SERVICE, RiakVersion.TS_1_5));
   }
 
   @Test

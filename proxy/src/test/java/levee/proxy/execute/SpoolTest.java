@@ -20,6 +20,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import levee.protocol.result.ReplyFormat;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.app.ServerSettings;
@@ -53,7 +54,10 @@ class SpoolTest {
       var caller = new Caller(file.owner(), null, connections, 0, new CompletableFuture<>());
       ByteBuf none = Unpooled.EMPTY_BUFFER;
       try (var reply = new SpooledReply(spool, new ReplySummary(null, 0, 0), none, file, none)) {
-        sent = reply.sendTo(new Recipient(this, new ReplyFormat.Frame(Encoding.TTB), caller));
+        sent =
+            reply.sendTo(
+                new Recipient(
+                    this, new ReplyFormat.Frame(RiakVersion.TS_1_5, Encoding.TTB), caller));
       }
       blocked.get(20, SECONDS);
     }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.Results;
 import levee.protocol.result.RowStream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.MalformedFrameException;
 import levee.protocol.wire.Preflist;
@@ -87,7 +88,7 @@ final class Messages {
   }
 
   private static Optional<ByteBuf> transcoded(ByteBuf frame, int cut) {
-    var writer = new ReplyWriter(Encoding.PROTOBUF);
+    var writer = new ReplyWriter(RiakVersion.TS_1_5, Encoding.PROTOBUF);
     var stream = new RowStream(writer);
     try {
       stream.accept(frame.slice(0, cut));

@@ -7,6 +7,7 @@ import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
 import levee.protocol.result.RowStream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.SqlException;
 import levee.protocol.wire.Encoding;
 import levee.testbed.client.FrameSocket;
@@ -40,14 +41,16 @@ public class TranscodingBenchmark {
   @Setup
   public void prepare() throws SqlException {
     var result = new Result(Gauges.schema().columns(), Gauges.rows(0, 0, ROWS));
-    ttb = Call.direct(Results.write(FrameSocket.HEAP, Encoding.TTB, result));
-    protobufBytes = Results.write(FrameSocket.HEAP, Encoding.PROTOBUF, result).readableBytes();
+    ttb = Call.direct(Results.write(FrameSocket.HEAP, RiakVersion.TS_1_5, Encoding.TTB, result));
+    protobufBytes =
+        Results.write(FrameSocket.HEAP, RiakVersion.TS_1_5, Encoding.PROTOBUF, result)
+            .readableBytes();
   }
 
   /** Fails unless the reply has the right length. */
   @Benchmark
   public void transcode() {
-    var writer = new ReplyWriter(Encoding.PROTOBUF);
+    var writer = new ReplyWriter(RiakVersion.TS_1_5, Encoding.PROTOBUF);
     var rows = new RowStream(writer);
     long written = 0;
     for (int at = 0; at < ttb.writerIndex(); at += CHUNK_BYTES) {

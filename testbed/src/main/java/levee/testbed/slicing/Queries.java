@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Encoding;
@@ -54,7 +55,8 @@ final class Queries {
 
   private ByteBuf body(int... indexes) {
     var rows = IntStream.of(indexes).mapToObj(series::row).toList();
-    return Results.write(HEAP, Encoding.PROTOBUF, new Result(series.table().columns(), rows))
+    return Results.write(
+            HEAP, RiakVersion.TS_1_5, Encoding.PROTOBUF, new Result(series.table().columns(), rows))
         .skipBytes(Frames.HEADER_BYTES);
   }
 

@@ -31,12 +31,14 @@ final class HttpRequests {
 
   private final HttpExchange exchange;
   private final Machine machine;
+  private final RiakVersion version;
   private final Statements statements;
   private final String method;
 
   HttpRequests(HttpExchange exchange, Machine machine, Statements statements) {
     this.exchange = exchange;
     this.machine = machine;
+    this.version = machine.settings().version();
     this.statements = statements;
     this.method = exchange.getRequestMethod();
   }
@@ -67,7 +69,7 @@ final class HttpRequests {
       return;
     }
     try {
-      Statement statement = SqlParser.parse(RiakVersion.TS_1_5, sql);
+      Statement statement = SqlParser.parse(version, sql);
       if (statement instanceof Statement.CreateTable create && exists(create.table())) {
         fail(409, "Table \"%s\" already exists".formatted(create.table()));
       } else {
@@ -75,7 +77,7 @@ final class HttpRequests {
         send(
             200,
             JSON,
-            statement instanceof Statement.CreateTable ? SUCCESS : HttpRows.json(result));
+            statement instanceof Statement.CreateTable ? SUCCESS : HttpRows.json(version, result));
       }
     } catch (SqlException e) {
       fail(statusOf(e.riakCode()), String.valueOf(e.getMessage()));
@@ -103,7 +105,7 @@ final class HttpRequests {
       return;
     }
     Table table = machine.database().named(name);
-    HttpRows rows = new HttpRows(table.schema());
+    HttpRows rows = new HttpRows(version, table.schema());
     try {
       if (rest.equals(List.of("list_keys"))) {
         String base =

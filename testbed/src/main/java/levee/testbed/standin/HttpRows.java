@@ -15,15 +15,16 @@ import levee.protocol.result.ReplyWriter;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.KeyColumn;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Cells;
 
 /** A table's rows and keys, as Riak's HTTP API spells them. */
-record HttpRows(TableSchema schema) {
-  static String json(Result result) {
+record HttpRows(RiakVersion version, TableSchema schema) {
+  static String json(RiakVersion version, Result result) {
     Heading heading = Heading.of(result.columns());
-    ReplyWriter writer = new ReplyWriter(new ReplyFormat.Json(heading));
+    ReplyWriter writer = new ReplyWriter(new ReplyFormat.Json(version, heading));
     result.rows().forEach(row -> writer.add(heading, row.stream().map(Cells::toTerm).toList()));
     return writer.finish().toString(UTF_8) + writer.drain().toString(UTF_8);
   }
@@ -33,7 +34,7 @@ record HttpRows(TableSchema schema) {
     StringJoiner object = new StringJoiner(",", "{", "}");
     for (int i = 0; i < row.size(); i++) {
       String alone =
-          json(new Result(List.of(schema.columns().get(i)), List.of(List.of(row.get(i)))));
+          json(version, new Result(List.of(schema.columns().get(i)), List.of(List.of(row.get(i)))));
       object.add(alone.replaceFirst("^\\{\"columns\":\\[(.*?)],\"rows\":\\[\\[(.*)]]}$", "$1:$2"));
     }
     return object.toString();

@@ -6,6 +6,7 @@ import levee.testbed.process.Addresses;
 import levee.testbed.process.RealNodeWatch;
 import levee.testbed.process.TestNode;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options by which a command chooses its node, real or simulated: a picocli mixin. */
@@ -28,10 +29,12 @@ public final class NodeOptions {
               + " With this option the node is killed whenever it passes its cap.")
   @Nullable String restartCommand;
 
-  /** The real node if one was given, or else a stand-in with these settings. */
+  @Mixin VersionOption version = new VersionOption();
+
+  /** The real node if one was given, or else a stand-in with these settings and the version. */
   public TestNode open(StandInSettings standIn) throws IOException {
     if (address == null && pid == null && restartCommand == null) {
-      return new StandIn(standIn);
+      return new StandIn(standIn.withVersion(version.chosen()));
     }
     if (address == null || pid == null) {
       throw new IllegalArgumentException("a real node needs both --node and --pid");

@@ -33,9 +33,11 @@ final class RowRequests {
   private static final int MAX_INFLATED_BYTES = 64 << 20;
   private static final int KEYS_PER_FRAME = 100;
 
+  private final RiakVersion version;
   private final Database database;
 
-  RowRequests(Database database) {
+  RowRequests(RiakVersion version, Database database) {
+    this.version = version;
     this.database = database;
   }
 
@@ -60,9 +62,9 @@ final class RowRequests {
     return get(table(request.getTable()), values(request.getKeyList()), encoding);
   }
 
-  private static ByteBuf get(Table table, List<Value> key, Encoding encoding) {
+  private ByteBuf get(Table table, List<Value> key, Encoding encoding) {
     var result = new Result(table.schema().columns(), table.get(key).stream().toList());
-    return Results.writeGet(HEAP, encoding, result);
+    return Results.writeGet(HEAP, version, encoding, result);
   }
 
   ByteBuf delete(Riak.TsDelReq request) {
@@ -97,8 +99,7 @@ final class RowRequests {
   }
 
   ByteBuf coverage(Riak.TsCoverageReq request, InetSocketAddress address) throws SqlException {
-    var select =
-        (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, request.getQuery().getBase());
+    var select = (Statement.Select) SqlParser.parse(version, request.getQuery().getBase());
     Scan scan =
         ScanReader.read(select, table(request.getTable()).schema(), Statements.DEFAULT_ZONE, null);
     return Frames.protobuf(HEAP, MessageCode.TS_COVERAGE_REPLY, Plans.coverage(scan, address));

@@ -15,6 +15,7 @@ import levee.protocol.sql.SqlException;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.NodeVersion;
 import levee.protocol.wire.Request;
 import levee.protocol.wire.RequestReader;
 import levee.protocol.wire.RiakError;
@@ -40,7 +41,7 @@ final class Session {
     this.socket = socket;
     this.machine = machine;
     this.statements = statements;
-    this.rows = new RowRequests(machine.database());
+    this.rows = new RowRequests(machine.settings().version(), machine.database());
     this.address = address;
   }
 
@@ -130,13 +131,14 @@ final class Session {
     return Frames.empty(HEAP, MessageCode.PONG);
   }
 
-  private static ByteBuf serverInfo() {
+  private ByteBuf serverInfo() {
     return Frames.protobuf(
         HEAP,
         MessageCode.SERVER_INFO_REPLY,
         Riak.ServerInfoResp.newBuilder()
             .setNode(ByteString.copyFromUtf8(Plans.NODE))
-            .setServerVersion(ByteString.copyFromUtf8("2.2.0"))
+            .setServerVersion(
+                ByteString.copyFromUtf8(NodeVersion.serverVersionOf(machine.settings().version())))
             .build());
   }
 

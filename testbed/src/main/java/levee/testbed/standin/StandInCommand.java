@@ -6,6 +6,7 @@ import java.util.concurrent.Callable;
 import levee.testbed.process.Addresses;
 import levee.testbed.standin.StandInSettings.Limits;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code levee testbed standin}. */
@@ -46,6 +47,8 @@ public final class StandInCommand implements Callable<Integer> {
   @Option(names = "--seed", description = "The seed of its memory's noise (${DEFAULT-VALUE}).")
   long seed = 1;
 
+  @Mixin VersionOption version = new VersionOption();
+
   StandInCommand() {}
 
   @Override
@@ -56,7 +59,8 @@ public final class StandInCommand implements Callable<Integer> {
     Limits limits = stockLimits ? Limits.STOCK : Limits.RAISED;
     try (var node =
         new StandIn(
-            new StandInSettings(address, httpAddress, metricsAddress, limits, workScale, seed))) {
+            new StandInSettings(
+                address, httpAddress, metricsAddress, limits, workScale, seed, version.chosen()))) {
       node.setHeadroom(headroomMegabytes * 1_000_000L);
       System.out.printf(
           "A simulated node is at %s, with its metrics at http://%s/metrics%nIt serves HTTP at %s%n",

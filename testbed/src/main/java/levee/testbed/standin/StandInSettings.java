@@ -2,6 +2,7 @@ package levee.testbed.standin;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import levee.protocol.schema.RiakVersion;
 import levee.testbed.process.Addresses;
 
 /**
@@ -17,7 +18,8 @@ public record StandInSettings(
     InetSocketAddress metricsAddress,
     Limits limits,
     double workScale,
-    long seed) {
+    long seed,
+    RiakVersion version) {
 
   /** Riak's {@code max_returned_data_size} and {@code timeout}. */
   public record Limits(long maxReturnedBytes, Duration timeout) {
@@ -31,7 +33,7 @@ public record StandInSettings(
     }
   }
 
-  /** On free loopback ports. */
+  /** A 1.5.2 on free loopback ports. */
   public StandInSettings(Limits limits, double workScale, long seed) {
     this(
         Addresses.loopback(0),
@@ -39,6 +41,12 @@ public record StandInSettings(
         Addresses.loopback(0),
         limits,
         workScale,
-        seed);
+        seed,
+        RiakVersion.TS_1_5);
+  }
+
+  public StandInSettings withVersion(RiakVersion other) {
+    return new StandInSettings(
+        address, httpAddress, metricsAddress, limits, workScale, seed, other);
   }
 }

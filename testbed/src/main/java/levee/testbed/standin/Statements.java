@@ -33,11 +33,13 @@ import org.jspecify.annotations.Nullable;
 final class Statements {
   static final ZoneOffset DEFAULT_ZONE = ZoneOffset.UTC;
 
+  private final RiakVersion version;
   private final Database database;
   private final QueryWorkers workers;
   private final Mailbox mailbox;
 
   Statements(Machine machine, QueryWorkers workers, Mailbox mailbox) {
+    this.version = machine.settings().version();
     this.database = machine.database();
     this.workers = workers;
     this.mailbox = mailbox;
@@ -45,7 +47,7 @@ final class Statements {
 
   ByteBuf answer(Request.Query query) throws SqlException, InterruptedException {
     workers.parse(query.sql().size(), mailbox);
-    Statement statement = SqlParser.parse(RiakVersion.TS_1_5, query.sql());
+    Statement statement = SqlParser.parse(version, query.sql());
     if (query.encoding() == Encoding.PROTOBUF && statement.crashesProtobuf()) {
       throw new IllegalArgumentException("the answer cannot be written in protobuf");
     }
@@ -53,7 +55,7 @@ final class Statements {
     if (statement instanceof Statement.CreateTable && query.encoding() == Encoding.TTB) {
       return Frames.ttb(HEAP, terms -> terms.atom("tsqueryresp"));
     }
-    return Results.write(HEAP, query.encoding(), result);
+    return Results.write(HEAP, version, query.encoding(), result);
   }
 
   /** Over HTTP. A SELECT takes the memory that it would in protobuf, and keeps its columns. */
