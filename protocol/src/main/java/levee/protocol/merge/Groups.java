@@ -1,10 +1,16 @@
 package levee.protocol.merge;
 
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import levee.protocol.result.Heading;
 import levee.protocol.result.ReplyWriter;
+import levee.protocol.schema.Quantum;
+import levee.protocol.sql.Expr;
+import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermException;
@@ -18,14 +24,33 @@ final class Groups implements Merger {
   private final MergeMemory memory;
   private final ReplyWriter out;
   private final Map<List<Term>, List<Term>> rows = new LinkedHashMap<>();
+
+  /** The place in a group's key of a bucket of the time that slices cut; -1 if there is none. */
+  private final int bucketCell;
+
+  private final boolean latestFirst;
   private long rowsMatched;
 
-  Groups(Shape shape, Partials partials, long maxHeldBytes, ReplyWriter out) {
-    this.shape = shape;
+  Groups(Scan scan, boolean latestFirst, Partials partials, long maxHeldBytes, ReplyWriter out) {
+    this.shape = scan.shape();
+    this.bucketCell = bucketCell(scan);
+    this.latestFirst = latestFirst;
     this.partials = partials;
     this.width = partials.columns().size();
     this.memory = new MergeMemory(maxHeldBytes, "groups");
     this.out = out;
+  }
+
+  private static int bucketCell(Scan scan) {
+    Quantum quantum = scan.schema().quantum();
+    List<Expr> keys = scan.shape().groupBy();
+    for (int i = 0; quantum != null && i < keys.size(); i++) {
+      if (keys.get(i) instanceof Expr.TimeBucket bucket
+          && bucket.column().equals(quantum.column())) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   @Override
@@ -42,6 +67,21 @@ final class Groups implements Merger {
     rowsMatched += partials.rowsMatched(row);
   }
 
+  /** Slices come in order of time, so only the furthest bucket can still get rows. */
+  @Override
+  public void endSlice() {
+    if (bucketCell < 0 || rows.isEmpty()) {
+      return;
+    }
+    Comparator<Term> byTime = Numbers::compare;
+    Term furthest =
+        rows.keySet().stream()
+            .map(key -> key.get(bucketCell))
+            .max(latestFirst ? byTime.reversed() : byTime)
+            .orElseThrow();
+    write(row -> !row.get(bucketCell).equals(furthest));
+  }
+
   @Override
   public boolean satisfied() {
     return false;
@@ -54,7 +94,18 @@ final class Groups implements Merger {
 
   @Override
   public void finish() {
+    write(row -> true);
+  }
+
+  private void write(Predicate<List<Term>> isComplete) {
     Heading heading = Heading.of(shape.columns());
-    rows.values().forEach(row -> out.add(heading, partials.answer(row)));
+    for (Iterator<List<Term>> held = rows.values().iterator(); held.hasNext(); ) {
+      List<Term> row = held.next();
+      if (isComplete.test(row)) {
+        out.add(heading, partials.answer(row));
+        memory.drop(row);
+        held.remove();
+      }
+    }
   }
 }

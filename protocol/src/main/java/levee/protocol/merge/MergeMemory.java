@@ -21,7 +21,11 @@ final class MergeMemory {
   }
 
   void hold(List<Term> row) {
-    heldBytes += bytes(row);
+    hold(bytes(row));
+  }
+
+  void hold(long bytes) {
+    heldBytes += bytes;
     if (heldBytes > maxBytes) {
       throw new MergeException(
           MergeException.Kind.TOO_LARGE,

@@ -13,6 +13,9 @@ public interface Merger extends RowSink {
     return new FirstRows(0, Long.MAX_VALUE, out);
   }
 
+  /** A slice has had its last row. */
+  default void endSlice() {}
+
   /** Whether later slices can no longer change the answer. Asked between slices. */
   boolean satisfied();
 

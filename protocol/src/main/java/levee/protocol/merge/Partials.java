@@ -21,7 +21,7 @@ final class Partials {
     this.wanted = wanted;
     columns.addAll(groupBy);
     for (Expr expr : wanted) {
-      if (aggregates(expr)) {
+      if (Exprs.aggregates(expr)) {
         askForParts(expr);
       } else {
         ask(expr);
@@ -33,15 +33,6 @@ final class Partials {
   /** The rows that one row of a slice stands for. */
   long rowsMatched(List<Term> row) {
     return (long) Numbers.real(row.get(columns.indexOf(Expr.COUNT_ALL)));
-  }
-
-  static boolean aggregates(Expr expr) {
-    if (expr instanceof Expr.Arithmetic arithmetic) {
-      return aggregates(arithmetic.left()) || aggregates(arithmetic.right());
-    }
-    return expr instanceof Expr.Negate negate
-        ? aggregates(negate.operand())
-        : expr instanceof Expr.Aggregate;
   }
 
   private void askForParts(Expr expr) {
@@ -77,7 +68,8 @@ final class Partials {
 
   /** The row that one slice covering both would have given. */
   List<Term> fold(List<Term> a, List<Term> b) {
-    List<Term> row = new ArrayList<>(a);
+    // Beside an aggregate of no rows, even now() has no value.
+    List<Term> row = new ArrayList<>(rowsMatched(a) == 0 ? b : a);
     for (int i = 0; i < columns.size(); i++) {
       if (columns.get(i) instanceof Expr.Aggregate part) {
         row.set(
@@ -120,7 +112,7 @@ final class Partials {
   /** The client's row. */
   List<Term> answer(List<Term> row) {
     return wanted.stream()
-        .map(expr -> aggregates(expr) ? evaluate(expr, row) : row.get(columns.indexOf(expr)))
+        .map(expr -> Exprs.aggregates(expr) ? evaluate(expr, row) : row.get(columns.indexOf(expr)))
         .toList();
   }
 

@@ -2,6 +2,7 @@ package levee.protocol.merge;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import levee.protocol.result.ReplyWriter;
 import levee.protocol.schema.Column;
@@ -21,51 +22,87 @@ import levee.protocol.sql.Statement;
 public final class SlicePlan {
   private final Scan scan;
   private final Shape shape;
+  private final SliceColumns sliceColumns;
   private final Scan slice;
 
-  /** The scan must be {@linkplain #isMergeable mergeable}. */
-  public SlicePlan(Scan scan) {
+  /**
+   * The scan must be {@linkplain #isMergeable mergeable}.
+   *
+   * @param nowMs what {@code now()} gives in every slice
+   */
+  public SlicePlan(Scan scan, long nowMs) {
     if (!isMergeable(scan)) {
       throw new IllegalArgumentException("the scan's slices cannot be merged");
     }
     this.scan = scan;
     this.shape = scan.shape();
+    this.sliceColumns = new SliceColumns(scan.schema(), nowMs);
     this.slice =
-        shape.kind() == Shape.Kind.ROWS
-            ? asking(scan, Shape.Kind.ROWS, scan.select().columns(), shape.columns())
-            : askingForPartials();
+        switch (shape.kind()) {
+          case ROWS ->
+              askingForRows(scan, sliceColumns.asked(scan.select().columns()), shape.columns());
+          case AGGREGATE, GROUPS -> askingForPartials();
+          case ORDER_STATISTICS -> askingForColumn(OrderStatistics.columnOf(scan));
+        };
+  }
+
+  /** A plan whose slices are only to be priced, for which the time of day does not matter. */
+  public SlicePlan(Scan scan) {
+    this(scan, 0);
   }
 
   /** The same rows, whole and in key order: its reply shows their number and their width. */
   public static Scan allRowsOf(Scan scan) {
-    return asking(scan, Shape.Kind.ROWS, List.of(Expr.ALL), scan.schema().columns());
+    return askingForRows(scan, List.of(Expr.ALL), scan.schema().columns());
+  }
+
+  public static boolean isMergeable(Scan scan) {
+    return obstacle(scan).isEmpty();
+  }
+
+  /** Why no slices can give the scan's answer, if none can. */
+  public static Optional<String> obstacle(Scan scan) {
+    for (Expr expr : scan.select().columns()) {
+      if (!(expr instanceof Expr.TimeBucket) && NodeCrashes.mayBucketNull(expr, scan.schema())) {
+        return Optional.of("it computes with time() of a column that may be NULL");
+      }
+      if (!isMergeable(expr, scan.shape())) {
+        return Optional.of("it selects a value that is neither aggregated nor grouped by");
+      }
+    }
+    return Optional.empty();
   }
 
   /** Beside aggregates, Riak gives any other value from whichever row it happened to see last. */
-  public static boolean isMergeable(Scan scan) {
-    Shape shape = scan.shape();
-    return shape.kind() == Shape.Kind.ROWS
-        || scan.select().columns().stream().allMatch(expr -> isMergeable(expr, shape));
-  }
-
   private static boolean isMergeable(Expr expr, Shape shape) {
-    if (Partials.aggregates(expr)) {
-      return readsOnly(List.of(), expr);
-    }
-    return shape.kind() == Shape.Kind.GROUPS && readsOnly(shape.groupBy(), expr);
+    return switch (shape.kind()) {
+      case ROWS, ORDER_STATISTICS -> true;
+      case AGGREGATE ->
+          (Exprs.aggregates(expr) || Exprs.readsClock(expr)) && readsOnly(List.of(), expr);
+      case GROUPS -> readsOnly(Exprs.aggregates(expr) ? List.of() : shape.groupBy(), expr);
+    };
   }
 
-  /** Whether no other columns are read outside an aggregate. */
-  private static boolean readsOnly(Collection<Expr> columns, Expr expr) {
+  /** Whether, outside an aggregate, it reads nothing that can differ among rows of equal keys. */
+  private static boolean readsOnly(Collection<Expr> keys, Expr expr) {
     if (expr instanceof Expr.Arithmetic arithmetic) {
-      return readsOnly(columns, arithmetic.left()) && readsOnly(columns, arithmetic.right());
+      return readsOnly(keys, arithmetic.left()) && readsOnly(keys, arithmetic.right());
     }
     if (expr instanceof Expr.Negate negate) {
-      return readsOnly(columns, negate.operand());
+      return readsOnly(keys, negate.operand());
+    }
+    if (expr instanceof Expr.TimeBucket bucket) {
+      return keys.stream().anyMatch(key -> decides(key, bucket));
     }
     return expr instanceof Expr.ColumnRef column
-        ? columns.contains(column)
+        ? keys.contains(column)
         : !(expr instanceof Expr.AllColumns);
+  }
+
+  private static boolean decides(Expr key, Expr.TimeBucket bucket) {
+    return key instanceof Expr.TimeBucket finer
+        ? finer.column().equals(bucket.column()) && bucket.widthMs() % finer.widthMs() == 0
+        : key.equals(new Expr.ColumnRef(bucket.column()));
   }
 
   /** OFFSET and LIMIT together; {@link Long#MAX_VALUE} with no LIMIT. */
@@ -89,8 +126,18 @@ public final class SlicePlan {
   }
 
   private Scan askingForPartials() {
-    List<Expr> list = partials().columns();
-    return asking(scan, shape.kind(), list, list.stream().map(this::priced).toList());
+    List<Expr> list = sliceColumns.asked(partials().columns());
+    List<Expr> groupBy = sliceColumns.asked(shape.groupBy());
+    return asking(scan, shape.kind(), list, list.stream().map(this::priced).toList(), groupBy);
+  }
+
+  /** With its NULLs, so that the slices count the rows of the client's own filter. */
+  private Scan askingForColumn(Column column) {
+    return askingForRows(scan, List.of(new Expr.ColumnRef(column.name())), List.of(column));
+  }
+
+  private static Scan askingForRows(Scan scan, List<Expr> list, List<Column> columns) {
+    return asking(scan, Shape.Kind.ROWS, list, columns, List.of());
   }
 
   /** A slice's columns are only priced, so any number may stand for a computed one. */
@@ -100,8 +147,8 @@ public final class SlicePlan {
         : new Column("(partial)", ColumnType.DOUBLE);
   }
 
-  private static Scan asking(Scan scan, Shape.Kind kind, List<Expr> list, List<Column> columns) {
-    List<Expr> groupBy = kind == Shape.Kind.GROUPS ? scan.shape().groupBy() : List.of();
+  private static Scan asking(
+      Scan scan, Shape.Kind kind, List<Expr> list, List<Column> columns, List<Expr> groupBy) {
     Statement.Select whole = scan.select();
     OptionalLong noLimit = OptionalLong.empty();
     TimeRange range = scan.range();
@@ -141,9 +188,20 @@ public final class SlicePlan {
 
   /** A new merger for one run of the slices, which holds at most {@code maxHeldBytes}. */
   public Merger merger(ReplyWriter out, long maxHeldBytes) {
-    if (shape.kind() != Shape.Kind.ROWS) {
-      return new Groups(shape, partials(), maxHeldBytes, out);
-    }
+    return switch (shape.kind()) {
+      case ROWS ->
+          sliceColumns.restoring(
+              scan.select().columns(), shape.columns(), rowMerger(out, maxHeldBytes));
+      case AGGREGATE, GROUPS ->
+          sliceColumns.restoring(
+              partials().columns(),
+              slice.shape().columns(),
+              new Groups(scan, latestFirst(), partials(), maxHeldBytes, out));
+      case ORDER_STATISTICS -> new OrderStatistics(scan, maxHeldBytes, out);
+    };
+  }
+
+  private Merger rowMerger(ReplyWriter out, long maxHeldBytes) {
     long limit = shape.limit().orElse(Long.MAX_VALUE);
     return shape.orderBy().isEmpty() || limit <= 0
         ? new FirstRows(shape.offset(), limit, out)

@@ -58,6 +58,10 @@ public final class ReplyWriter implements RowSink {
     onRow(columns, new TermReader(row, 0, row.writerIndex()));
   }
 
+  public ReplyFormat format() {
+    return format;
+  }
+
   public int rows() {
     return rows;
   }

@@ -174,7 +174,7 @@ public final class Levee implements AutoCloseable {
         new ExecutorWiring(settings, admission, learners, peaks, tables, connector, account, spool);
     QueryExecutor.Parts parts = wiring.parts(metrics, logWriter, clock, wall);
     Forwarder forwarder = parts.forwarder();
-    QueryExecutor executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
+    QueryExecutor executor = new QueryExecutor(parts, settings.slicing(), metrics, clock, wall);
     QueryRunner queries =
         new QueryRunner(
             () -> live.queries(),

@@ -59,12 +59,13 @@ public final class Assessment implements Capacity {
       QueryRequest request,
       Scan scan,
       Caller caller,
-      QuerySettings settings) {
+      QuerySettings settings,
+      Policy policy) {
     this.shared = shared;
     this.scan = scan;
     this.sqlBytes = request.query().sql().size();
-    this.policy = settings.policy(scan.schema().name(), caller.address());
-    this.cheapest = policy.transcode() ? Encoding.TTB : request.encoding();
+    this.policy = policy;
+    this.cheapest = policy.transcode() ? Encoding.TTB : request.safeEncoding(scan);
     this.caller =
         caller.ranked(policy.priority(), policy.threshold()).stallingAtMost(policy.maxStall());
     this.planner =

@@ -8,6 +8,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Reason;
+import levee.protocol.merge.NodeCrashes;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.ReplySummary;
@@ -18,6 +19,7 @@ import levee.proxy.dispatch.Dispatch;
 import levee.proxy.dispatch.PricedQuery;
 import levee.proxy.dispatch.QueryProgress;
 import levee.proxy.plan.Plan;
+import levee.proxy.plan.Policy;
 import levee.proxy.plan.QueryPlanner;
 import levee.proxy.plan.QuerySettings;
 import levee.proxy.plan.RefusedException;
@@ -66,11 +68,12 @@ public final class Execution {
       QueryRequest request,
       Scan scan,
       Caller caller,
-      QuerySettings settings) {
+      QuerySettings settings,
+      Policy policy) {
     this.shared = shared;
     this.request = request;
     this.scan = scan;
-    this.assessment = new Assessment(shared, request, scan, caller, settings);
+    this.assessment = new Assessment(shared, request, scan, caller, settings, policy);
     this.caller = assessment.caller();
   }
 
@@ -89,15 +92,25 @@ public final class Execution {
     return run(assessment.plan(), to);
   }
 
-  /** For observe mode: relays the query as it is, whatever it costs, and charges it. */
+  /**
+   * For observe mode: relays the query as it is, whatever it costs, and charges it. One that could
+   * crash a node is answered from slices even so.
+   */
   public CompletableFuture<Answer> runUnchecked(ResultSink sink) {
-    return runUnchecked(Recipient.of(request, scan, caller, sink));
+    Recipient to = Recipient.of(request, scan, caller, sink);
+    if (NodeCrashes.ofStatement(scan).isEmpty()) {
+      return runUnchecked(to);
+    }
+    Policy lenient = assessment.policy().refusingNothing();
+    return new Execution(shared, request, scan, caller, assessment.planner().settings(), lenient)
+        .run(to);
   }
 
   private CompletableFuture<Answer> runUnchecked(Recipients to) {
     return retries()
         .firstNode()
-        .thenCompose(node -> sendWhole(assessment.size(request.encoding(), null), to, false));
+        .thenCompose(
+            node -> sendWhole(assessment.size(request.safeEncoding(scan), null), to, false));
   }
 
   /** Carries out a given plan, for one client. */
@@ -158,7 +171,7 @@ public final class Execution {
 
   /** Protobuf costs a node several times what TTB does, but a small query goes as it is. */
   private Size inBestEncoding(Size size) {
-    if (request.encoding() == Encoding.TTB) {
+    if (request.safeEncoding(scan) == Encoding.TTB) {
       return size;
     }
     Size plain =

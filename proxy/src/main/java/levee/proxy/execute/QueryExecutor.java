@@ -3,6 +3,7 @@ package levee.proxy.execute;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -17,6 +18,7 @@ import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.metrics.Metrics;
+import levee.proxy.plan.Policy;
 import levee.proxy.plan.QuerySettings;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusalReason;
@@ -56,6 +58,7 @@ public final class QueryExecutor {
   final StallLog stalls;
   final SliceSettings slicing;
   final LongSupplier clock;
+  final InstantSource wall;
   final Semaphore slicedPlaces;
   final Metrics.Counter slicesSent;
   final Metrics.Counter countsSent;
@@ -74,7 +77,8 @@ public final class QueryExecutor {
       ServiceAccount account,
       StallLog stalls) {}
 
-  public QueryExecutor(Parts parts, SliceSettings slicing, Metrics metrics, LongSupplier clock) {
+  public QueryExecutor(
+      Parts parts, SliceSettings slicing, Metrics metrics, LongSupplier clock, InstantSource wall) {
     this.sizer = parts.sizer();
     this.prober = parts.prober();
     this.busySeries = parts.busySeries();
@@ -87,6 +91,7 @@ public final class QueryExecutor {
     this.stalls = parts.stalls();
     this.slicing = slicing;
     this.clock = clock;
+    this.wall = wall;
     slicedPlaces = new Semaphore(slicing.maxQueries());
     slicesSent = metrics.counter("levee_slices_total", "Slices sent to nodes.");
     countsSent =
@@ -103,7 +108,8 @@ public final class QueryExecutor {
 
   /** Applies the rules for this table and caller. Nothing is sent yet. */
   public Execution prepare(QueryRequest request, Scan scan, Caller caller, QuerySettings settings) {
-    return new Execution(this, request, scan, caller, settings);
+    Policy policy = settings.policy(scan.schema().name(), caller.address());
+    return new Execution(this, request, scan, caller, settings, policy);
   }
 
   /**

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.util.function.Supplier;
+import levee.protocol.merge.NodeCrashes;
 import levee.protocol.result.Heading;
 import levee.protocol.result.ReplyFormat;
 import levee.protocol.sql.Scan;
@@ -38,6 +39,11 @@ public record QueryRequest(Request.Query query, Supplier<ByteBuf> frame, boolean
 
   public Encoding encoding() {
     return query.encoding();
+  }
+
+  /** The client's own encoding, unless a node would crash on writing the scan's result in it. */
+  Encoding safeEncoding(Scan scan) {
+    return NodeCrashes.inProtobuf(scan) ? Encoding.TTB : encoding();
   }
 
   /** The same statement and cover context, for a node that is asked in this encoding. */

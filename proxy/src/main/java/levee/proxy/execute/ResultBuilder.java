@@ -93,9 +93,14 @@ final class ResultBuilder {
     riaksError = stream.error();
     dropPart();
     Merger merger = output().merger();
+    boolean failedInMerge = false;
+    if (riaksError == null) {
+      merge(merger::endSlice);
+      failedInMerge = riaksError != null;
+    }
     long rows = merger.rowsMatched() - rowsBeforePart;
     rowsBeforePart = merger.rowsMatched();
-    return new SliceTarget.Part(rows, merger.satisfied());
+    return new SliceTarget.Part(rows, merger.satisfied() || failedInMerge);
   }
 
   /** Ends a reply that broke off, and says whether the result is still free of its rows. */

@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Cover;
 import levee.proxy.cluster.RiakUser;
@@ -21,7 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SharedExecutions {
   /** The policy is part of it, so that nobody gains another's limits or priority. */
-  record Key(ByteString sql, @Nullable ByteString cover, @Nullable RiakUser user, Policy policy) {}
+  record Key(
+      RiakVersion version,
+      ByteString sql,
+      @Nullable ByteString cover,
+      @Nullable RiakUser user,
+      Policy policy) {}
 
   final LongSupplier clock;
   final Metrics.Counter saved;
@@ -58,6 +64,7 @@ public final class SharedExecutions {
     Cover cover = request.query().cover();
     var key =
         new Key(
+            scan.version(),
             request.query().sql(),
             cover == null ? null : cover.context(),
             caller.user(),

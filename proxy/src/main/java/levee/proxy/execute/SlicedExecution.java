@@ -58,7 +58,10 @@ final class SlicedExecution {
     this.plan = plan;
     this.scan = plan.size().scan();
     this.startNanos = shared.clock.getAsLong();
-    this.slices = assessment.planner().obstacleToMerging().isEmpty() ? new SlicePlan(scan) : null;
+    this.slices =
+        assessment.planner().obstacleToMerging().isEmpty()
+            ? new SlicePlan(scan, shared.wall.millis())
+            : null;
     this.pace =
         new Pace(
             shared,
@@ -201,7 +204,8 @@ final class SlicedExecution {
 
   private static boolean isOversized(Plan plan) {
     return plan instanceof Plan.Sliced sliced
-        && sliced.cause().reason() != RefusalReason.STALLS_NODE;
+        && sliced.cause().reason() != RefusalReason.STALLS_NODE
+        && sliced.cause().reason() != RefusalReason.HARMFUL;
   }
 
   private void follow(Plan next) {

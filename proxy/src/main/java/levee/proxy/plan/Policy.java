@@ -23,6 +23,11 @@ public record Policy(
     Optional<Duration> maxStall) {
   public static final long NO_CAP = Long.MAX_VALUE;
 
+  /** For observe mode, where no rule is to refuse a query. */
+  public Policy refusingNothing() {
+    return new Policy(threshold, NO_CAP, priority, Oversized.SLICE, transcode, maxWait, maxStall);
+  }
+
   /** What becomes of a query that does not fit. */
   public enum Oversized {
     REFUSE,

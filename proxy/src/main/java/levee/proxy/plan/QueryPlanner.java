@@ -5,6 +5,7 @@ import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import levee.model.ledger.Grant;
+import levee.protocol.merge.NodeCrashes;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
@@ -37,6 +38,12 @@ public record QueryPlanner(
       EnumSet.of(RefusalReason.HEADROOM_UNKNOWN, RefusalReason.MEMORY_BUSY, RefusalReason.COUNTING);
 
   public Plan plan(Size size) {
+    Optional<String> crash = NodeCrashes.ofStatement(scan);
+    Optional<String> obstacle = crash.flatMap(cause -> obstacleToMerging());
+    if (obstacle.isPresent()) {
+      Refusal harmful = Refusal.of(RefusalReason.HARMFUL, crash.orElseThrow() + ".");
+      return new Plan.Refuse(size, harmful.adding(cannotBeSliced(obstacle.get())));
+    }
     if (!SlicePlan.mayStopEarly(scan) && spansTooMany(scan.quanta())) {
       return afterTooManyQuanta(size);
     }
@@ -50,6 +57,11 @@ public record QueryPlanner(
         size.floor().bytes() > capacity.ceilingBytes() ? capacity.obstacle(size.floor()) : null;
     if (denial != null) {
       return afterDenial(size, denial);
+    }
+    if (crash.isPresent()) {
+      return new Plan.Sliced(
+          size,
+          Refusal.of(RefusalReason.HARMFUL, "Levee computes the result, since " + crash.get()));
     }
     if (scan.shape().buffered()
         && obstacleToMerging().isEmpty()
@@ -145,9 +157,7 @@ public record QueryPlanner(
       // Riak reads only what one vnode holds of such a range.
       return Optional.of("its cover context spans several quanta");
     }
-    return SlicePlan.isMergeable(scan)
-        ? Optional.empty()
-        : Optional.of("it selects a value that is neither aggregated nor grouped by");
+    return SlicePlan.obstacle(scan);
   }
 
   private Optional<String> tooLongToSlice() {

@@ -107,7 +107,9 @@ public final class ReplyFeedback {
     if (exactly || kind != Shape.Kind.ROWS) {
       onCount(size, rows, exactly);
     }
-    if (kind == Shape.Kind.GROUPS && rows >= ROWS_TO_SHOW_GROUPS) {
+    if (kind == Shape.Kind.GROUPS
+        && rows >= ROWS_TO_SHOW_GROUPS
+        && !Workloads.hasGroupsByRange(scan)) {
       tables.series(scan).table().onGroups(Workloads.groupingKey(scan), reply.rows(), rows);
     }
     boolean showsWidth = kind == Shape.Kind.ROWS && rows > 0;

@@ -3,6 +3,7 @@ package levee.proxy.size;
 import java.util.List;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
@@ -91,7 +92,7 @@ final class RowWidths {
       int text =
           place >= 0 && isText(column) ? valueBytes(scan.series().subList(place, place + 1)) : 0;
       double value = width(List.of(column), text);
-      double wire = wireBytes(column.type(), encoding) + text;
+      double wire = wireBytes(column.type(), encoding, scan.version()) + text;
       boolean nullable = scan.schema().nullable().contains(column.name());
       headingBytes += column.name().length() + (encoding == Encoding.TTB ? 15 : 6);
       fullWire += wire;
@@ -106,15 +107,15 @@ final class RowWidths {
         : requiredValue + (fullValue - requiredValue) * (wire - nullWire) / (fullWire - nullWire);
   }
 
-  /** What a cell takes beside its text. Riak writes a double in TTB as 32 bytes of text. */
-  private static int wireBytes(ColumnType type, Encoding encoding) {
+  /** What a cell takes beside its text. Riak TS 1.5 writes a double in TTB as 32 bytes of text. */
+  private static int wireBytes(ColumnType type, Encoding encoding, RiakVersion version) {
     boolean ttb = encoding == Encoding.TTB;
     return switch (type) {
       case VARCHAR, BLOB -> ttb ? 5 : 4;
       case BOOLEAN -> ttb ? 7 : 4;
       case SINT64 -> ttb ? 2 : 4;
       case TIMESTAMP -> 9;
-      case DOUBLE -> ttb ? 32 : 11;
+      case DOUBLE -> !ttb ? 11 : version == RiakVersion.TS_1_5 ? 32 : 9;
     };
   }
 

@@ -62,7 +62,7 @@ public final class LoneExecutor implements AutoCloseable {
     parts =
         new ExecutorWiring(settings, admission, learners, peaks, tables, connector, account, spool)
             .parts(metrics, thread, clock, InstantSource.system());
-    executor = new QueryExecutor(parts, settings.slicing(), metrics, clock);
+    executor = new QueryExecutor(parts, settings.slicing(), metrics, clock, InstantSource.system());
   }
 
   /** A client's connections to one node. */

@@ -76,7 +76,9 @@ final class QueryWorkers {
     }
     try {
       long startNanos = System.nanoTime();
-      Selection selection = Selection.run(scan, machine.database().queried(scan.schema().name()));
+      Selection selection =
+          Selection.run(
+              scan, machine.database().queried(scan.schema().name()), System.currentTimeMillis());
       Tally matched = selection.matched();
       int returned = selection.result().rows().size();
       OptionalLong refusedAfter =

@@ -34,11 +34,15 @@ final class SelectList {
   }
 
   private final TableSchema schema;
+  private final Value now;
+  private final List<Cell> keys;
   private final List<Cell> cells = new ArrayList<>();
   private final List<Aggregate> aggregates = new ArrayList<>();
 
-  SelectList(Scan scan) {
+  SelectList(Scan scan, long nowMs) {
+    now = new Value.Int(nowMs);
     schema = scan.schema();
+    keys = scan.shape().groupBy().stream().map(this::compile).toList();
     for (Expr expr : scan.select().columns()) {
       if (expr instanceof Expr.AllColumns) {
         schema.columns().forEach(column -> cells.add(compile(new Expr.ColumnRef(column.name()))));
@@ -50,6 +54,10 @@ final class SelectList {
 
   List<Value> project(List<Value> row) {
     return evaluate(row, List.of());
+  }
+
+  List<Value> groupKey(List<Value> row) {
+    return keys.stream().map(key -> key.of(row, List.of())).toList();
   }
 
   Group newGroup() {
@@ -68,6 +76,14 @@ final class SelectList {
       return (row, accumulators) -> row.isEmpty() ? Value.NULL : row.get(index);
     } else if (expr instanceof Expr.Literal literal) {
       return (row, accumulators) -> literal.value();
+    } else if (expr instanceof Expr.Now) {
+      return (row, accumulators) -> row.isEmpty() ? Value.NULL : now;
+    } else if (expr instanceof Expr.TimeBucket bucket) {
+      int index = schema.indexOf(bucket.column());
+      return (row, accumulators) ->
+          row.isEmpty() ? Value.NULL : bucket(row.get(index), bucket.widthMs());
+    } else if (expr instanceof Expr.OrderStatistic statistic) {
+      return compile(new Expr.ColumnRef(statistic.column()));
     } else if (expr instanceof Expr.Negate negate) {
       return compile(
           new Expr.Arithmetic('*', negate.operand(), new Expr.Literal(new Value.Int(-1))));
@@ -84,5 +100,12 @@ final class SelectList {
     }
     // The star of COUNT(*), which is never NULL.
     return compile(new Expr.Literal(new Value.Int(1)));
+  }
+
+  private static Value bucket(Value time, long widthMs) {
+    if (!(time instanceof Value.Int ms)) {
+      throw Rejection.ofWorkerCrash();
+    }
+    return new Value.Int(ms.value() - ms.value() % widthMs);
   }
 }

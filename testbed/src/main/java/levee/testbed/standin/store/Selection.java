@@ -9,34 +9,28 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
-import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
 import levee.protocol.sql.SortKey;
 
 /** A SELECT that has been run: its result, and what was read for it. */
 public record Selection(Result result, Tally matched, long scannedRows, long scannedBytes) {
-  public static Selection run(Scan scan, Table table) {
+  public static Selection run(Scan scan, Table table, long nowMs) {
     var matched = new Tally(scan);
-    var selectList = new SelectList(scan);
+    var selectList = new SelectList(scan, nowMs);
     Shape shape = scan.shape();
     var rows = new ArrayList<List<Value>>();
     Map<List<Value>, SelectList.Group> groups = new LinkedHashMap<>();
-    List<Integer> groupCells =
-        shape.groupBy().stream()
-            .map(group -> scan.schema().indexOf(((Expr.ColumnRef) group).name()))
-            .toList();
     Consumer<List<Value>> sink =
         switch (shape.kind()) {
-          case ROWS -> row -> rows.add(selectList.project(row));
-          case AGGREGATE, ORDER_STATISTICS ->
-              groups.computeIfAbsent(List.of(), all -> selectList.newGroup())::add;
+          case ROWS, ORDER_STATISTICS -> row -> rows.add(selectList.project(row));
+          case AGGREGATE -> groups.computeIfAbsent(List.of(), all -> selectList.newGroup())::add;
           case GROUPS ->
               row ->
                   groups
-                      .computeIfAbsent(
-                          groupCells.stream().map(row::get).toList(), key -> selectList.newGroup())
+                      .computeIfAbsent(selectList.groupKey(row), key -> selectList.newGroup())
                       .add(row);
         };
     List<byte[]> scanned = table.scan(scan.series(), scan.range());
@@ -51,8 +45,11 @@ public record Selection(Result result, Tally matched, long scannedRows, long sca
       }
     }
     groups.values().forEach(group -> rows.add(group.result()));
-    return new Selection(
-        new Result(shape.columns(), window(rows, shape)), matched, scanned.size(), scannedBytes);
+    Result result =
+        shape.kind() == Shape.Kind.ORDER_STATISTICS
+            ? Percentiles.of(scan, rows)
+            : new Result(shape.columns(), window(rows, scan));
+    return new Selection(result, matched, scanned.size(), scannedBytes);
   }
 
   public long returnedBytes() {
@@ -65,7 +62,11 @@ public record Selection(Result result, Tally matched, long scannedRows, long sca
     return bytes;
   }
 
-  private static List<List<Value>> window(List<List<Value>> rows, Shape shape) {
+  private static List<List<Value>> window(List<List<Value>> rows, Scan scan) {
+    Shape shape = scan.shape();
+    if (scan.version() == RiakVersion.TS_3_0 && shape.offset() > rows.size()) {
+      throw Rejection.ofBufferCrash();
+    }
     shape.orderBy().stream()
         .map(key -> order(key, shape))
         .reduce(Comparator::thenComparing)

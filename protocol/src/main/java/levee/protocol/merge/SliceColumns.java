@@ -1,0 +1,109 @@
+package levee.protocol.merge;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import levee.protocol.result.Heading;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.Value;
+import levee.protocol.sql.Expr;
+import levee.protocol.ttb.Term;
+import levee.protocol.ttb.TermException;
+import levee.protocol.ttb.TermReader;
+import levee.protocol.ttb.TermWriter;
+
+/**
+ * Stands in for what a slice cannot ask as it is written. {@code now()} would differ from slice to
+ * slice, and becomes a literal. A {@code time()} that a node cannot select becomes its column, and
+ * is rounded here.
+ */
+record SliceColumns(TableSchema schema, long nowMs) {
+  List<Expr> asked(List<Expr> wanted) {
+    return wanted.stream().map(this::asked).toList();
+  }
+
+  private Expr asked(Expr wanted) {
+    if (wanted instanceof Expr.TimeBucket bucket && isRoundedHere(bucket)) {
+      return new Expr.ColumnRef(bucket.column());
+    }
+    return Exprs.replacingLeaves(
+        wanted, leaf -> leaf instanceof Expr.Now ? new Expr.Literal(new Value.Int(nowMs)) : leaf);
+  }
+
+  /** Riak groups by the buckets of a SINT64 column, but does not select them. */
+  private boolean isRoundedHere(Expr.TimeBucket bucket) {
+    return NodeCrashes.mayBucketNull(bucket, schema)
+        || schema.columns().get(schema.indexOf(bucket.column())).type() != ColumnType.TIMESTAMP;
+  }
+
+  /**
+   * Gives {@code merger} the rows and the columns of {@code wanted}, from those that were asked.
+   */
+  Merger restoring(List<Expr> wanted, List<Column> columns, Merger merger) {
+    if (asked(wanted).equals(wanted)) {
+      return merger;
+    }
+    Map<Integer, Long> widthsMs = new HashMap<>();
+    int cell = 0;
+    for (Expr expr : wanted) {
+      if (expr instanceof Expr.TimeBucket bucket && isRoundedHere(bucket)) {
+        widthsMs.put(cell, bucket.widthMs());
+      }
+      cell += expr instanceof Expr.AllColumns ? schema.columns().size() : 1;
+    }
+    return new Restored(Heading.of(columns), widthsMs, merger);
+  }
+
+  /**
+   * @param widthsMs of the buckets, by the place of their cell
+   */
+  private record Restored(Heading heading, Map<Integer, Long> widthsMs, Merger merger)
+      implements Merger {
+    @Override
+    public void onRow(Heading asked, TermReader row) {
+      if (asked.types().size() != heading.types().size()) {
+        throw new TermException("a slice has other columns than it was asked for");
+      }
+      merger.onRow(heading, widthsMs.isEmpty() ? row : rounded(row));
+    }
+
+    private TermReader rounded(TermReader row) {
+      List<Term> cells = new ArrayList<>(((Term.Tuple) row.term()).items());
+      widthsMs.forEach((cell, widthMs) -> cells.set(cell, bucket(cells.get(cell), widthMs)));
+      ByteBuf bytes = Unpooled.buffer();
+      new TermWriter(bytes).term(new Term.Tuple(cells));
+      return new TermReader(bytes, 0, bytes.writerIndex());
+    }
+
+    /** Towards zero, as Riak rounds. NULL stays NULL. */
+    private static Term bucket(Term value, long widthMs) {
+      Term width = new Term.Int(widthMs);
+      return Numbers.apply('*', Numbers.apply('/', value, width), width);
+    }
+
+    @Override
+    public void endSlice() {
+      merger.endSlice();
+    }
+
+    @Override
+    public boolean satisfied() {
+      return merger.satisfied();
+    }
+
+    @Override
+    public long rowsMatched() {
+      return merger.rowsMatched();
+    }
+
+    @Override
+    public void finish() {
+      merger.finish();
+    }
+  }
+}
