@@ -9,6 +9,7 @@ import java.util.Map;
 import levee.protocol.result.Heading;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Expr;
@@ -22,7 +23,7 @@ import levee.protocol.ttb.TermWriter;
  * slice, and becomes a literal. A {@code time()} that a node cannot select becomes its column, and
  * is rounded here.
  */
-record SliceColumns(TableSchema schema, long nowMs) {
+record SliceColumns(RiakVersion version, TableSchema schema, long nowMs) {
   List<Expr> asked(List<Expr> wanted) {
     return wanted.stream().map(this::asked).toList();
   }
@@ -56,13 +57,14 @@ record SliceColumns(TableSchema schema, long nowMs) {
       }
       cell += expr instanceof Expr.AllColumns ? schema.columns().size() : 1;
     }
-    return new Restored(Heading.of(columns), widthsMs, merger);
+    return new Restored(version, Heading.of(columns), widthsMs, merger);
   }
 
   /**
    * @param widthsMs of the buckets, by the place of their cell
    */
-  private record Restored(Heading heading, Map<Integer, Long> widthsMs, Merger merger)
+  private record Restored(
+      RiakVersion version, Heading heading, Map<Integer, Long> widthsMs, Merger merger)
       implements Merger {
     @Override
     public void onRow(Heading asked, TermReader row) {
@@ -76,7 +78,7 @@ record SliceColumns(TableSchema schema, long nowMs) {
       List<Term> cells = new ArrayList<>(((Term.Tuple) row.term()).items());
       widthsMs.forEach((cell, widthMs) -> cells.set(cell, bucket(cells.get(cell), widthMs)));
       ByteBuf bytes = Unpooled.buffer();
-      new TermWriter(bytes).term(new Term.Tuple(cells));
+      new TermWriter(bytes).spelledAs(version).term(new Term.Tuple(cells));
       return new TermReader(bytes, 0, bytes.writerIndex());
     }
 

@@ -36,7 +36,7 @@ public final class SlicePlan {
     }
     this.scan = scan;
     this.shape = scan.shape();
-    this.sliceColumns = new SliceColumns(scan.schema(), nowMs);
+    this.sliceColumns = new SliceColumns(scan.version(), scan.schema(), nowMs);
     this.slice =
         switch (shape.kind()) {
           case ROWS ->

@@ -7,9 +7,11 @@ import com.google.protobuf.ByteString;
 import io.netty.buffer.ByteBuf;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.IntStream;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
 import levee.protocol.schema.Column;
+import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
@@ -55,14 +57,40 @@ final class Statements {
     if (statement instanceof Statement.CreateTable && query.encoding() == Encoding.TTB) {
       return Frames.ttb(HEAP, terms -> terms.atom("tsqueryresp"));
     }
+    if (query.encoding() == Encoding.PROTOBUF && !suitsProtobuf(result)) {
+      throw new IllegalArgumentException("the result cannot be written in protobuf");
+    }
     return Results.write(HEAP, version, query.encoding(), result);
+  }
+
+  /** Riak TS 3.0's protobuf has no BLOB, and each cell must be of its column's type. */
+  private boolean suitsProtobuf(Result result) {
+    if (version == RiakVersion.TS_1_5 || result.rows().isEmpty()) {
+      return true;
+    }
+    List<Value> row = result.rows().get(0);
+    return hasColumnForEachCell(result)
+        && IntStream.range(0, row.size())
+            .allMatch(
+                i -> {
+                  ColumnType type = result.columns().get(i).type();
+                  return type != ColumnType.BLOB
+                      && (row.get(i) instanceof Value.Null || type.holds(row.get(i)));
+                });
+  }
+
+  private static boolean hasColumnForEachCell(Result result) {
+    return result.rows().isEmpty() || result.rows().get(0).size() == result.columns().size();
   }
 
   /** Over HTTP. A SELECT takes the memory that it would in protobuf, and keeps its columns. */
   Result answerInJson(Statement statement, ByteString sql)
       throws SqlException, InterruptedException {
     Result result = execute(statement, new Request.Query(Encoding.PROTOBUF, sql, null));
-    return statement instanceof Statement.Select select
+    if (!hasColumnForEachCell(result)) {
+      throw new Rejection(RiakError.GENERAL, "the result cannot be written in JSON");
+    }
+    return statement instanceof Statement.Select select && result.rows().isEmpty()
         ? new Result(scan(select, null).shape().columns(), result.rows())
         : result;
   }

@@ -18,8 +18,7 @@ public final class Rejection extends RuntimeException {
   /** Riak TS 3.0's answer once a query has killed the process that all query buffers share. */
   static Rejection ofBufferCrash() {
     return new Rejection(
-        QUERY_BUFFER,
-        "Query buffer internal error: \"qbuf manager died/restarted mid-query\"");
+        QUERY_BUFFER, "Query buffer internal error: \"qbuf manager died/restarted mid-query\"");
   }
 
   /** A dead worker answers nothing. Riak says so after its timeout, and the stand-in at once. */

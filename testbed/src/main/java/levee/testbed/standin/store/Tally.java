@@ -37,7 +37,7 @@ public final class Tally {
     long rowBytes = LIST_OVERHEAD_BYTES;
     for (Value cell : row) {
       valueBytes += Values.width(cell);
-      rowBytes += Values.externalSize(cell);
+      rowBytes += Values.externalSize(cell, scan.version());
     }
     Chunk chunk = chunks.computeIfAbsent(subqueriesBefore(row), unused -> new Chunk());
     chunk.rows++;

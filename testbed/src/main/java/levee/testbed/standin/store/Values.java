@@ -2,6 +2,7 @@ package levee.testbed.standin.store;
 
 import com.google.protobuf.ByteString;
 import java.math.BigInteger;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.RiakError;
 
@@ -75,10 +76,12 @@ final class Values {
   }
 
   /** About what Erlang's {@code external_size} counts, by which Riak judges a result's size. */
-  static int externalSize(Value value) {
+  static int externalSize(Value value, RiakVersion version) {
     if (value instanceof Value.Bytes bytes) {
       return 5 + bytes.value().size();
     }
-    return value instanceof Value.Null ? 1 : value instanceof Value.Real ? 32 : 9;
+    return value instanceof Value.Null
+        ? 1
+        : value instanceof Value.Real && version == RiakVersion.TS_1_5 ? 32 : 9;
   }
 }
