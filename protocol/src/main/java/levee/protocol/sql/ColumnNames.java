@@ -15,9 +15,13 @@ final class ColumnNames {
     if (expr instanceof Expr.ColumnRef column) {
       return name.append(column.name());
     }
-    if (expr instanceof Expr.Aggregate aggregate) {
-      return append(name.append(aggregate.function()).append('('), aggregate.argument())
-          .append(')');
+    Expr.Call call = Functions.asCall(expr);
+    if (call != null) {
+      name.append(call.function()).append('(');
+      for (int i = 0; i < call.arguments().size(); i++) {
+        append(name.append(i == 0 ? "" : ", "), call.arguments().get(i));
+      }
+      return name.append(')');
     }
     if (expr instanceof Expr.Arithmetic arithmetic) {
       append(name.append('('), arithmetic.left()).append(arithmetic.operator());

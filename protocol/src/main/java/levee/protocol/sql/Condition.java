@@ -16,8 +16,14 @@ public sealed interface Condition {
 
   record Or(Condition left, Condition right) implements Condition {}
 
-  /** A comparison with a column or with arithmetic. It parses, but is never part of a scan. */
+  /**
+   * A comparison with a column, arithmetic or {@code now()}. It is never part of a scan: Riak
+   * rejects it or works out its value.
+   */
   record Computed(String column, Operator operator, Expr operand) implements Condition {}
+
+  /** A comparison with a bare column on neither side. It parses, but is never part of a scan. */
+  record Columnless(Expr left, Operator operator, Expr right) implements Condition {}
 
   enum Operator {
     NOT_EQUAL("!="),

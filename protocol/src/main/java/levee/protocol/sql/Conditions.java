@@ -23,6 +23,20 @@ final class Conditions {
     return test.test(rest) ? rest : null;
   }
 
+  /** Makes another comparison or null test of one. */
+  interface LeafMapper {
+    Condition apply(Condition leaf) throws SqlException;
+  }
+
+  /** The same ANDs and ORs of other leaves, which are made from left to right. */
+  static Condition map(Condition condition, LeafMapper mapper) throws SqlException {
+    if (!isPair(condition)) {
+      return mapper.apply(condition);
+    }
+    Condition left = map(left(condition), mapper);
+    return like(condition, left, map(right(condition), mapper));
+  }
+
   static boolean any(Condition condition, Predicate<Condition> test) {
     return find(condition, test) != null;
   }
@@ -62,7 +76,11 @@ final class Conditions {
         : new Condition.Or(left, right);
   }
 
+  /** The column that a comparison or null test is about, or the empty name. */
   static String column(Condition leaf) {
+    if (leaf instanceof Condition.Columnless) {
+      return "";
+    }
     if (leaf instanceof Condition.Comparison comparison) {
       return comparison.column();
     }

@@ -28,18 +28,8 @@ final class DateStrings {
   static Condition resolve(Condition condition, TableSchema schema, ZoneOffset zone)
       throws SqlException {
     return Conditions.any(condition, leaf -> date(leaf, schema) != null)
-        ? resolveAll(condition, schema, zone)
+        ? Conditions.map(condition, leaf -> resolveLeaf(leaf, schema, zone))
         : condition;
-  }
-
-  private static Condition resolveAll(Condition condition, TableSchema schema, ZoneOffset zone)
-      throws SqlException {
-    if (Conditions.isPair(condition)) {
-      Condition left = resolveAll(Conditions.left(condition), schema, zone);
-      Condition right = resolveAll(Conditions.right(condition), schema, zone);
-      return Conditions.like(condition, left, right);
-    }
-    return resolveLeaf(condition, schema, zone);
   }
 
   private static Condition resolveLeaf(Condition leaf, TableSchema schema, ZoneOffset zone)

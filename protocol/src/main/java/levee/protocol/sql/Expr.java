@@ -1,5 +1,6 @@
 package levee.protocol.sql;
 
+import java.util.List;
 import levee.protocol.schema.Value;
 
 /** An entry of a select list, or a part of one. */
@@ -27,7 +28,9 @@ public sealed interface Expr {
 
   record Aggregate(Function function, Expr argument) implements Expr {}
 
-  /** {@code time(column, width)}: the column's value, rounded down to a multiple of the width. */
+  /**
+   * {@code time(column, width)}: the column's value, rounded towards 0 to a multiple of the width.
+   */
   record TimeBucket(String column, long widthMs) implements Expr {}
 
   /** {@code now()}: the node's clock. */
@@ -37,6 +40,17 @@ public sealed interface Expr {
    * @param fraction from 0 to 1, for the two percentiles; otherwise 0
    */
   record OrderStatistic(Statistic statistic, String column, double fraction) implements Expr {}
+
+  /**
+   * A call that has none of the forms above. In a {@link Scan} it can only be TIME, either of a
+   * computed time or with a width that depends on the row.
+   *
+   * @param function in upper case
+   */
+  record Call(String function, List<Expr> arguments) implements Expr {
+    static final String TIME = "TIME";
+    static final String NOW = "NOW";
+  }
 
   enum Statistic {
     MEDIAN,

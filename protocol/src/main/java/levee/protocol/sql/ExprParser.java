@@ -1,6 +1,10 @@
 package levee.protocol.sql;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 
 /** Parses values and arithmetic, in a select list and on either side of a comparison. */
@@ -92,7 +96,7 @@ final class ExprParser {
       case FLOAT -> new Expr.Literal(tokens.literal());
       case NAME -> {
         String name = tokens.name();
-        yield tokens.acceptOpen() ? call(function(name)) : new Expr.ColumnRef(name);
+        yield tokens.acceptOpen() ? call(name.toUpperCase(Locale.ROOT)) : new Expr.ColumnRef(name);
       }
       default -> throw tokens.expected("a column or a value");
     };
@@ -103,6 +107,9 @@ final class ExprParser {
       return integer;
     }
     String unit = tokens.name();
+    if (tokens.version() != RiakVersion.TS_1_5 && unit.equalsIgnoreCase("ms")) {
+      return integer;
+    }
     long unitMs = unit.length() == 1 ? Quantum.unitMs(Character.toLowerCase(unit.charAt(0))) : 0;
     if (unitMs == 0) {
       throw tokens.error("only s, m, h and d are allowed as a measure of time");
@@ -110,29 +117,31 @@ final class ExprParser {
     return Integers.times(integer, unitMs);
   }
 
-  private Expr.Function function(String name) throws SqlException {
-    for (Expr.Function function : Expr.Function.values()) {
-      if (function.name().equalsIgnoreCase(name)) {
-        return function;
-      }
+  /** What follows a function's name and its opening parenthesis. */
+  private Expr call(String function) throws SqlException {
+    if (!Functions.exists(tokens.version(), function)) {
+      throw tokens.error("the function is not supported");
     }
-    throw tokens.error("the function is not supported");
-  }
-
-  private Expr call(Expr.Function function) throws SqlException {
     if (tokens.accept(Token.STAR)) {
-      if (function != Expr.Function.COUNT) {
+      if (!function.equals(Expr.Function.COUNT.name())) {
         throw tokens.error("only COUNT takes * as its argument");
       }
       tokens.close();
       return Expr.COUNT_ALL;
     }
-    Expr argument = tokens.peek() == Token.CLOSE ? null : valueOrAll();
-    if (argument == null || tokens.peek() == Token.COMMA) {
+    List<Expr> arguments = new ArrayList<>(2);
+    if (tokens.peek() != Token.CLOSE) {
+      arguments.add(valueOrAll());
+    }
+    if (tokens.version() == RiakVersion.TS_1_5
+        && (arguments.isEmpty() || tokens.peek() == Token.COMMA)) {
       // Riak checks this for a call that stands alone, and crashes on any other.
       throw tokens.crash(SqlException.INVALID_QUERY, "a function takes one argument");
     }
+    while (tokens.acceptArgument()) {
+      arguments.add(valueOrAll());
+    }
     tokens.close();
-    return new Expr.Aggregate(function, argument);
+    return Functions.call(function, arguments);
   }
 }

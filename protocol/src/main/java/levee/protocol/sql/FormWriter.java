@@ -29,6 +29,13 @@ public final class FormWriter {
       whole = true;
       return;
     }
+    // So has an IN, however many values it has.
+    if (last == Token.OPEN && beforeLast == Token.IN) {
+      if (token != Token.CLOSE) {
+        return;
+      }
+      text.append('?');
+    }
     if (token == Token.OPEN && endsInFunction()) {
       for (int i = lastStart; i < text.length(); i++) {
         text.setCharAt(i, Character.toUpperCase(text.charAt(i)));

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class KeyRange {
   // In the order in which Riak holds them, which decides between two values for a key column.
   private final List<Condition> unused = new ArrayList<>(4);
+  private @Nullable Comparison lowerBound;
+  private @Nullable Comparison upperBound;
   private @Nullable TimeRange range;
   private Scan.@Nullable WideRange wideRange;
 
@@ -46,7 +49,28 @@ final class KeyRange {
     }
     List<Condition> filters =
         split.unused.isEmpty() ? List.of() : Conditions.conjuncts(split.unused);
+    if (select.version() != RiakVersion.TS_1_5 && !filters.isEmpty()) {
+      filters = split.extendKeys(RedundantFilters.drop(filters, schema), schema);
+    }
     return new Scan(schema, List.of(series), split.range, split.wideRange, filters, shape, select);
+  }
+
+  /** Adjusts the range to the keys that Riak TS 3.0 scans between, and gives the filters. */
+  private List<Condition> extendKeys(List<Condition> filters, TableSchema schema)
+      throws SqlException {
+    ExtendedKeys keys = ExtendedKeys.of(filters, schema);
+    if (lowerBound != null && upperBound != null) {
+      setRange(
+          keys.includesStart() ? with(lowerBound, Operator.GREATER_OR_EQUAL) : lowerBound,
+          keys.includesEnd() ? with(upperBound, Operator.LESS_OR_EQUAL) : upperBound);
+    }
+    List<Condition> all = new ArrayList<>(filters);
+    all.addAll(keys.asFilters(range));
+    return Conditions.conjuncts(all);
+  }
+
+  private static Comparison with(Comparison bound, Operator operator) {
+    return new Comparison(bound.column(), operator, bound.value());
   }
 
   private void takeRange(String time) throws SqlException {
@@ -111,6 +135,8 @@ final class KeyRange {
     require(
         Integers.compare(lower.value(), upper.value()) <= 0,
         "The lower time bound is greater than the upper time bound.");
+    lowerBound = lower;
+    upperBound = upper;
     int skipFirst = lower.operator() == Operator.GREATER ? 1 : 0;
     int skipLast = upper.operator() == Operator.LESS ? 1 : 0;
     String empty = "The upper and lower boundaries are equal or adjacent. No results are possible.";

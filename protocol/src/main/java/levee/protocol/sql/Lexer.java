@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.Locale;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 
 /**
@@ -14,18 +15,20 @@ import levee.protocol.schema.Value;
  */
 final class Lexer {
   /** Converting digits takes quadratic time. No double has so many before its point. */
-  private static final int MAX_INTEGER_DIGITS = 400;
+  static final int MAX_INTEGER_DIGITS = 400;
 
   private static final int DIGITS_THAT_FIT_A_LONG = 18;
   private static final int NONE = -1;
 
+  private final RiakVersion version;
   private final byte[] sql;
   private int start;
   private int end;
   private String name = "";
   private Value value = Value.NULL;
 
-  Lexer(byte[] sql) {
+  Lexer(RiakVersion version, byte[] sql) {
+    this.version = version;
     this.sql = sql;
   }
 
@@ -110,7 +113,7 @@ final class Lexer {
       while (isLetter(at(end)) || isDigit(at(end)) || at(end) == '_' || at(end) == '-') {
         end++;
       }
-      Token token = Token.ofWord(sql, start, end);
+      Token token = Token.ofWord(version, sql, start, end);
       if (token == Token.NAME && !repeatsName()) {
         name = text(start);
       }

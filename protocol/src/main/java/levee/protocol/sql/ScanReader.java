@@ -2,9 +2,13 @@ package levee.protocol.sql;
 
 import static levee.protocol.sql.SqlException.INVALID_QUERY;
 
+import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -16,7 +20,20 @@ import org.jspecify.annotations.Nullable;
  * key. The limit on quanta is a setting of each cluster, and is left to Riak.
  */
 public final class ScanReader {
+  private static final String COLUMN_ARITHMETIC =
+      "Arithmetic performed on a column, arithmetic on columns is not supported";
+
   private ScanReader() {}
+
+  /** Reads a SELECT against its table, at the system's time. */
+  public static Scan read(
+      Statement.Select select,
+      TableSchema schema,
+      ZoneOffset defaultZone,
+      @Nullable TimeRange cover)
+      throws SqlException {
+    return read(select, schema, defaultZone, cover, InstantSource.system());
+  }
 
   /**
    * Reads a SELECT against its table.
@@ -24,19 +41,21 @@ public final class ScanReader {
    * @param defaultZone the cluster's, which counts only if the statement {@link
    *     Statement#usesDefaultZone}
    * @param cover the range in the request's cover context, which replaces the statement's
+   * @param clock stands for the node's, if the WHERE clause calls {@code now()}
    */
   public static Scan read(
       Statement.Select select,
       TableSchema schema,
       ZoneOffset defaultZone,
-      @Nullable TimeRange cover)
+      @Nullable TimeRange cover,
+      InstantSource clock)
       throws SqlException {
     Condition where = dated(select, schema, defaultZone);
     if (where != null) {
-      requireValid(where, schema);
+      requireValid(where, select.version(), schema);
     }
     requireKnownColumns(select, schema);
-    Scan scan = compile(select, where, schema);
+    Scan scan = compile(select, where, schema, clock);
     if (cover != null) {
       if (scan.range() == null) {
         throw SqlException.crashing(INVALID_QUERY, "a cover context needs a table with a quantum");
@@ -56,10 +75,12 @@ public final class ScanReader {
       throws SqlException {
     Statement.Select select = explain.select();
     Condition where = dated(select, schema, defaultZone);
-    if (where != null && Conditions.any(where, Condition.Computed.class::isInstance)) {
+    if (select.version() == RiakVersion.TS_1_5
+        && where != null
+        && Conditions.any(where, Condition.Computed.class::isInstance)) {
       throw SqlException.crashing(INVALID_QUERY, "a column can be compared only with a literal");
     }
-    Scan scan = compile(select, where, schema);
+    Scan scan = compile(select, where, schema, InstantSource.system());
     requireQuanta(scan);
     boolean printable = true;
     for (int i = 0; i < scan.series().size(); i++) {
@@ -82,12 +103,25 @@ public final class ScanReader {
   }
 
   private static Scan compile(
-      Statement.Select select, @Nullable Condition where, TableSchema schema) throws SqlException {
+      Statement.Select select, @Nullable Condition where, TableSchema schema, InstantSource clock)
+      throws SqlException {
     Shape shape = ShapeReader.read(select, schema);
     if (where == null) {
       throw SqlException.rejected(INVALID_QUERY, "The query must have a where clause.");
     }
-    return KeyRange.scan(where, schema, shape, select);
+    if (select.version() == RiakVersion.TS_1_5) {
+      return KeyRange.scan(where, schema, shape, select);
+    }
+    Condition folded = WhereArithmetic.fold(where, schema, clock);
+    if (shape.kind() == Shape.Kind.ORDER_STATISTICS) {
+      Condition notNull = new Condition.NullTest(shape.columns().get(0).name(), false);
+      folded = new Condition.And(notNull, folded);
+    }
+    List<Expr> columns = new ArrayList<>(select.columns().size());
+    for (Expr column : select.columns()) {
+      columns.add(Functions.withConstantsFolded(column));
+    }
+    return KeyRange.scan(folded, schema, shape, select.withColumns(List.copyOf(columns)));
   }
 
   private static void requireQuanta(Scan scan) throws SqlException {
@@ -102,19 +136,25 @@ public final class ScanReader {
     for (int i = 0; i < select.columns().size(); i++) {
       if (select.columns().get(i) instanceof Expr.ColumnRef column
           && schema.column(column.name()) == null) {
-        throw invalid("unexpected_select_field: unexpected field in select clause.");
+        throw invalid(
+            select.version(), "unexpected_select_field: unexpected field in select clause.");
+      }
+      if (select.columns().get(i) instanceof Expr.Call call && !Functions.hasItsArity(call)) {
+        throw invalid(select.version(), "Function called with the wrong number of arguments.");
       }
     }
     for (int i = 0; i < select.orderBy().size(); i++) {
       String column = select.orderBy().get(i).column();
       if (schema.column(column) == null && !column.equals("*")) {
-        throw invalid("unexpected_orderby_field: unknown column in order-by clause.");
+        throw invalid(
+            select.version(), "unexpected_orderby_field: unknown column in order-by clause.");
       }
     }
   }
 
-  private static void requireValid(Condition where, TableSchema schema) throws SqlException {
-    Condition faulty = Conditions.find(where, leaf -> fault(leaf, schema) != null);
+  private static void requireValid(Condition where, RiakVersion version, TableSchema schema)
+      throws SqlException {
+    Condition faulty = Conditions.find(where, leaf -> fault(leaf, version, schema) != null);
     if (faulty == null) {
       return;
     }
@@ -122,15 +162,30 @@ public final class ScanReader {
     if (Conditions.any(where, leaf -> Conditions.column(leaf).equals("*"))) {
       throw SqlException.dangerous(INVALID_QUERY, "* cannot be part of a where clause");
     }
-    throw invalid(String.valueOf(fault(faulty, schema)));
+    throw invalid(version, String.valueOf(fault(faulty, version, schema)));
   }
 
-  private static @Nullable String fault(Condition leaf, TableSchema schema) {
+  private static @Nullable String fault(Condition leaf, RiakVersion version, TableSchema schema) {
+    if (leaf instanceof Condition.Columnless c) {
+      return computesWithColumn(c.left()) || computesWithColumn(c.right())
+          ? COLUMN_ARITHMETIC
+          : null;
+    }
     if (leaf instanceof Condition.Computed computed) {
-      return computed.operand() instanceof Expr.ColumnRef
-          ? "Comparing or otherwise operating on two fields is not supported"
-          : "subexpressions_not_supported: expressions in where clause operators are not"
-              + " supported.";
+      if (computed.operand() instanceof Expr.ColumnRef) {
+        return "Comparing or otherwise operating on two fields is not supported";
+      }
+      if (version == RiakVersion.TS_1_5) {
+        return "subexpressions_not_supported: expressions in where clause operators are not"
+            + " supported.";
+      }
+      if (computed.operand() instanceof Expr.Now) {
+        return "incompatible_type: Riak takes now() in a where clause only as part of arithmetic,"
+            + " such as now() + 0.";
+      }
+      if (computesWithColumn(computed.operand())) {
+        return COLUMN_ARITHMETIC;
+      }
     }
     Column column = schema.column(Conditions.column(leaf));
     if (column == null) {
@@ -148,6 +203,14 @@ public final class ScanReader {
     return unordered && c.operator().isBound()
         ? "incompatible_operator: a field of type " + column.type() + " can use only = and !=."
         : null;
+  }
+
+  /** A column is always the left operand of some operator, if it is an operand at all. */
+  private static boolean computesWithColumn(Expr expr) {
+    return expr instanceof Expr.Arithmetic arithmetic
+        && (arithmetic.left() instanceof Expr.ColumnRef
+            || computesWithColumn(arithmetic.left())
+            || computesWithColumn(arithmetic.right()));
   }
 
   private static boolean isPrintable(Condition leaf, TableSchema schema) {
@@ -170,8 +233,9 @@ public final class ScanReader {
     };
   }
 
-  /** Riak starts each of these faults on a new line. */
-  private static SqlException invalid(String fault) {
-    return SqlException.rejected(INVALID_QUERY, "\n" + fault);
+  /** Riak TS 1.5.2 starts each of these faults on a new line. */
+  private static SqlException invalid(RiakVersion version, String fault) {
+    return SqlException.rejected(
+        INVALID_QUERY, (version == RiakVersion.TS_1_5 ? "\n" : "") + fault);
   }
 }

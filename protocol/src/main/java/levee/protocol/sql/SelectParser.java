@@ -3,6 +3,8 @@ package levee.protocol.sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 
 /** Parses a SELECT, up to the end of the text. */
 final class SelectParser {
@@ -54,6 +56,13 @@ final class SelectParser {
 
   private static List<Expr> groupBy(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.BY);
+    if (tokens.version() != RiakVersion.TS_1_5) {
+      List<Expr> keys = new ArrayList<>();
+      do {
+        keys.add(groupKey(tokens));
+      } while (tokens.acceptTerm(Token.COMMA));
+      return List.copyOf(keys);
+    }
     List<Expr> groups = list(tokens);
     for (Expr group : groups) {
       if (!(group instanceof Expr.ColumnRef)) {
@@ -62,6 +71,23 @@ final class SelectParser {
       }
     }
     return groups;
+  }
+
+  private static Expr groupKey(TokenCursor tokens) throws SqlException {
+    String name = tokens.name();
+    if (!tokens.acceptOpen()) {
+      return new Expr.ColumnRef(name);
+    }
+    ExprParser values = new ExprParser(tokens);
+    if (name.equalsIgnoreCase(Expr.Call.TIME)
+        && values.value() instanceof Expr.ColumnRef column
+        && tokens.acceptArgument()
+        && values.value() instanceof Expr.Literal width
+        && ColumnType.SINT64.holds(width.value())) {
+      tokens.close();
+      return Functions.timeBucket(column.name(), width.value());
+    }
+    throw tokens.error("the only function in GROUP BY is time(column, width), as in time(t, 10m)");
   }
 
   private static List<SortKey> orderBy(TokenCursor tokens) throws SqlException {
@@ -95,7 +121,7 @@ final class SelectParser {
       if (!(negate.operand() instanceof Expr.Arithmetic)) {
         requireGrouped(negate.operand(), groupBy);
       }
-    } else if (expr instanceof Expr.AllColumns
+    } else if ((expr instanceof Expr.AllColumns && !groupBy.contains(new Expr.ColumnRef("*")))
         || (expr instanceof Expr.ColumnRef column && !groupBy.contains(column))) {
       throw SqlException.rejected(
           SqlException.SYNTAX,

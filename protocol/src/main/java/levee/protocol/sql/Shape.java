@@ -7,7 +7,9 @@ import levee.protocol.schema.Column;
 /**
  * What a SELECT makes of the rows that it scans.
  *
- * @param columns those of the result, with {@code *} expanded, named and typed as Riak does it
+ * @param columns those of the result, with {@code *} expanded, named and typed as Riak does it.
+ *     Each order statistic has one here, though Riak declares only the first and sends a cell for
+ *     each
  * @param groupBy each a {@link Expr.ColumnRef} or a {@link Expr.TimeBucket}
  * @param limit with 0 or less no rows come back
  */

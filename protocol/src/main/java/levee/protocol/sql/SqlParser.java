@@ -30,11 +30,15 @@ public final class SqlParser {
     return parse(version, sql, limits, new FormWriter());
   }
 
-  /** As {@link #parse(ByteString, SqlLimits)}, and writes the form of all that it reads. */
+  /**
+   * As {@link #parse(RiakVersion, ByteString, SqlLimits)}, and writes the form of all that it
+   * reads.
+   */
   public static Statement parse(
       RiakVersion version, ByteString sql, SqlLimits limits, FormWriter form) throws SqlException {
     boolean tooLong = sql.size() > limits.maxBytes();
-    Lexer lexer = new Lexer((tooLong ? sql.substring(0, limits.maxBytes()) : sql).toByteArray());
+    byte[] text = (tooLong ? sql.substring(0, limits.maxBytes()) : sql).toByteArray();
+    Lexer lexer = new Lexer(version, text);
     TokenCursor tokens = new TokenCursor(version, lexer, limits, form);
     Token first = Token.END;
     try {
@@ -44,6 +48,10 @@ public final class SqlParser {
       }
       if (tooLong) {
         throw tooLong(limits);
+      }
+      if (version != RiakVersion.TS_1_5 && !Nfc.isAscii(text)) {
+        lexer = new Lexer(version, Nfc.normalize(text));
+        tokens = new TokenCursor(version, lexer, limits, form);
       }
       return statement(tokens);
     } catch (SqlException e) {
@@ -84,6 +92,7 @@ public final class SqlParser {
           case INSERT -> insert(tokens);
           case DELETE -> delete(tokens);
           case CREATE -> TableParser.parse(tokens);
+          case ALTER -> TableParser.parseAlter(tokens);
           case DESCRIBE -> new Statement.Describe(table(tokens));
           case SHOW -> show(tokens);
           default ->
@@ -129,17 +138,26 @@ public final class SqlParser {
       tokens.close();
     }
     tokens.expect(Token.VALUES);
+    return new Statement.Insert(table, List.copyOf(columns), rows(tokens, false));
+  }
+
+  /**
+   * The lists of values after VALUES or IN.
+   *
+   * @param counted whether the values count as terms of the statement
+   */
+  static List<List<Expr>> rows(TokenCursor tokens, boolean counted) throws SqlException {
     List<List<Expr>> rows = new ArrayList<>();
     do {
       tokens.open();
       // Only the first row may be empty.
-      rows.add(rows.isEmpty() && tokens.peek() == Token.CLOSE ? List.of() : row(tokens));
+      rows.add(rows.isEmpty() && tokens.peek() == Token.CLOSE ? List.of() : row(tokens, counted));
       tokens.close();
-    } while (tokens.accept(Token.COMMA));
-    return new Statement.Insert(table, List.copyOf(columns), Collections.unmodifiableList(rows));
+    } while (acceptComma(tokens, counted));
+    return Collections.unmodifiableList(rows);
   }
 
-  private static List<Expr> row(TokenCursor tokens) throws SqlException {
+  private static List<Expr> row(TokenCursor tokens, boolean counted) throws SqlException {
     List<Expr> cells = new ArrayList<>();
     do {
       if (tokens.peek() == Token.NAME) {
@@ -147,7 +165,11 @@ public final class SqlParser {
       } else {
         cells.add(new Expr.Literal(tokens.accept(Token.NULL) ? Value.NULL : tokens.literal()));
       }
-    } while (tokens.accept(Token.COMMA));
+    } while (acceptComma(tokens, counted));
     return Collections.unmodifiableList(cells);
+  }
+
+  private static boolean acceptComma(TokenCursor tokens, boolean counted) throws SqlException {
+    return counted ? tokens.acceptTerm(Token.COMMA) : tokens.accept(Token.COMMA);
   }
 }

@@ -52,10 +52,15 @@ final class SqlText {
       raw("(").expr(arithmetic.left()).raw(" " + arithmetic.operator() + " ");
       return expr(arithmetic.right()).raw(")");
     }
-    if (expr instanceof Expr.Aggregate aggregate) {
-      return raw(aggregate.function().name()).raw("(").expr(aggregate.argument()).raw(")");
+    Expr.Call call = Functions.asCall(expr);
+    if (call == null) {
+      return raw("*");
     }
-    return raw("*");
+    raw(call.function()).raw("(");
+    for (int i = 0; i < call.arguments().size(); i++) {
+      raw(i == 0 ? "" : ", ").expr(call.arguments().get(i));
+    }
+    return raw(")");
   }
 
   SqlText condition(Condition condition) {
@@ -93,6 +98,7 @@ final class SqlText {
     return text.toString();
   }
 
+  /** Riak TS 3.0 normalises quoted text and needs it to be UTF-8. It takes hex as it is. */
   private SqlText bytes(ByteString bytes) {
     for (int i = 0; i < bytes.size(); i++) {
       if (bytes.byteAt(i) < ' ') { // A control character or, being negative, not ASCII.

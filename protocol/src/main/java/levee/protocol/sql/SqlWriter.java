@@ -8,6 +8,7 @@ import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.KeyColumn;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -37,7 +38,7 @@ public final class SqlWriter {
 
   /** Fetches every row of a series in a range. */
   public static ByteString rows(TableSchema schema, List<Value> series, @Nullable TimeRange range) {
-    return select(List.of(Expr.ALL), schema, series, range, List.of()).toBytes();
+    return select(List.of(Expr.ALL), schema, keys(schema, series, range)).toBytes();
   }
 
   /** Names a range of some series of the table, for its coverage plan. */
@@ -53,7 +54,7 @@ public final class SqlWriter {
 
   /** Filters that no row passes, though Riak reads every row to find that out. */
   public enum ProbeFilter {
-    /** The fastest. Riak TS 3.0 rejects it without scanning. */
+    /** The fastest. Riak TS 3.0 rejects it without scanning, so it is never written for 3.0. */
     NULL_KEY,
     CONTRADICTION
   }
@@ -64,18 +65,13 @@ public final class SqlWriter {
     Column first = key.get(0).column();
     // Riak merges equal sides of an OR, and would take what is left for the series.
     Condition rejectsAll =
-        filter == ProbeFilter.NULL_KEY
+        filter == ProbeFilter.NULL_KEY && scan.version() == RiakVersion.TS_1_5
             ? new Condition.NullTest(key.get(key.size() - 1).column().name(), true)
             : new Condition.Or(
                 contradiction(first, anyValue(first.type())),
                 contradiction(first, anotherValue(first.type())));
-    return select(
-            List.of(Expr.COUNT_ALL),
-            scan.schema(),
-            scan.series(),
-            scan.range(),
-            List.of(rejectsAll))
-        .toBytes();
+    List<Condition> conjuncts = conjuncts(scan, scan.range(), List.of(rejectsAll), false);
+    return select(List.of(Expr.COUNT_ALL), scan.schema(), conjuncts).toBytes();
   }
 
   /** A scan's own query over another range, without its ORDER BY, LIMIT and OFFSET. */
@@ -86,7 +82,8 @@ public final class SqlWriter {
   /** A scan's series and filters, with another range, select list and grouping. */
   public static ByteString select(
       Scan scan, @Nullable TimeRange range, List<Expr> columns, List<Expr> groupBy) {
-    SqlText sql = select(columns, scan.schema(), scan.series(), range, scan.filters());
+    boolean hidden = scan.version() != RiakVersion.TS_1_5;
+    SqlText sql = select(columns, scan.schema(), conjuncts(scan, range, scan.filters(), hidden));
     for (int i = 0; i < groupBy.size(); i++) {
       sql.raw(i == 0 ? " GROUP BY " : ", ").expr(groupBy.get(i));
     }
@@ -101,18 +98,12 @@ public final class SqlWriter {
         .collect(Collectors.joining(" AND "));
   }
 
-  private static SqlText select(
-      List<Expr> columns,
-      TableSchema schema,
-      List<Value> series,
-      @Nullable TimeRange range,
-      List<Condition> filters) {
+  private static SqlText select(List<Expr> columns, TableSchema schema, List<Condition> conjuncts) {
     SqlText sql = new SqlText();
     for (int i = 0; i < columns.size(); i++) {
       sql.raw(i == 0 ? "SELECT " : ", ").expr(columns.get(i));
     }
     sql.raw(" FROM ").name(schema.name());
-    List<Condition> conjuncts = conjuncts(schema, keys(schema, series, range), filters);
     for (int i = 0; i < conjuncts.size(); i++) {
       sql.raw(i == 0 ? " WHERE " : " AND ").condition(conjuncts.get(i));
     }
@@ -143,21 +134,36 @@ public final class SqlWriter {
    * OR, which comes first. That OR holds every filter that is an OR itself, or that Riak could take
    * for a part of the key. Its other side is never true, and stands there twice, because Riak
    * rejects an OR whose first side, once sorted, compares the time.
+   *
+   * @param hidden whether the OR holds all comparisons, and has a lone one for a side. Riak TS 3.0
+   *     then neither takes them into the scan's keys, which would move its ends (see {@link
+   *     ExtendedKeys}), nor finds them contradictory in their new order
    */
   private static List<Condition> conjuncts(
-      TableSchema schema, List<Condition> keys, List<Condition> filters) {
-    List<Condition> conjuncts = new ArrayList<>(keys);
+      Scan scan, @Nullable TimeRange range, List<Condition> filters, boolean hidden) {
+    TableSchema schema = scan.schema();
+    List<Condition> conjuncts = keys(schema, scan.series(), range);
     Condition sheltered = null;
     for (Condition filter : filters) {
-      if (filter instanceof Condition.Or || looksLikeKey(filter, schema)) {
+      if (filter instanceof Condition.Or
+          || (hidden ? filter instanceof Comparison : looksLikeKey(filter, schema))) {
         sheltered = sheltered == null ? filter : new Condition.And(sheltered, filter);
       } else {
         conjuncts.add(filter);
       }
     }
     if (sheltered != null) {
-      Condition never = never(schema.localKey().get(0).column(), filters);
-      conjuncts.add(0, new Condition.Or(never, new Condition.Or(never, sheltered)));
+      Column first = schema.localKey().get(0).column();
+      Condition never = never(first, filters);
+      Condition shelter = new Condition.Or(never, sheltered);
+      if (hidden && never instanceof Condition.And) {
+        Comparison loneNever =
+            scan.series().isEmpty()
+                ? new Comparison(first.name(), Operator.LESS, new Value.Int(0))
+                : new Comparison(first.name(), Operator.NOT_EQUAL, scan.series().get(0));
+        shelter = new Condition.Or(loneNever, shelter);
+      }
+      conjuncts.add(0, new Condition.Or(never, shelter));
     }
     return conjuncts;
   }
@@ -170,7 +176,7 @@ public final class SqlWriter {
     return contradiction(key, anyValue(key.type()));
   }
 
-  private static Condition contradiction(Column key, Value value) {
+  static Condition contradiction(Column key, Value value) {
     return new Condition.And(
         new Comparison(key.name(), Operator.EQUAL, value),
         new Comparison(key.name(), Operator.NOT_EQUAL, value));

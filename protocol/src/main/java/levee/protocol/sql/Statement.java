@@ -27,7 +27,8 @@ public sealed interface Statement {
    *
    * @param version as which it was read. Only a node of that version may run it
    * @param where in the order into which Riak's parser puts it
-   * @param limit clamped to 64 bits, like the offset. With 0 or less no rows come back
+   * @param limit clamped to 64 bits, like the offset. With 0 no rows come back, nor with less from
+   *     Riak TS 1.5.2
    */
   record Select(
       RiakVersion version,
@@ -39,6 +40,10 @@ public sealed interface Statement {
       OptionalLong limit,
       long offset)
       implements Statement {
+    Select withColumns(List<Expr> others) {
+      return new Select(version, table, others, where, groupBy, orderBy, limit, offset);
+    }
+
     @Override
     public boolean usesDefaultZone() {
       return where != null && DateStrings.usesDefaultZone(where);
@@ -96,6 +101,9 @@ public sealed interface Statement {
       return schema.name();
     }
   }
+
+  /** Changes a table's properties. Its columns and keys never change. */
+  record AlterTable(String table, Map<String, Value> properties) implements Statement {}
 
   record Describe(String table) implements Statement {}
 

@@ -15,7 +15,7 @@ import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import org.jspecify.annotations.Nullable;
 
-/** Parses one CREATE TABLE, and checks its keys as Riak does. */
+/** Parses one CREATE TABLE or ALTER TABLE, and checks its keys as Riak does. */
 final class TableParser {
   private record KeyField(String name, Order order, @Nullable Width quantum) {}
 
@@ -43,6 +43,14 @@ final class TableParser {
     tokens.close();
     Map<String, Value> properties = tokens.accept(Token.WITH) ? parser.properties() : Map.of();
     return new Statement.CreateTable(parser.schema(table), properties);
+  }
+
+  /** Parses what follows ALTER. */
+  static Statement.AlterTable parseAlter(TokenCursor tokens) throws SqlException {
+    tokens.expect(Token.TABLE);
+    String table = SqlParser.table(tokens);
+    tokens.expect(Token.WITH);
+    return new Statement.AlterTable(table, new TableParser(tokens).properties());
   }
 
   private void element() throws SqlException {

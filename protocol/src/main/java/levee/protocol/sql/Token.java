@@ -2,9 +2,11 @@ package levee.protocol.sql;
 
 import java.util.EnumSet;
 import java.util.stream.IntStream;
+import levee.protocol.schema.RiakVersion;
 
-/** The kinds of token. Those from AND to WITH are keywords, spelt as they are named. */
+/** The kinds of token. Those from ALTER to WITH are keywords, spelt as they are named. */
 enum Token {
+  ALTER,
   AND,
   ASC,
   BLOB,
@@ -20,6 +22,7 @@ enum Token {
   FIRST,
   FROM,
   GROUP,
+  IN,
   INSERT,
   INTO,
   IS,
@@ -74,16 +77,18 @@ enum Token {
       IntStream.rangeClosed('A', 'Z')
           .mapToObj(
               initial ->
-                  EnumSet.range(AND, WITH).stream()
+                  EnumSet.range(ALTER, WITH).stream()
                       .filter(keyword -> keyword.name().charAt(0) == initial)
                       .toArray(Token[]::new))
           .toArray(Token[][]::new);
 
   /** The keyword that a word spells in any case, or NAME. The word starts with a letter. */
-  static Token ofWord(byte[] sql, int start, int end) {
+  static Token ofWord(RiakVersion version, byte[] sql, int start, int end) {
     for (Token keyword : KEYWORDS_BY_INITIAL[(sql[start] | LOWER_CASE_BIT) - 'a']) {
       if (keyword.name().length() == end - start && keyword.isSpeltAt(sql, start)) {
-        return keyword;
+        return version == RiakVersion.TS_1_5 && (keyword == ALTER || keyword == IN)
+            ? NAME
+            : keyword;
       }
     }
     return NAME;

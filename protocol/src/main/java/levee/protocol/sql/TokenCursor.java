@@ -106,10 +106,7 @@ final class TokenCursor {
     if (!accept(token)) {
       return false;
     }
-    if (++terms > limits.maxTerms()) {
-      throw SqlException.dangerous(
-          SqlException.SYNTAX, "the statement has more than " + limits.maxTerms() + " terms");
-    }
+    countTerm();
     boolean separates = token == Token.COMMA || token == Token.AND || token == Token.OR;
     operators = separates ? 0 : operators + 1;
     if (operators > limits.maxNesting()) {
@@ -117,6 +114,22 @@ final class TokenCursor {
           SqlException.SYNTAX, "an expression has more than " + limits.maxNesting() + " operators");
     }
     return true;
+  }
+
+  /** Takes the comma before a further argument, which is still part of the same expression. */
+  boolean acceptArgument() throws SqlException {
+    if (!accept(Token.COMMA)) {
+      return false;
+    }
+    countTerm();
+    return true;
+  }
+
+  private void countTerm() throws SqlException {
+    if (++terms > limits.maxTerms()) {
+      throw SqlException.dangerous(
+          SqlException.SYNTAX, "the statement has more than " + limits.maxTerms() + " terms");
+    }
   }
 
   void end() throws SqlException {

@@ -8,6 +8,7 @@ import static levee.protocol.sql.Conditions.right;
 import com.google.protobuf.ByteString;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.And;
+import levee.protocol.sql.Condition.Columnless;
 import levee.protocol.sql.Condition.Comparison;
 import levee.protocol.sql.Condition.Computed;
 import levee.protocol.sql.Condition.NullTest;
@@ -133,8 +134,38 @@ final class WhereOrder {
     if (a instanceof Comparison x && b instanceof Comparison y) {
       return compare(x.value(), y.value());
     }
-    // A computed operand fails the statement wherever it lands, so its place need not be exact.
+    if (a instanceof Computed x && b instanceof Computed y) {
+      return compare(x.operand(), y.operand());
+    }
+    if (a instanceof Columnless x && b instanceof Columnless y) {
+      order = compare(x.left(), y.left());
+      return order != 0 ? order : compare(x.right(), y.right());
+    }
     return Boolean.compare(a instanceof Computed, b instanceof Computed);
+  }
+
+  private int compare(Expr a, Expr b) throws SqlException {
+    spend(1);
+    if (a instanceof Expr.Literal x && b instanceof Expr.Literal y) {
+      return compare(x.value(), y.value());
+    }
+    if (!(a instanceof Expr.Arithmetic x && b instanceof Expr.Arithmetic y)) {
+      return Integer.compare(rank(a), rank(b));
+    }
+    int order = Character.compare(x.operator(), y.operator());
+    order = order != 0 ? order : compare(x.left(), y.left());
+    return order != 0 ? order : compare(x.right(), y.right());
+  }
+
+  /** Any other operand fails the statement wherever it lands, so its place need not be exact. */
+  private static int rank(Expr operand) {
+    if (operand instanceof Expr.Literal) {
+      return 0;
+    }
+    if (operand instanceof Expr.Now) {
+      return 1;
+    }
+    return operand instanceof Expr.Arithmetic ? 2 : 3;
   }
 
   private int compare(Value a, Value b) throws SqlException {
@@ -169,6 +200,9 @@ final class WhereOrder {
     }
     if (condition instanceof Computed computed) {
       return computed.operator().symbol();
+    }
+    if (condition instanceof Columnless columnless) {
+      return columnless.operator().symbol();
     }
     if (condition instanceof NullTest test) {
       return test.isNull() ? "is_null" : "is_not_null";

@@ -1,5 +1,6 @@
 package levee.protocol.sql;
 
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.Operator;
 
@@ -60,12 +61,15 @@ final class WhereParser {
     if (open > 0 && tokens.peek() == Token.NOT) {
       condition = factor();
     } else {
+      boolean bare = tokens.peek() == Token.NAME;
       Expr left = operand();
+      bare &= tokens.peek() == Token.IN;
       for (; open > 0 && tokens.peek() == Token.CLOSE && ExprParser.isNumeric(left); open--) {
         tokens.close();
         left = values.sumFrom(left);
       }
-      condition = predicate(left);
+      condition =
+          bare && left instanceof Expr.ColumnRef column ? in(column.name()) : predicate(left);
     }
     for (; open > 0; open--) {
       condition = orFrom(condition);
@@ -78,6 +82,20 @@ final class WhereParser {
     return tokens.accept(Token.REGEX) ? ExprParser.NO_VALUE : values.value();
   }
 
+  /** Riak makes ORs of the list. It takes more lists after commas, and ignores them. */
+  private Condition in(String column) throws SqlException {
+    tokens.expect(Token.IN);
+    Condition any = null;
+    for (Expr value : SqlParser.rows(tokens, true).get(0)) {
+      Condition equal = comparison(column, Operator.EQUAL, value);
+      any = any == null ? equal : new Condition.Or(equal, any);
+    }
+    if (any == null) {
+      throw SqlException.rejected(SqlException.SYNTAX, "IN filters must have at least one value.");
+    }
+    return any;
+  }
+
   private Condition predicate(Expr left) throws SqlException {
     if (tokens.accept(Token.IS)) {
       boolean isNull = !tokens.accept(Token.NOT);
@@ -86,9 +104,12 @@ final class WhereParser {
     }
     Operator operator = operator();
     Expr right = operand();
-    return left instanceof Expr.ColumnRef column
-        ? comparison(column.name(), operator, right)
-        : comparison(column(right), operator.mirrored(), left);
+    if (left instanceof Expr.ColumnRef column) {
+      return comparison(column.name(), operator, right);
+    }
+    return right instanceof Expr.ColumnRef || tokens.version() == RiakVersion.TS_1_5
+        ? comparison(column(right), operator.mirrored(), left)
+        : new Condition.Columnless(left, operator, right);
   }
 
   private String column(Expr expr) throws SqlException {
@@ -100,7 +121,9 @@ final class WhereParser {
   }
 
   private static Condition comparison(String column, Operator operator, Expr operand) {
-    if (operand instanceof Expr.ColumnRef || operand instanceof Expr.Arithmetic) {
+    if (operand instanceof Expr.ColumnRef
+        || operand instanceof Expr.Arithmetic
+        || operand instanceof Expr.Now) {
       return new Condition.Computed(column, operator, operand);
     }
     Value value = operand instanceof Expr.Literal literal ? literal.value() : Value.NULL;

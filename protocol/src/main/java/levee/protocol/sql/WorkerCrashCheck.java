@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 
@@ -17,6 +18,8 @@ import levee.protocol.schema.Value;
  * do others.
  */
 final class WorkerCrashCheck {
+  private static final String ZERO_WIDTH = "the width in time() must not be 0";
+
   private WorkerCrashCheck() {}
 
   static void refuse(Scan scan) throws SqlException {
@@ -25,22 +28,35 @@ final class WorkerCrashCheck {
     List<Expr> list = scan.select().columns();
     for (int i = 0; i < list.size(); i++) {
       require(!negatesNoNumber(list.get(i), schema), INVALID_QUERY, "only numbers can be negated");
+      require(!hasZeroWidth(list.get(i)), INVALID_QUERY, ZERO_WIDTH);
     }
     if (shape.kind() == Shape.Kind.ROWS && !shape.buffered() && !scan.filtered()) {
       return;
     }
     require(shape.offset() >= 0, QUERY_BUFFER, "OFFSET must not be negative");
+    require(
+        scan.version() == RiakVersion.TS_1_5 || shape.limit().orElse(0) >= 0,
+        QUERY_BUFFER,
+        "LIMIT must not be negative");
     for (SortKey key : shape.orderBy()) {
       require(
           shape.columns().stream().anyMatch(column -> column.name().equals(key.column())),
           QUERY_BUFFER,
           "each ORDER BY column must be in the select list");
     }
+    require(
+        ShapeReader.groupsByColumns(scan.select(), schema),
+        INVALID_QUERY,
+        "unknown column in GROUP BY");
     for (Expr group : shape.groupBy()) {
-      require(
-          schema.column(((Expr.ColumnRef) group).name()) != null,
-          INVALID_QUERY,
-          "unknown column in GROUP BY");
+      if (group instanceof Expr.TimeBucket bucket) {
+        ColumnType type = ShapeReader.type(new Expr.ColumnRef(bucket.column()), schema);
+        require(
+            type == ColumnType.TIMESTAMP || type == ColumnType.SINT64,
+            INVALID_QUERY,
+            "GROUP BY time() takes a column of type timestamp or sint64");
+        require(bucket.widthMs() != 0, INVALID_QUERY, ZERO_WIDTH);
+      }
     }
     for (Condition filter : scan.filters()) {
       require(
@@ -48,7 +64,7 @@ final class WorkerCrashCheck {
           INVALID_QUERY,
           "a filter holds an integer beyond 64 bits, or a time before 1970");
     }
-    if (shape.kind() != Shape.Kind.ROWS) {
+    if (shape.kind() == Shape.Kind.AGGREGATE || shape.kind() == Shape.Kind.GROUPS) {
       refuseAggregation(list, schema, shape.kind() == Shape.Kind.GROUPS);
     }
   }
@@ -132,6 +148,22 @@ final class WorkerCrashCheck {
     }
     BigInteger ms = Integers.wide(c.value());
     return ms.signum() >= 0 && ms.bitLength() <= Long.SIZE;
+  }
+
+  private static boolean hasZeroWidth(Expr expr) throws SqlException {
+    if (expr instanceof Expr.Arithmetic arithmetic) {
+      return hasZeroWidth(arithmetic.left()) || hasZeroWidth(arithmetic.right());
+    }
+    if (expr instanceof Expr.Negate negate) {
+      return hasZeroWidth(negate.operand());
+    }
+    Expr.Call call = Functions.asCall(expr);
+    if (call == null || call.arguments().isEmpty()) {
+      return false;
+    }
+    return hasZeroWidth(call.arguments().get(0))
+        || (call.function().equals(Expr.Call.TIME)
+            && new Value.Int(0).equals(Constants.valueOf(call.arguments().get(1))));
   }
 
   private static boolean negatesNoNumber(Expr expr, TableSchema schema) throws SqlException {

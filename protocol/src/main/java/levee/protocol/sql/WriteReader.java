@@ -55,7 +55,8 @@ public final class WriteReader {
         Conditions.conjuncts(List.of(DateStrings.resolve(delete.where(), schema, defaultZone)));
     List<Condition.Comparison> equalities = new ArrayList<>();
     for (Condition conjunct : conjuncts) {
-      if (conjunct instanceof Condition.Computed c && c.operator() == Condition.Operator.EQUAL) {
+      if ((conjunct instanceof Condition.Computed c && c.operator() == Condition.Operator.EQUAL)
+          || conjunct instanceof Condition.Columnless) {
         throw SqlException.crashing(INVALID_DELETE, "a key column can equal only a literal");
       }
       if (conjunct instanceof Condition.Comparison c && c.operator() == Condition.Operator.EQUAL) {

@@ -68,7 +68,11 @@ final class Fixtures {
   }
 
   static Statement parse(String sql) throws SqlException {
-    return SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(expanded(sql)));
+    return parse(RiakVersion.TS_1_5, sql);
+  }
+
+  static Statement parse(RiakVersion version, String sql) throws SqlException {
+    return SqlParser.parse(version, ByteString.copyFromUtf8(expanded(sql)));
   }
 
   static Scan scan(String sql) throws SqlException {
@@ -76,13 +80,25 @@ final class Fixtures {
   }
 
   static Scan scan(String sql, ZoneOffset zone) throws SqlException {
-    Statement.Select select = (Statement.Select) parse(sql);
+    return scan(RiakVersion.TS_1_5, sql, zone);
+  }
+
+  static Scan scan(RiakVersion version, String sql) throws SqlException {
+    return scan(version, sql, ZoneOffset.UTC);
+  }
+
+  private static Scan scan(RiakVersion version, String sql, ZoneOffset zone) throws SqlException {
+    Statement.Select select = (Statement.Select) parse(version, sql);
     return ScanReader.read(select, schema(select.table()), zone, null);
   }
 
   /** Throws whatever any step finds wrong with a statement of any kind. */
   static void check(String sql) throws SqlException {
-    Statement statement = parse(sql);
+    check(RiakVersion.TS_1_5, sql);
+  }
+
+  static void check(RiakVersion version, String sql) throws SqlException {
+    Statement statement = parse(version, sql);
     if (statement instanceof Statement.Select select) {
       ScanReader.read(select, schema(select.table()), ZoneOffset.UTC, null);
     } else if (statement instanceof Statement.Explain explain) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import org.junit.jupiter.api.DynamicTest;
@@ -28,6 +29,10 @@ class RecordedStatementsTest {
           + "|.* is not an active table|Field\\(s\\).*|Unable to get.*|Quantum time measure.*"
           + "|Query buffer.*|function_clause|badarg|unicode_in_identifier";
 
+  private static final String REWORDED_OF_3_0 =
+      "||\\{where_not_timeseries.*|incompatible_type.*|Arithmetic performed.*|Function 'TIME'.*"
+          + "|Arguments for GROUP BY.*|GROUP BY can only.*|Error in group by.*|Unknown column.*";
+
   private static Stream<DynamicTest> each(String file, ThrowingConsumer<JsonNode> test) {
     return Fixtures.lines(file).stream()
         .map(line -> dynamicTest(line.path("sql").asText("table") + " ", () -> test.accept(line)));
@@ -35,34 +40,50 @@ class RecordedStatementsTest {
 
   @TestFactory
   Stream<DynamicTest> statementsAreReadAsRiakReadThem() {
+    return replay(RiakVersion.TS_1_5, "statements.jsonl");
+  }
+
+  @TestFactory
+  Stream<DynamicTest> statementsAreReadAsRiak3ReadThem() {
+    return replay(RiakVersion.TS_3_0, "statements-3.0.jsonl");
+  }
+
+  private static Stream<DynamicTest> replay(RiakVersion version, String file) {
     return each(
-        "statements.jsonl",
+        file,
         line -> {
           String sql = line.get("sql").asText();
           JsonNode error = line.get("error");
-          if (line.get("closes_connection").asBoolean()) {
-            assertKeptFromRiak(sql);
+          if (error.path("message").asText().contains("riak_pb_ts_codec, encode_")
+              && version == RiakVersion.TS_3_0) {
+            // Only writing the result in protobuf failed, so Levee asks for it in TTB.
+            assertAccepted(version, sql, line);
+          } else if (line.get("closes_connection").asBoolean()) {
+            assertKeptFromRiak(version, sql);
           } else if (error.isNull()) {
-            assertAccepted(sql, line);
+            assertAccepted(version, sql, line);
           } else {
-            assertRejected(sql, error.get("code").asInt(), error.get("message").asText());
+            assertRejected(version, sql, error.get("code").asInt(), error.get("message").asText());
           }
         });
   }
 
-  private static void assertKeptFromRiak(String sql) throws SqlException {
-    SqlException thrown = catchThrowableOfType(SqlException.class, () -> Fixtures.check(sql));
-    assertThat(thrown == null ? Fixtures.parse(sql).crashesProtobuf() : thrown.harmful()).isTrue();
+  private static void assertKeptFromRiak(RiakVersion version, String sql) throws SqlException {
+    SqlException thrown =
+        catchThrowableOfType(SqlException.class, () -> Fixtures.check(version, sql));
+    assertThat(thrown == null ? Fixtures.parse(version, sql).crashesProtobuf() : thrown.harmful())
+        .isTrue();
   }
 
-  private static void assertAccepted(String sql, JsonNode line) throws SqlException {
-    Fixtures.check(sql);
-    Statement statement = Fixtures.parse(sql);
+  private static void assertAccepted(RiakVersion version, String sql, JsonNode line)
+      throws SqlException {
+    Fixtures.check(version, sql);
+    Statement statement = Fixtures.parse(version, sql);
     assertThat(statement.crashesProtobuf()).isFalse();
     assertThat(statement instanceof Statement.Select)
         .isEqualTo(line.get("kind").asText().equals("select"));
     if (statement instanceof Statement.Select) {
-      Scan scan = Fixtures.scan(sql);
+      Scan scan = Fixtures.scan(version, sql);
       assertRange(scan, line);
       assertThat(scan.quanta()).isEqualTo(line.get("quanta").asLong());
       List<Value> series =
@@ -76,25 +97,27 @@ class RecordedStatementsTest {
     }
   }
 
-  private static void assertRejected(String sql, int code, String message) throws SqlException {
+  private static void assertRejected(RiakVersion version, String sql, int code, String message)
+      throws SqlException {
     if (code == TOO_MANY_QUANTA) {
-      Scan scan = Fixtures.scan(sql);
+      Scan scan = Fixtures.scan(version, sql);
       assertThat(message).contains("(" + scan.schema().quantum().span(scan.range()) + ", max");
       return;
     }
     if (Set.of(NO_TABLE_TO_DESCRIBE, TABLE_EXISTS).contains(code) || sql.startsWith("EXPLAIN S")) {
       // Harmless, and up to the node.
-      assertThat(Fixtures.parse(sql)).isNotInstanceOf(Statement.Select.class);
-      Fixtures.check(sql);
+      assertThat(Fixtures.parse(version, sql)).isNotInstanceOf(Statement.Select.class);
+      Fixtures.check(version, sql);
       return;
     }
-    SqlException thrown = catchThrowableOfType(SqlException.class, () -> Fixtures.check(sql));
+    SqlException thrown =
+        catchThrowableOfType(SqlException.class, () -> Fixtures.check(version, sql));
     assertThat(thrown).as(sql).isNotNull();
     assertThat(thrown.riakCode()).as(sql).isEqualTo(code);
     assertThat(thrown.harmful()).as(sql).isEqualTo(code == SqlException.QUERY_BUFFER);
     assertThat(thrown.getMessage())
         .doesNotContain("gauge", "station", "weir", "nosuch", "timeout", "notfound");
-    if (!message.matches(REWORDED)) {
+    if (!message.matches(version == RiakVersion.TS_1_5 ? REWORDED : REWORDED + REWORDED_OF_3_0)) {
       assertThat(message).as(sql).startsWith(thrown.getMessage());
     }
   }
