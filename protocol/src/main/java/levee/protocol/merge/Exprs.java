@@ -1,8 +1,11 @@
 package levee.protocol.merge;
 
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import levee.protocol.sql.Expr;
+import levee.protocol.ttb.Term;
+import levee.protocol.wire.Cells;
 
 /** Walks over the entries of a select list. */
 final class Exprs {
@@ -19,6 +22,9 @@ final class Exprs {
     if (expr instanceof Expr.Negate negate) {
       return any(negate.operand(), test);
     }
+    if (expr instanceof Expr.Call call) {
+      return call.arguments().stream().anyMatch(argument -> any(argument, test));
+    }
     return expr instanceof Expr.Aggregate aggregate && any(aggregate.argument(), test);
   }
 
@@ -30,6 +36,25 @@ final class Exprs {
     return any(expr, Expr.Now.class::isInstance);
   }
 
+  /** Computes as Riak does, given the value of each column, aggregate and {@code now()}. */
+  static Term evaluate(Expr expr, Function<Expr, Term> inputs) {
+    if (expr instanceof Expr.Arithmetic arithmetic) {
+      Term left = evaluate(arithmetic.left(), inputs);
+      return Numbers.apply(arithmetic.operator(), left, evaluate(arithmetic.right(), inputs));
+    }
+    if (expr instanceof Expr.Negate negate) {
+      return Numbers.apply('-', new Term.Int(0), evaluate(negate.operand(), inputs));
+    }
+    if (expr instanceof Expr.Call time) {
+      return Numbers.bucket(
+          evaluate(time.arguments().get(0), inputs), evaluate(time.arguments().get(1), inputs));
+    }
+    return expr instanceof Expr.Literal literal
+        ? Cells.toTerm(literal.value())
+        : inputs.apply(expr);
+  }
+
+  /** A {@code time()} counts as one leaf, with all its arguments. */
   static Expr replacingLeaves(Expr expr, UnaryOperator<Expr> replace) {
     if (expr instanceof Expr.Arithmetic arithmetic) {
       return new Expr.Arithmetic(

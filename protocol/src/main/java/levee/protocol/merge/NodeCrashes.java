@@ -9,6 +9,7 @@ import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
+import levee.protocol.ttb.Term;
 
 /**
  * The sound statements that crash Riak TS 3.0, or not, by the rows that they happen to meet. No
@@ -29,8 +30,9 @@ public final class NodeCrashes {
     if (shape.offset() > 0) {
       return Optional.of("an OFFSET past the last row crashes Riak's query buffer");
     }
-    return anyBucketsNull(scan.select().columns(), scan) || anyBucketsNull(shape.groupBy(), scan)
-        ? Optional.of("time() of a NULL crashes one of Riak's query workers")
+    return anyMayFailInTime(scan.select().columns(), scan)
+            || anyMayFailInTime(shape.groupBy(), scan)
+        ? Optional.of("time() of a NULL, or with a width of 0, crashes one of Riak's query workers")
         : Optional.empty();
   }
 
@@ -47,19 +49,38 @@ public final class NodeCrashes {
     return false;
   }
 
-  private static boolean anyBucketsNull(List<Expr> list, Scan scan) {
+  private static boolean anyMayFailInTime(List<Expr> list, Scan scan) {
     for (Expr expr : list) {
-      if (mayBucketNull(expr, scan.schema())) {
+      if (mayFailInTime(expr, scan.schema())) {
         return true;
       }
     }
     return false;
   }
 
-  static boolean mayBucketNull(Expr expr, TableSchema schema) {
+  /** Whether it holds a {@code time()} that may meet a NULL, or a width of 0. */
+  static boolean mayFailInTime(Expr expr, TableSchema schema) {
     return Exprs.any(
         expr,
         part ->
-            part instanceof Expr.TimeBucket bucket && schema.nullable().contains(bucket.column()));
+            part instanceof Expr.Call time
+                ? mayBeNull(time.arguments().get(0), schema) || mayBeZero(time.arguments().get(1))
+                : part instanceof Expr.TimeBucket bucket
+                    && schema.nullable().contains(bucket.column()));
+  }
+
+  private static boolean mayBeNull(Expr time, TableSchema schema) {
+    return Exprs.any(
+        time,
+        part -> part instanceof Expr.ColumnRef column && schema.nullable().contains(column.name()));
+  }
+
+  private static boolean mayBeZero(Expr width) {
+    try {
+      Term constant = Exprs.evaluate(width, column -> Term.NIL);
+      return constant.equals(Term.NIL) || Numbers.real(constant) == 0;
+    } catch (MergeException dividesByZero) {
+      return true;
+    }
   }
 }

@@ -38,6 +38,11 @@ final class Numbers {
     };
   }
 
+  /** {@code time()}, which rounds towards zero. */
+  static Term bucket(Term time, Term widthMs) {
+    return apply('*', apply('/', time, widthMs), widthMs);
+  }
+
   /** As in Erlang, 0.0 equals -0.0. */
   static int compare(Term a, Term b) {
     if (a instanceof Term.Int x && b instanceof Term.Int y) {

@@ -26,6 +26,7 @@ import levee.protocol.wire.Encoding;
  */
 final class OrderStatistics implements Merger {
   private final List<Expr.OrderStatistic> wanted;
+  private final List<Column> columns;
   private final Column column;
   private final MergeMemory memory;
   private final ReplyWriter out;
@@ -34,6 +35,7 @@ final class OrderStatistics implements Merger {
 
   OrderStatistics(Scan scan, long maxHeldBytes, ReplyWriter out) {
     this.wanted = scan.select().columns().stream().map(Expr.OrderStatistic.class::cast).toList();
+    this.columns = scan.shape().columns();
     this.column = columnOf(scan);
     this.memory = new MergeMemory(maxHeldBytes, "sorted values");
     this.out = out;
@@ -88,16 +90,11 @@ final class OrderStatistics implements Merger {
     var pass = new Pass();
     values.forEachAscending(pass);
     boolean protobuf = isIn(Encoding.PROTOBUF);
-    List<Column> columns = new ArrayList<>();
     List<Term> cells = new ArrayList<>();
-    for (Expr.OrderStatistic statistic : wanted) {
-      boolean continuous = statistic.statistic() == Expr.Statistic.PERCENTILE_CONT;
-      Term value = values.size() == 0 ? Term.NIL : pass.answer(statistic);
-      columns.add(continuous ? new Column(column.name(), ColumnType.DOUBLE) : column);
-      cells.add(
-          protobuf && continuous && value instanceof Term.Int
-              ? new Term.Real(Numbers.real(value))
-              : value);
+    for (int i = 0; i < wanted.size(); i++) {
+      Term value = values.size() == 0 ? Term.NIL : pass.answer(wanted.get(i));
+      boolean mistyped = value instanceof Term.Int && columns.get(i).type() == ColumnType.DOUBLE;
+      cells.add(protobuf && mistyped ? new Term.Real(Numbers.real(value)) : value);
     }
     out.add(Heading.of(isIn(Encoding.TTB) ? columns.subList(0, 1) : columns), cells);
   }

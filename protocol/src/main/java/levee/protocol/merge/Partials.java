@@ -5,7 +5,6 @@ import java.util.List;
 import levee.protocol.sql.Expr;
 import levee.protocol.sql.Expr.Function;
 import levee.protocol.ttb.Term;
-import levee.protocol.wire.Cells;
 
 /**
  * Splits a select list of aggregates into the columns that each slice is asked for, and knows how
@@ -117,17 +116,12 @@ final class Partials {
   }
 
   private Term evaluate(Expr expr, List<Term> row) {
-    if (expr instanceof Expr.Arithmetic arithmetic) {
-      Term left = evaluate(arithmetic.left(), row);
-      return Numbers.apply(arithmetic.operator(), left, evaluate(arithmetic.right(), row));
-    }
-    if (expr instanceof Expr.Negate negate) {
-      return Numbers.apply('-', new Term.Int(0), evaluate(negate.operand(), row));
-    }
-    if (expr instanceof Expr.Aggregate aggregate) {
-      return evaluate(aggregate.function(), aggregate.argument(), row);
-    }
-    return Cells.toTerm(((Expr.Literal) expr).value());
+    return Exprs.evaluate(
+        expr,
+        input -> {
+          var aggregate = (Expr.Aggregate) input;
+          return evaluate(aggregate.function(), aggregate.argument(), row);
+        });
   }
 
   private Term evaluate(Function function, Expr argument, List<Term> row) {

@@ -11,12 +11,12 @@ import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
-import levee.protocol.schema.Value;
 import levee.protocol.sql.Expr;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermException;
 import levee.protocol.ttb.TermReader;
 import levee.protocol.ttb.TermWriter;
+import levee.protocol.wire.Cells;
 
 /**
  * Stands in for what a slice cannot ask as it is written. {@code now()} would differ from slice to
@@ -33,12 +33,16 @@ record SliceColumns(RiakVersion version, TableSchema schema, long nowMs) {
       return new Expr.ColumnRef(bucket.column());
     }
     return Exprs.replacingLeaves(
-        wanted, leaf -> leaf instanceof Expr.Now ? new Expr.Literal(new Value.Int(nowMs)) : leaf);
+        wanted,
+        leaf ->
+            Exprs.readsClock(leaf)
+                ? new Expr.Literal(Cells.fromTerm(Exprs.evaluate(leaf, now -> new Term.Int(nowMs))))
+                : leaf);
   }
 
   /** Riak groups by the buckets of a SINT64 column, but does not select them. */
   private boolean isRoundedHere(Expr.TimeBucket bucket) {
-    return NodeCrashes.mayBucketNull(bucket, schema)
+    return NodeCrashes.mayFailInTime(bucket, schema)
         || schema.columns().get(schema.indexOf(bucket.column())).type() != ColumnType.TIMESTAMP;
   }
 
@@ -76,16 +80,12 @@ record SliceColumns(RiakVersion version, TableSchema schema, long nowMs) {
 
     private TermReader rounded(TermReader row) {
       List<Term> cells = new ArrayList<>(((Term.Tuple) row.term()).items());
-      widthsMs.forEach((cell, widthMs) -> cells.set(cell, bucket(cells.get(cell), widthMs)));
+      widthsMs.forEach(
+          (cell, widthMs) ->
+              cells.set(cell, Numbers.bucket(cells.get(cell), new Term.Int(widthMs))));
       ByteBuf bytes = Unpooled.buffer();
       new TermWriter(bytes).spelledAs(version).term(new Term.Tuple(cells));
       return new TermReader(bytes, 0, bytes.writerIndex());
-    }
-
-    /** Towards zero, as Riak rounds. NULL stays NULL. */
-    private static Term bucket(Term value, long widthMs) {
-      Term width = new Term.Int(widthMs);
-      return Numbers.apply('*', Numbers.apply('/', value, width), width);
     }
 
     @Override

@@ -63,8 +63,8 @@ public final class SlicePlan {
   /** Why no slices can give the scan's answer, if none can. */
   public static Optional<String> obstacle(Scan scan) {
     for (Expr expr : scan.select().columns()) {
-      if (!(expr instanceof Expr.TimeBucket) && NodeCrashes.mayBucketNull(expr, scan.schema())) {
-        return Optional.of("it computes with time() of a column that may be NULL");
+      if (!(expr instanceof Expr.TimeBucket) && NodeCrashes.mayFailInTime(expr, scan.schema())) {
+        return Optional.of("its time() has a computed argument or is part of an expression");
       }
       if (!isMergeable(expr, scan.shape())) {
         return Optional.of("it selects a value that is neither aggregated nor grouped by");
@@ -90,6 +90,9 @@ public final class SlicePlan {
     }
     if (expr instanceof Expr.Negate negate) {
       return readsOnly(keys, negate.operand());
+    }
+    if (expr instanceof Expr.Call time) {
+      return time.arguments().stream().allMatch(argument -> readsOnly(keys, argument));
     }
     if (expr instanceof Expr.TimeBucket bucket) {
       return keys.stream().anyMatch(key -> decides(key, bucket));

@@ -7,6 +7,7 @@ import java.util.Set;
 import levee.model.ledger.Grant;
 import levee.protocol.merge.NodeCrashes;
 import levee.protocol.merge.SlicePlan;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,9 @@ public record QueryPlanner(
 
   /** Riak's query buffer writes a row in 0.4 ms, and blocks the node's other queries meanwhile. */
   private static final Duration HARMLESS_STALL = Duration.ofMillis(20);
+
+  /** Riak TS 3.0's is faster, but holds its rows in memory for 5 s after the reservation ends. */
+  private static final long MAX_ROWS_LEFT_IN_BUFFER = 50;
 
   /** Refusals that a shorter range would cure. */
   private static final Set<RefusalReason> FOR_SIZE =
@@ -63,9 +67,7 @@ public record QueryPlanner(
           size,
           Refusal.of(RefusalReason.HARMFUL, "Levee computes the result, since " + crash.get()));
     }
-    if (scan.shape().buffered()
-        && obstacleToMerging().isEmpty()
-        && size.bound().stallNanos() > HARMLESS_STALL.toNanos()) {
+    if (scan.shape().buffered() && obstacleToMerging().isEmpty() && isTooManyToBuffer(size)) {
       return new Plan.Sliced(
           size,
           Refusal.of(
@@ -73,6 +75,11 @@ public record QueryPlanner(
               "Levee sorts and limits the rows, since Riak's query buffer is slow"));
     }
     return new Plan.Whole(size);
+  }
+
+  private boolean isTooManyToBuffer(Size size) {
+    return size.bound().stallNanos() > HARMLESS_STALL.toNanos()
+        || (scan.version() != RiakVersion.TS_1_5 && size.rows().atMost() > MAX_ROWS_LEFT_IN_BUFFER);
   }
 
   /** Whether more would be known of the plan if the estimate were borne out by samples. */

@@ -2,8 +2,6 @@ package levee.testbed.standin.store;
 
 import java.util.List;
 import levee.protocol.result.Result;
-import levee.protocol.schema.Column;
-import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
@@ -25,13 +23,8 @@ final class Percentiles {
     }
     List<Expr.OrderStatistic> calls =
         scan.select().columns().stream().map(Expr.OrderStatistic.class::cast).toList();
-    Column column = scan.schema().columns().get(scan.schema().indexOf(calls.get(0).column()));
-    ColumnType type =
-        calls.get(0).statistic() == Expr.Statistic.PERCENTILE_CONT
-            ? ColumnType.DOUBLE
-            : column.type();
     return new Result(
-        List.of(new Column(column.name(), type)),
+        scan.shape().columns().subList(0, 1),
         List.of(calls.stream().map(call -> compute(call, sorted)).toList()));
   }
 

@@ -79,9 +79,10 @@ final class SelectList {
     } else if (expr instanceof Expr.Now) {
       return (row, accumulators) -> row.isEmpty() ? Value.NULL : now;
     } else if (expr instanceof Expr.TimeBucket bucket) {
-      int index = schema.indexOf(bucket.column());
-      return (row, accumulators) ->
-          row.isEmpty() ? Value.NULL : bucket(row.get(index), bucket.widthMs());
+      return compileTime(
+          new Expr.ColumnRef(bucket.column()), new Expr.Literal(new Value.Int(bucket.widthMs())));
+    } else if (expr instanceof Expr.Call time) {
+      return compileTime(time.arguments().get(0), time.arguments().get(1));
     } else if (expr instanceof Expr.OrderStatistic statistic) {
       return compile(new Expr.ColumnRef(statistic.column()));
     } else if (expr instanceof Expr.Negate negate) {
@@ -102,10 +103,19 @@ final class SelectList {
     return compile(new Expr.Literal(new Value.Int(1)));
   }
 
-  private static Value bucket(Value time, long widthMs) {
-    if (!(time instanceof Value.Int ms)) {
+  private Cell compileTime(Expr time, Expr width) {
+    Cell times = compile(time);
+    Cell widths = compile(width);
+    return (row, accumulators) ->
+        row.isEmpty()
+            ? Value.NULL
+            : bucket(times.of(row, accumulators), widths.of(row, accumulators));
+  }
+
+  private static Value bucket(Value time, Value width) {
+    if (time instanceof Value.Null || width instanceof Value.Null || Values.real(width) == 0) {
       throw Rejection.ofWorkerCrash();
     }
-    return new Value.Int(ms.value() - ms.value() % widthMs);
+    return Values.compute('*', Values.compute('/', time, width), width);
   }
 }
