@@ -36,6 +36,11 @@ public final class SqlParser {
    */
   public static Statement parse(
       RiakVersion version, ByteString sql, SqlLimits limits, FormWriter form) throws SqlException {
+    if (version != RiakVersion.TS_1_5 && !sql.isValidUtf8()) {
+      throw SqlException.dangerous(
+          SqlException.SYNTAX,
+          "Riak's lexer would spin on a statement that is not UTF-8: write other bytes in hex");
+    }
     boolean tooLong = sql.size() > limits.maxBytes();
     byte[] text = (tooLong ? sql.substring(0, limits.maxBytes()) : sql).toByteArray();
     Lexer lexer = new Lexer(version, text);
@@ -50,7 +55,15 @@ public final class SqlParser {
         throw tooLong(limits);
       }
       if (version != RiakVersion.TS_1_5 && !Nfc.isAscii(text)) {
-        lexer = new Lexer(version, Nfc.normalize(text));
+        byte[] normalized = Nfc.normalize(text);
+        if (normalized == null && first == Token.INSERT) {
+          return unreadInsert(tokens);
+        }
+        if (normalized == null) {
+          throw SqlException.dangerous(
+              SqlException.SYNTAX, "the statement has too many combining marks: write them in hex");
+        }
+        lexer = new Lexer(version, normalized);
         tokens = new TokenCursor(version, lexer, limits, form);
       }
       return statement(tokens);

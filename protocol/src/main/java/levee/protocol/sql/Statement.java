@@ -51,7 +51,8 @@ public sealed interface Statement {
 
     @Override
     public boolean crashesProtobuf() {
-      for (int i = 0; i < columns.size(); i++) {
+      // Riak TS 3.0 writes such an integer as a varint that is too long, and carries on.
+      for (int i = 0; version == RiakVersion.TS_1_5 && i < columns.size(); i++) {
         if (WorkerCrashCheck.yieldsWideInteger(columns.get(i))) {
           return true;
         }

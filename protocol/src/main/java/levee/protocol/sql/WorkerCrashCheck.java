@@ -60,7 +60,8 @@ final class WorkerCrashCheck {
     }
     for (Condition filter : scan.filters()) {
       require(
-          !Conditions.any(filter, leaf -> !isStorable(leaf, schema)),
+          scan.version() != RiakVersion.TS_1_5
+              || !Conditions.any(filter, leaf -> !isStorable(leaf, schema)),
           INVALID_QUERY,
           "a filter holds an integer beyond 64 bits, or a time before 1970");
     }
@@ -137,7 +138,10 @@ final class WorkerCrashCheck {
         && isNumeric(ShapeReader.type(expr, schema));
   }
 
-  /** LevelDB filters with 64 bits, and for timestamps without a sign. */
+  /**
+   * LevelDB filters with 64 bits, and in Riak TS 1.5.2 for timestamps without a sign. In 3.0 it
+   * finds no rows rather than crash.
+   */
   private static boolean isStorable(Condition filter, TableSchema schema) {
     if (!(filter instanceof Condition.Comparison c) || !ColumnType.SINT64.holds(c.value())) {
       return true;
