@@ -86,7 +86,8 @@ class Riak3SlicePlanTest {
   @Test
   void holdsAValueInEightBytesAndANullInNone() throws SqlException {
     String values = "-,1,".repeat(1249) + "1";
-    assertThat(text(merge(plan("MEDIAN(n)", ""), values, Encoding.TTB, MEMORY_BYTES))).isEqualTo("1");
+    assertThat(text(merge(plan("MEDIAN(n)", ""), values, Encoding.TTB, MEMORY_BYTES)))
+        .isEqualTo("1");
     assertThatThrownBy(
             () -> merge(plan("MEDIAN(n)", ""), values + ",1", Encoding.TTB, MEMORY_BYTES))
         .hasMessage("the sorted values of this query need more than slicing.merge_memory");
