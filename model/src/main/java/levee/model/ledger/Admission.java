@@ -9,6 +9,7 @@ import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import levee.model.cost.Price;
+import levee.protocol.schema.RiakVersion;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -242,6 +243,14 @@ public final class Admission {
     outbox.deliver();
   }
 
+  public void setVersion(int node, RiakVersion version) {
+    synchronized (lock) {
+      nodes.get(node).version = version;
+      dispatch(clock.getAsLong());
+    }
+    outbox.deliver();
+  }
+
   private List<NodeLedger> listed() {
     return nodes.stream().filter(node -> node.role != NodeRole.REMOVED).toList();
   }
@@ -276,18 +285,23 @@ public final class Admission {
 
   /** The highest price that could ever be admitted; above it, a claim is refused at once. */
   public long ceilingBytes(double threshold) {
-    return mostOfAnyNode(node -> node.memory.ceilingBytes(threshold));
+    return mostOfAnyNode(null, node -> node.memory.ceilingBytes(threshold));
+  }
+
+  /** The same, for a claim that only nodes of this version may take. */
+  public long ceilingBytes(RiakVersion version, double threshold) {
+    return mostOfAnyNode(version, node -> node.memory.ceilingBytes(threshold));
   }
 
   /** The highest price of a large query that some node's memory would admit now. */
-  public long admissibleBytes(double threshold) {
-    return mostOfAnyNode(node -> node.memory.roomBytes(Lane.LARGE, threshold));
+  public long admissibleBytes(RiakVersion version, double threshold) {
+    return mostOfAnyNode(version, node -> node.memory.roomBytes(Lane.LARGE, threshold));
   }
 
   /** The largest bound of this shape that some node would take after a short wait at most. */
-  public long boundRoomBytes(Price bound, boolean large, double threshold) {
+  public long boundRoomBytes(RiakVersion version, Price bound, boolean large, double threshold) {
     Lane lane = large ? Lane.LARGE : Lane.SMALL;
-    return mostOfAnyNode(node -> router.boundRoomBytes(node, bound, lane, threshold));
+    return mostOfAnyNode(version, node -> router.boundRoomBytes(node, bound, lane, threshold));
   }
 
   /**
@@ -318,13 +332,13 @@ public final class Admission {
   /** Whether no query runs on any node that could take one. */
   public boolean isIdle() {
     return mostOfAnyNode(
-            node -> node.workers.running(Lane.SMALL) + node.workers.running(Lane.LARGE))
+            null, node -> node.workers.running(Lane.SMALL) + node.workers.running(Lane.LARGE))
         == 0;
   }
 
   /** What workers keep on the node where that is most. */
   public long keptBytes() {
-    return mostOfAnyNode(node -> node.memory.keptBytes());
+    return mostOfAnyNode(null, node -> node.memory.keptBytes());
   }
 
   /** Headroom less charges, on the node that has most; empty if no node's headroom is known. */
@@ -341,13 +355,18 @@ public final class Admission {
     }
   }
 
-  private long mostOfAnyNode(ToLongFunction<NodeLedger> figure) {
+  /** If no node of the version is left, all count, as they do in an outage. */
+  private long mostOfAnyNode(@Nullable RiakVersion version, ToLongFunction<NodeLedger> figure) {
     synchronized (lock) {
       long most = 0;
+      boolean found = false;
       for (NodeLedger node : candidates) {
-        most = Math.max(most, figure.applyAsLong(node));
+        if (node.runs(version)) {
+          found = true;
+          most = Math.max(most, figure.applyAsLong(node));
+        }
       }
-      return most;
+      return found || version == null ? most : mostOfAnyNode(null, figure);
     }
   }
 

@@ -3,6 +3,8 @@ package levee.model.ledger;
 import java.time.Duration;
 import java.util.Optional;
 import levee.model.cost.Price;
+import levee.protocol.schema.RiakVersion;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request to run one query.
@@ -15,6 +17,7 @@ import levee.model.cost.Price;
  * @param maxStall the longest that it may block its node, if that is not the usual limit
  * @param deadlineNanos when to stop waiting, on the admission's clock; a claim that is already past
  *     it is still granted if it need not wait
+ * @param version the only one whose nodes may be sent it, or null if any may
  */
 public record Claim(
     Price price,
@@ -26,7 +29,8 @@ public record Claim(
     Optional<Duration> maxStall,
     int preferredNode,
     long deadlineNanos,
-    Footprint footprint) {
+    Footprint footprint,
+    @Nullable RiakVersion version) {
   public static final int ANY_NODE = -1;
 
   /** How a claim takes its turn. */
@@ -78,7 +82,8 @@ public record Claim(
         Optional.empty(),
         preferredNode,
         deadlineNanos,
-        Footprint.UNKNOWN);
+        Footprint.UNKNOWN,
+        null);
   }
 
   Duration maxStall(AdmissionLimits limits) {

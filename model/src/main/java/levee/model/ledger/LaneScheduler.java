@@ -126,7 +126,8 @@ final class LaneScheduler {
     } else if (!obstacle.temporary()) {
       deny(waiter, obstacle, nowNanos);
     } else if (obstacle == Reason.NO_NODE) {
-      return false;
+      // Those behind it may be for another version.
+      return router.hasServingNode();
     } else if (obstacle == Reason.NOT_QUIET) {
       queue.holdBackLarge(waiter);
     } else if (obstacle != Reason.BUFFER_BUSY && router.fitsWhenDrained(claim, lane)) {

@@ -39,11 +39,15 @@ final class NodeChooser {
     return best;
   }
 
+  boolean hasServingNode() {
+    return nodes.stream().anyMatch(NodeLedger::serves);
+  }
+
   Placement placeOn(NodeLedger node, Claim claim, Lane lane) {
     if (claim.price().stallNanos() > claim.maxStall(limits.get()).toNanos()) {
       return new Placement(node, Reason.STALLS_NODE, node);
     }
-    if (!node.serves()) {
+    if (!node.serves(claim)) {
       return new Placement(node, Reason.NO_NODE, node);
     }
     Reason obstacle = memoryObstacle(node, claim.price().bytes(), claim, lane);
@@ -134,7 +138,7 @@ final class NodeChooser {
   /** Whether holding back other queries is enough to make room for this one. */
   boolean fitsWhenDrained(Claim claim, Lane lane) {
     for (NodeLedger node : nodes) {
-      if (node.serves() && fitsWhenDrained(node, claim, lane)) {
+      if (node.serves(claim) && fitsWhenDrained(node, claim, lane)) {
         return true;
       }
     }

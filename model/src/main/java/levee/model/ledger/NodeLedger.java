@@ -1,6 +1,8 @@
 package levee.model.ledger;
 
 import java.util.function.Supplier;
+import levee.protocol.schema.RiakVersion;
+import org.jspecify.annotations.Nullable;
 
 /** All that admission knows of one node. */
 final class NodeLedger {
@@ -8,6 +10,9 @@ final class NodeLedger {
   final NodeMemory memory;
   final NodeWorkers workers;
   NodeRole role = NodeRole.SERVING;
+
+  /** Null until it is known. */
+  @Nullable RiakVersion version;
 
   NodeLedger(int index, Supplier<AdmissionLimits> limits, VnodeHeaps vnodes) {
     this.index = index;
@@ -17,6 +22,14 @@ final class NodeLedger {
 
   boolean serves() {
     return role == NodeRole.SERVING;
+  }
+
+  boolean serves(Claim claim) {
+    return serves() && runs(claim.version());
+  }
+
+  boolean runs(@Nullable RiakVersion wanted) {
+    return wanted == null || version == null || version == wanted;
   }
 
   boolean readsRows() {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.CompletableFuture;
 import levee.model.cost.Price;
+import levee.protocol.schema.RiakVersion;
 import org.junit.jupiter.api.Test;
 
 class BoundTest {
@@ -103,7 +104,8 @@ class BoundTest {
   void aBoundsShareMustFitEveryOtherNode() {
     Rig cluster = Rig.withHeadroom(5000, 100);
 
-    assertThat(cluster.admission.boundRoomBytes(price(1000), true, 0.9)).isEqualTo(900 * MB);
+    assertThat(cluster.admission.boundRoomBytes(RiakVersion.TS_1_5, price(1000), true, 0.9))
+        .isEqualTo(900 * MB);
     assertThat(denied(cluster.askBounded(100, 901)).reason()).isEqualTo(Reason.LOOSE_BOUND);
     granted(cluster.askBounded(100, 900));
   }

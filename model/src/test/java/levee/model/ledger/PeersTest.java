@@ -15,6 +15,7 @@ import levee.model.cost.Price;
 import levee.model.ledger.PeerView.Demand;
 import levee.model.ledger.PeerView.Query;
 import levee.model.ledger.PeerView.Share;
+import levee.protocol.schema.RiakVersion;
 import org.junit.jupiter.api.Test;
 
 /** One instance of three, with the shared ledger played by hand. */
@@ -203,7 +204,7 @@ class PeersTest implements SharedLedger {
     CompletableFuture<Grant> askedBefore = rig.ask(300);
     see(ALONE, List.of(), List.of());
     answer();
-    assertThat(rig.admission.admissibleBytes(0.9)).isEqualTo(180 * MB);
+    assertThat(rig.admission.admissibleBytes(RiakVersion.TS_1_5, 0.9)).isEqualTo(180 * MB);
     run(170);
     rig.advance(2000);
     assertThat(denied(askedBefore).reason()).isEqualTo(Reason.MEMORY_BUSY);

@@ -54,7 +54,8 @@ class RetentionTest {
               Optional.empty(),
               0,
               rig.now,
-              footprint);
+              footprint,
+              null);
       rig.admission.charge(claim, 0).release(Ending.REPLIED);
     }
   }

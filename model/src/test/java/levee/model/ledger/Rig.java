@@ -72,7 +72,8 @@ final class Rig {
         Optional.empty(),
         node,
         now + 2_000 * MS,
-        Footprint.UNKNOWN);
+        Footprint.UNKNOWN,
+        null);
   }
 
   CompletableFuture<Grant> ask(long megabytes, Claim.Turn turn) {

@@ -42,5 +42,13 @@ public final class MessageCode {
 
   public static final int START_TLS = 255;
 
+  private static final int FIRST_AAE_FOLD = 210;
+  private static final int LAST_AAE_FOLD = 231;
+
   private MessageCode() {}
+
+  /** One of 3.0's folds over the anti-entropy store. Its whole result comes in one frame. */
+  public static boolean isAaeFold(int code) {
+    return code >= FIRST_AAE_FOLD && code <= LAST_AAE_FOLD;
+  }
 }

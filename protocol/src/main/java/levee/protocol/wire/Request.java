@@ -1,6 +1,10 @@
 package levee.protocol.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.google.protobuf.ByteString;
+import java.text.Normalizer;
+import levee.protocol.schema.RiakVersion;
 import org.jspecify.annotations.Nullable;
 
 /** What a client's frame asks for. It holds no reference to the frame. */
@@ -14,8 +18,41 @@ public sealed interface Request {
     return ReplyKind.SINGLE;
   }
 
-  /** Any SQL statement. This is the only request that makes Riak run one. */
-  record Query(Encoding encoding, ByteString sql, @Nullable Cover cover) implements Request {
+  /**
+   * Any SQL statement. This is the only request that makes Riak run one.
+   *
+   * @param characters the statement in UTF-8, if it came as characters and not as bytes. Over HTTP
+   *     Riak takes each byte for a character
+   */
+  record Query(
+      Encoding encoding, ByteString sql, @Nullable Cover cover, @Nullable ByteString characters)
+      implements Request {
+    public Query(Encoding encoding, ByteString sql, @Nullable Cover cover) {
+      this(encoding, sql, cover, null);
+    }
+
+    /** The body of an HTTP request. */
+    public static Query ofHttp(ByteString body) {
+      return new Query(
+          Encoding.TTB, body, null, ByteString.copyFromUtf8(body.toString(ISO_8859_1)));
+    }
+
+    /** With the bytes that mean the same to this version: 1.5.2 takes a character for a byte. */
+    public Query spelledFor(RiakVersion version) {
+      return characters == null || version == RiakVersion.TS_1_5
+          ? this
+          : new Query(encoding, characters, cover);
+    }
+
+    /**
+     * 3.0 normalises bytes, and not characters, so for these there are no bytes that mean the same.
+     */
+    public boolean hasNoSpellingFor(RiakVersion version) {
+      return characters != null
+          && version != RiakVersion.TS_1_5
+          && !Normalizer.isNormalized(characters.toStringUtf8(), Normalizer.Form.NFC);
+    }
+
     @Override
     public int code() {
       return encoding == Encoding.TTB ? MessageCode.TTB : MessageCode.TS_QUERY;

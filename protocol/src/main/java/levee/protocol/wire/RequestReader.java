@@ -54,7 +54,8 @@ public final class RequestReader {
           scan(code, true);
       case MessageCode.LIST_BUCKETS -> scan(code, flag(frame, LIST_BUCKETS_STREAM_FIELD));
       case MessageCode.INDEX -> scan(code, flag(frame, INDEX_STREAM_FIELD));
-      default -> new Request.Other(code, Encoding.PROTOBUF, ReplyKind.SINGLE, false);
+      default ->
+          new Request.Other(code, Encoding.PROTOBUF, ReplyKind.SINGLE, MessageCode.isAaeFold(code));
     };
   }
 
@@ -94,7 +95,7 @@ public final class RequestReader {
     }
     return sql == null
         ? malformed(Encoding.PROTOBUF, "the query holds no SQL")
-        : query(Encoding.PROTOBUF, sql, context);
+        : query(Encoding.PROTOBUF, sql, null, context);
   }
 
   private static Request coveragePlan(ByteBuf frame) {
@@ -182,20 +183,27 @@ public final class RequestReader {
     }
     int tag = terms.peek();
     boolean isList = tag == Tag.STRING || tag == Tag.LIST || tag == Tag.NIL;
-    ByteString sql = isList ? characters(terms) : terms.binary();
+    StringBuilder characters = new StringBuilder();
+    ByteString sql = isList ? characters(terms, characters) : terms.binary();
     terms.skip();
     terms.skip();
-    return query(Encoding.TTB, sql, terms.takeAtom("undefined") ? null : terms.binary());
+    return query(
+        Encoding.TTB,
+        sql,
+        isList ? ByteString.copyFromUtf8(characters.toString()) : null,
+        terms.takeAtom("undefined") ? null : terms.binary());
   }
 
-  /** SQL as a list of characters. Riak's lexer lets those beyond a byte stand in comments. */
-  private static ByteString characters(TermReader terms) {
+  /** SQL as a list of characters. 1.5.2 lets those beyond a byte stand only in comments. */
+  private static ByteString characters(TermReader terms, StringBuilder text) {
     ByteArrayOutputStream sql = new ByteArrayOutputStream();
     terms.forEachInteger(
         character -> {
           if (character < 0 || character > Character.MAX_CODE_POINT) {
             throw new TermException("the SQL is a list of something other than characters");
-          } else if (character <= 0xff) {
+          }
+          text.appendCodePoint((int) character);
+          if (character <= 0xff) {
             sql.write((int) character);
           } else {
             sql.writeBytes(Character.toString((int) character).getBytes(UTF_8));
@@ -204,9 +212,14 @@ public final class RequestReader {
     return ByteString.copyFrom(sql.toByteArray());
   }
 
-  private static Request query(Encoding encoding, ByteString sql, @Nullable ByteString context) {
+  private static Request query(
+      Encoding encoding,
+      ByteString sql,
+      @Nullable ByteString characters,
+      @Nullable ByteString context) {
     try {
-      return new Request.Query(encoding, sql, context == null ? null : Cover.read(context));
+      return new Request.Query(
+          encoding, sql, context == null ? null : Cover.read(context), characters);
     } catch (TermException e) {
       String text = "levee: cannot read the cover context: " + e.getMessage();
       return new Request.Malformed(encoding, new RiakError(RiakError.SUBMIT, text));

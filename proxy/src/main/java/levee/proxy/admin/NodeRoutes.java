@@ -1,12 +1,16 @@
 package levee.proxy.admin;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import levee.model.ledger.Admission;
 import levee.model.ledger.LedgerSnapshot;
+import levee.protocol.wire.NodeVersion;
+import levee.proxy.cluster.Cluster;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.NodeStatus;
 import levee.proxy.cluster.Topology;
+import org.jspecify.annotations.Nullable;
 
 /** Lists the nodes, takes one out of service, and puts it back. */
 public final class NodeRoutes {
@@ -16,19 +20,30 @@ public final class NodeRoutes {
    * One node.
    *
    * @param health what its state would be if it were not drained
+   * @param version the release of Riak TS as which it is treated; null until it has been reached
+   * @param serverVersion what its server info says
    * @param requests those of this Levee that it has not finished answering
    * @param queries those that the ledger holds there, which includes any that timed out and still
    *     run, and the large ones of other instances
    */
   record Node(
-      String address, String state, String health, int requests, int queries, boolean idle) {}
+      String address,
+      String state,
+      String health,
+      @Nullable String version,
+      @Nullable String serverVersion,
+      int requests,
+      int queries,
+      boolean idle) {}
 
+  private final Cluster cluster;
   private final Connector connector;
   private final Topology topology;
   private final Admission admission;
 
-  public NodeRoutes(Connector connector, Admission admission) {
-    this.connector = connector;
+  public NodeRoutes(Cluster cluster, Admission admission) {
+    this.cluster = cluster;
+    this.connector = cluster.connector();
     this.topology = connector.topology();
     this.admission = admission;
   }
@@ -85,10 +100,13 @@ public final class NodeRoutes {
     LedgerSnapshot.Node ledger = admission.snapshot().nodes().get(node);
     int requests = connector.requestsUnderWay(node);
     int queries = ledger.runningSmall() + ledger.runningLarge();
+    Optional<NodeVersion> version = cluster.version(node);
     return new Node(
         connector.address(node).toString(),
         status.state().label(),
         status.health().label(),
+        version.map(stated -> stated.nearest().release()).orElse(null),
+        version.map(NodeVersion::serverVersion).orElse(null),
         requests,
         queries,
         requests == 0 && queries == 0);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +17,7 @@ import java.util.function.Function;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Priority;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -92,7 +94,7 @@ public final class SurveyRoute {
             .orElseGet(() -> known(schema));
     String from = request.parameter("from").orElse("");
     String to = request.parameter("to").orElse("");
-    if (SurveyScans.scan(schema, series.get(0), from, to).quanta() > MAX_QUANTA) {
+    if (SurveyScans.scan(version(), schema, series.get(0), from, to).quanta() > MAX_QUANTA) {
       throw new AdminException(400, "the range spans over " + MAX_QUANTA + " quanta");
     }
     return AdminResponse.lines(
@@ -101,7 +103,7 @@ public final class SurveyRoute {
             throw new AdminException(409, "another survey is running");
           }
           try {
-            run(series, one -> SurveyScans.scan(schema, one, from, to), intervalMs, out);
+            run(series, one -> SurveyScans.scan(version(), schema, one, from, to), intervalMs, out);
           } finally {
             running.release();
           }
@@ -145,6 +147,11 @@ public final class SurveyRoute {
     out.accept(
         Json.MAPPER.writeValueAsString(
             new SurveyProgress(1, series.size(), series.size(), rows, empty)));
+  }
+
+  /** Any will do, and the newest stays. There is one, since a node has described the table. */
+  private RiakVersion version() {
+    return Collections.max(parts.operator().connections().versions());
   }
 
   private long count(Scan step, long intervalMs, Runnable report) throws IOException {

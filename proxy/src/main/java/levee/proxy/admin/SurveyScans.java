@@ -88,7 +88,8 @@ final class SurveyScans {
   }
 
   /** Times mean what they do in {@code time >= from AND time <= to}, in UTC. */
-  static Scan scan(TableSchema schema, List<Value> series, String from, String to) {
+  static Scan scan(
+      RiakVersion version, TableSchema schema, List<Value> series, String from, String to) {
     List<Condition> terms = new ArrayList<>();
     for (int i = 0; i < series.size(); i++) {
       String column = schema.seriesColumns().get(i).name();
@@ -103,7 +104,7 @@ final class SurveyScans {
         terms.stream().reduce((rest, term) -> new Condition.And(term, rest)).orElseThrow();
     var select =
         new Statement.Select(
-            RiakVersion.TS_1_5,
+            version,
             schema.name(),
             List.of(Expr.COUNT_ALL),
             where,

@@ -47,6 +47,7 @@ final class AdmissionFeed implements Topology.Listener {
       returnedAtNanos.put(node, clock.getAsLong());
       onHeadroom(node, latest.getOrDefault(node, NONE_YET));
     }
+    admission.setVersion(node, to.version());
     admission.setRole(node, role(to));
   }
 

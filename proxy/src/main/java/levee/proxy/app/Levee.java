@@ -228,7 +228,7 @@ public final class Levee implements AutoCloseable {
     console.addTo(admin);
     new QueryRoutes(running, digests, refusals).addTo(admin);
     CostRoutes.register(admin, metrics, learners);
-    new NodeRoutes(connector, admission).addTo(admin);
+    new NodeRoutes(cluster, admission).addTo(admin);
     var calibration =
         new CalibrationRoute.Parts(
             queries,

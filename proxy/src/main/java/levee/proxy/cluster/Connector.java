@@ -27,6 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.config.HostPort;
 import org.jspecify.annotations.Nullable;
 
@@ -144,28 +145,40 @@ public final class Connector {
 
   /**
    * Picks a node as {@link Topology#pick} does, waiting a bounded time for one to be healthy.
-   * Completes on the given loop, or fails with a {@link NodeException}.
+   * Completes on the given loop, or fails with a {@link NodeException}. A version is not waited for
+   * once only others are left.
    */
-  CompletableFuture<Integer> awaitNode(EventLoop loop, int preferred, int avoided) {
+  CompletableFuture<Integer> awaitNode(
+      EventLoop loop, int preferred, int avoided, @Nullable RiakVersion version) {
     CompletableFuture<Integer> node = new CompletableFuture<>();
-    poll(loop, preferred, avoided, settings.outageWait().toMillis(), node);
+    poll(loop, preferred, avoided, version, settings.outageWait().toMillis(), node);
     return node;
   }
 
   private void poll(
-      EventLoop loop, int preferred, int avoided, long leftMs, CompletableFuture<Integer> result) {
-    int node = topology.pick(preferred, avoided);
+      EventLoop loop,
+      int preferred,
+      int avoided,
+      @Nullable RiakVersion version,
+      long leftMs,
+      CompletableFuture<Integer> result) {
+    int node = topology.pick(preferred, avoided, version);
     if (node != Topology.NONE) {
       result.complete(node);
-    } else if (leftMs <= 0 || loop.isShuttingDown()) {
+    } else if (leftMs <= 0 || loop.isShuttingDown() || isReplaced(version)) {
       result.completeExceptionally(NodeException.unsent("no node is available", null));
     } else {
       var unused =
           loop.schedule(
-              () -> poll(loop, preferred, avoided, leftMs - OUTAGE_POLL_MS, result),
+              () -> poll(loop, preferred, avoided, version, leftMs - OUTAGE_POLL_MS, result),
               OUTAGE_POLL_MS,
               TimeUnit.MILLISECONDS);
     }
+  }
+
+  private boolean isReplaced(@Nullable RiakVersion version) {
+    List<RiakVersion> left = topology.versions();
+    return version != null && !left.isEmpty() && !left.contains(version);
   }
 
   /** The requests with which Levee's own connections begin: the service account's login, if any. */

@@ -71,6 +71,11 @@ public final class NodeConnections {
     return connector.address(node);
   }
 
+  /** See {@link Topology#versions}. */
+  public List<RiakVersion> versions() {
+    return connector.topology().versions();
+  }
+
   public RiakVersion version(int node) {
     return connector.topology().version(node);
   }
@@ -88,7 +93,23 @@ public final class NodeConnections {
   public CompletableFuture<Integer> awaitHome(int avoided) {
     return home(avoided) != Topology.NONE
         ? completedFuture(home)
-        : connector.awaitNode(loop, home, avoided).thenApply(node -> home = node);
+        : connector.awaitNode(loop, home, avoided, null).thenApply(node -> home = node);
+  }
+
+  /** The home node if it has this version, else another that has, else {@link Topology#NONE}. */
+  public int nodeOf(RiakVersion version, int avoided) {
+    return connector.topology().pick(home(avoided), avoided, version);
+  }
+
+  /** As {@link #awaitHome}, for a request that only one version may get, unless that is null. */
+  public CompletableFuture<Integer> awaitNodeOf(@Nullable RiakVersion version, int avoided) {
+    if (version == null) {
+      return awaitHome(avoided);
+    }
+    int node = nodeOf(version, avoided);
+    return node != Topology.NONE
+        ? completedFuture(node)
+        : connector.awaitNode(loop, home, avoided, version);
   }
 
   /**
@@ -134,13 +155,19 @@ public final class NodeConnections {
    * asked once more, of another node if there is one, and the first answer counts.
    */
   CompletableFuture<ByteBuf> lookUp(int preferred, ReplyKind kind, Supplier<ByteBuf> request) {
+    return lookUp(preferred, null, kind, request);
+  }
+
+  /** The same, of the nodes of one version unless that is null. */
+  CompletableFuture<ByteBuf> lookUp(
+      int preferred, @Nullable RiakVersion version, ReplyKind kind, Supplier<ByteBuf> request) {
     return connector
-        .awaitNode(loop, preferred, Topology.NONE)
-        .thenCompose(node -> askTwiceIfNeeded(node, kind, request));
+        .awaitNode(loop, preferred, Topology.NONE, version)
+        .thenCompose(node -> askTwiceIfNeeded(node, version, kind, request));
   }
 
   private CompletableFuture<ByteBuf> askTwiceIfNeeded(
-      int node, ReplyKind kind, Supplier<ByteBuf> request) {
+      int node, @Nullable RiakVersion version, ReplyKind kind, Supplier<ByteBuf> request) {
     ConnectionChoice choice =
         kind == ReplyKind.QUERY ? ConnectionChoice.PREFER_POOLED : ConnectionChoice.PREFER_OWN;
     CompletableFuture<Boolean> again = new CompletableFuture<>();
@@ -148,7 +175,7 @@ public final class NodeConnections {
     CompletableFuture<ByteBuf> first = ask(node, choice, kind, request);
     CompletableFuture<ByteBuf> second =
         again
-            .thenCompose(due -> connector.awaitNode(loop, Topology.NONE, node))
+            .thenCompose(due -> connector.awaitNode(loop, Topology.NONE, node, version))
             .thenCompose(other -> ask(other, choice, kind, request));
     CompletableFuture<ByteBuf> answer = new CompletableFuture<>();
     BiConsumer<ByteBuf, @Nullable Throwable> onEnd =

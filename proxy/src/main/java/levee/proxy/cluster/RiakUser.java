@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.LongSupplier;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.RiakError;
@@ -21,7 +22,10 @@ public final class RiakUser {
 
   private static final int MAX_TABLES = 1000;
 
-  private final Cache<String, Boolean> readable;
+  /** Each version asks for a grant of its own name. */
+  private record Permission(RiakVersion version, String table) {}
+
+  private final Cache<Permission, Boolean> readable;
   private volatile boolean needsNoPassword;
 
   RiakUser(LongSupplier clock) {
@@ -48,20 +52,23 @@ public final class RiakUser {
    *
    * @param connections logged in as this user
    */
-  public CompletableFuture<Optional<RiakError>> denial(String table, NodeConnections connections) {
-    if (readable.getIfPresent(table) != null) {
+  public CompletableFuture<Optional<RiakError>> denial(
+      RiakVersion version, String table, NodeConnections connections) {
+    var permission = new Permission(version, table);
+    if (readable.getIfPresent(permission) != null) {
       return completedFuture(Optional.empty());
     }
     return connections
         .lookUp(
             connections.home(Topology.NONE),
+            version,
             ReplyKind.QUERY,
             () -> ServiceAccount.query(SqlWriter.permissionProbe(table)))
-        .handle((reply, failure) -> denialIn(table, failure));
+        .handle((reply, failure) -> denialIn(permission, failure));
   }
 
   /** Riak checks permission before it compiles, and only what comes later has a code of its own. */
-  private Optional<RiakError> denialIn(String table, @Nullable Throwable failure) {
+  private Optional<RiakError> denialIn(Permission permission, @Nullable Throwable failure) {
     if (failure != null) {
       if (!(Failures.unwrap(failure) instanceof RiakException riak)) {
         throw new CompletionException(Failures.unwrap(failure));
@@ -70,7 +77,7 @@ public final class RiakUser {
         return Optional.of(riak.error());
       }
     }
-    readable.put(table, true);
+    readable.put(permission, true);
     return Optional.empty();
   }
 }

@@ -10,6 +10,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.NodeStatus.Use;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of every node, by its number.
@@ -49,6 +50,7 @@ public final class Topology {
   private final LongSupplier clock;
   private final RandomGenerator random;
   private volatile List<Integer> listed = List.of();
+  private volatile List<RiakVersion> versions = List.of();
 
   /** The random source must be safe for use by many threads. */
   public Topology(int nodes, Duration easeIn, LongSupplier clock, RandomGenerator random) {
@@ -94,6 +96,14 @@ public final class Topology {
 
   public RiakVersion version(int node) {
     return status(node).version();
+  }
+
+  /**
+   * The versions of the healthy nodes, oldest first. In an outage they are those of before it, so
+   * the list is empty only until a first node is healthy.
+   */
+  public List<RiakVersion> versions() {
+    return versions;
   }
 
   public synchronized void setVersion(int node, RiakVersion version) {
@@ -146,7 +156,12 @@ public final class Topology {
    * #NONE}. The avoided node is the last resort, and one that is being eased in the last but one.
    */
   public int pick(int preferred, int avoided) {
-    if (preferred != NONE && preferred != avoided && isHealthy(preferred)) {
+    return pick(preferred, avoided, null);
+  }
+
+  /** The same, among the nodes of one version unless that is null. */
+  public int pick(int preferred, int avoided, @Nullable RiakVersion version) {
+    if (preferred != NONE && preferred != avoided && serves(preferred, version)) {
       return preferred;
     }
     int fallback = NONE;
@@ -154,7 +169,7 @@ public final class Topology {
     int first = Math.floorMod(turn.getAndIncrement(), nodes.size());
     for (int i = 0; i < nodes.size(); i++) {
       int node = nodes.get((first + i) % nodes.size());
-      if (!isHealthy(node)) {
+      if (!serves(node, version)) {
         continue;
       }
       if (node != avoided && random.nextDouble() < share(node)) {
@@ -165,6 +180,11 @@ public final class Topology {
       }
     }
     return fallback;
+  }
+
+  private boolean serves(int node, @Nullable RiakVersion version) {
+    NodeStatus status = status(node);
+    return status.state() == NodeState.HEALTHY && (version == null || status.version() == version);
   }
 
   /** The part of its usual work that a node is offered: it rises from 0 to 1 after a return. */
@@ -182,6 +202,16 @@ public final class Topology {
     long easedInAt =
         from.health().isStopped() ? clock.getAsLong() + easeInNanos : old.easedInAtNanos();
     entries.set(node, new Entry(to, old.generation() + 1, easedInAt));
+    // One broken connection does not yet show that a version's last node has gone.
+    if (to.state() != NodeState.UNKNOWN) {
+      findVersions();
+    }
     listeners.forEach(listener -> listener.onChange(node, from, to));
+  }
+
+  private void findVersions() {
+    List<RiakVersion> found =
+        listed.stream().filter(this::isHealthy).map(this::version).distinct().sorted().toList();
+    versions = found.isEmpty() ? versions : found;
   }
 }

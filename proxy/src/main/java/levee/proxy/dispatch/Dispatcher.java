@@ -20,6 +20,7 @@ import levee.model.ledger.Ending;
 import levee.model.ledger.Footprint;
 import levee.model.ledger.Grant;
 import levee.model.ledger.Reservation;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.ConnectionChoice;
@@ -84,25 +85,39 @@ public final class Dispatcher {
   }
 
   /** Whether one more step of a large query, which may take this much, would be sent at once. */
-  public boolean hasRoomFor(Price bound, Caller caller) {
-    return obstacle(bound, Claim.Turn.FIRST_STEP, caller) == null;
+  public boolean hasRoomFor(RiakVersion version, Price bound, Caller caller) {
+    return obstacle(version, bound, Claim.Turn.FIRST_STEP, caller) == null;
   }
 
   /** What would keep a query of this price from being sent now, if anything. */
-  public Grant.@Nullable Denied obstacle(Price price, Caller caller) {
-    return obstacle(price, Claim.Turn.BY_PRICE, caller);
+  public Grant.@Nullable Denied obstacle(RiakVersion version, Price price, Caller caller) {
+    return obstacle(version, price, Claim.Turn.BY_PRICE, caller);
   }
 
-  private Grant.@Nullable Denied obstacle(Price price, Claim.Turn turn, Caller caller) {
-    return admission.preview(claim(price, price, turn, Footprint.UNKNOWN, caller)).obstacle();
+  private Grant.@Nullable Denied obstacle(
+      RiakVersion version, Price price, Claim.Turn turn, Caller caller) {
+    return admission
+        .preview(claim(version, price, price, turn, Footprint.UNKNOWN, caller))
+        .obstacle();
   }
 
   private static Claim claim(PricedQuery query, Caller caller) {
-    return claim(query.price(), query.bound(), query.turn(), query.footprint(), caller);
+    return claim(
+        query.scan().version(),
+        query.price(),
+        query.bound(),
+        query.turn(),
+        query.footprint(),
+        caller);
   }
 
   private static Claim claim(
-      Price price, Price bound, Claim.Turn turn, Footprint footprint, Caller caller) {
+      RiakVersion version,
+      Price price,
+      Price bound,
+      Claim.Turn turn,
+      Footprint footprint,
+      Caller caller) {
     return new Claim(
         price,
         bound,
@@ -113,7 +128,8 @@ public final class Dispatcher {
         caller.maxStall(),
         caller.preferredNode(),
         caller.deadlineNanos(),
-        footprint);
+        footprint,
+        version);
   }
 
   private CompletableFuture<Dispatch> onGrant(

@@ -12,6 +12,9 @@ public enum UnpricedKind {
   FOLD;
 
   public static UnpricedKind of(int code) {
+    if (MessageCode.isAaeFold(code)) {
+      return FOLD;
+    }
     return switch (code) {
       case MessageCode.LIST_KEYS, MessageCode.TS_LIST_KEYS -> LIST_KEYS;
       case MessageCode.LIST_BUCKETS -> LIST_BUCKETS;

@@ -304,7 +304,7 @@ public final class Assessment implements Capacity {
 
   @Override
   public long ceilingBytes() {
-    return shared.admission.ceilingBytes(policy.threshold());
+    return shared.admission.ceilingBytes(scan.version(), policy.threshold());
   }
 
   @Override
@@ -314,7 +314,7 @@ public final class Assessment implements Capacity {
 
   @Override
   public Grant.@Nullable Denied obstacle(Price price) {
-    return shared.dispatcher.obstacle(price, caller);
+    return shared.dispatcher.obstacle(scan.version(), price, caller);
   }
 
   @Override

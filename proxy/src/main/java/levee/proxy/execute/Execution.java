@@ -158,7 +158,8 @@ public final class Execution {
     return size.rows().atMost() <= assessment.policy().maxRows()
         && shared.needsNoProbe(size, boundRoomBytes(size))
         && shared.heapExcess(size, Long.MAX_VALUE) <= 1
-        && size.price().bytes() <= shared.admission.ceilingBytes(caller.threshold());
+        && size.price().bytes()
+            <= shared.admission.ceilingBytes(scan.version(), caller.threshold());
   }
 
   private boolean boundFits(Size size) {
@@ -166,7 +167,8 @@ public final class Execution {
   }
 
   private long boundRoomBytes(Size size) {
-    return shared.admission.boundRoomBytes(size.bound(), size.heavy(), caller.threshold());
+    return shared.admission.boundRoomBytes(
+        scan.version(), size.bound(), size.heavy(), caller.threshold());
   }
 
   /** Protobuf costs a node several times what TTB does, but a small query goes as it is. */
@@ -210,7 +212,8 @@ public final class Execution {
   private Caller onHealthyNode() {
     return caller.preferredNode() != Claim.ANY_NODE
         ? caller
-        : caller.preferring(Math.max(0, caller.connections().home(Topology.NONE)));
+        : caller.preferring(
+            Math.max(0, caller.connections().nodeOf(scan.version(), Topology.NONE)));
   }
 
   private CompletableFuture<Answer> onDispatched(
@@ -255,7 +258,7 @@ public final class Execution {
 
   private Retries retries() {
     if (retries == null) {
-      retries = shared.forwarder.retries(caller.connections(), Resend.SAFE);
+      retries = shared.forwarder.retries(caller.connections(), scan.version(), Resend.SAFE);
     }
     return retries;
   }

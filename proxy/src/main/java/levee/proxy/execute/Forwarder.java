@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.netty.buffer.ByteBuf;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.ReplyKind;
 import levee.protocol.wire.ReplySummary;
 import levee.proxy.cluster.ConnectionChoice;
@@ -14,6 +15,7 @@ import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.NodeException;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.RefusedException;
+import org.jspecify.annotations.Nullable;
 
 /** Relays requests that have no price: each goes straight to its client's node. */
 public final class Forwarder {
@@ -21,13 +23,15 @@ public final class Forwarder {
    * A request as its client sent it.
    *
    * @param frame gives the request anew for each try
+   * @param version the only one whose nodes may be sent it, or null if any may
    */
   public record Forwarded(
       Supplier<ByteBuf> frame,
       ConnectionChoice choice,
       ReplyKind kind,
       Resend resend,
-      ReplyRelay.Hold hold) {}
+      ReplyRelay.Hold hold,
+      @Nullable RiakVersion version) {}
 
   /** Looks at a reply that has ended, before what is held of it is written. */
   @FunctionalInterface
@@ -65,6 +69,7 @@ public final class Forwarder {
     ReplyRelay relay = new ReplyRelay(sink, request.hold());
     return withRetries(
             connections,
+            request.version(),
             request.resend(),
             (node, resent) ->
                 connections
@@ -81,14 +86,14 @@ public final class Forwarder {
         .whenComplete((reviewed, failure) -> relay.end(failure));
   }
 
-  Retries retries(NodeConnections connections, Resend resend) {
-    return new Retries(counters, connections, resend);
+  Retries retries(NodeConnections connections, @Nullable RiakVersion version, Resend resend) {
+    return new Retries(counters, connections, version, resend);
   }
 
   /** Tries a request on its client's node, and on others as far as that is safe. */
   public <T> CompletableFuture<T> withRetries(
-      NodeConnections connections, Resend resend, Try<T> request) {
-    Retries retries = retries(connections, resend);
+      NodeConnections connections, @Nullable RiakVersion version, Resend resend, Try<T> request) {
+    Retries retries = retries(connections, version, resend);
     return retries.firstNode().thenCompose(node -> send(request, node, retries));
   }
 

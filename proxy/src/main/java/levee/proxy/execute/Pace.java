@@ -206,8 +206,8 @@ final class Pace {
 
   private boolean isMemoryShort() {
     double threshold = caller.threshold();
-    return shared.admission.admissibleBytes(threshold)
-        < shared.admission.ceilingBytes(threshold) / 4;
+    return shared.admission.admissibleBytes(scan.version(), threshold)
+        < shared.admission.ceilingBytes(scan.version(), threshold) / 4;
   }
 
   private void extend(long nanos) {
@@ -258,7 +258,7 @@ final class Pace {
   }
 
   private Retries newRetries() {
-    return shared.forwarder.retries(caller.connections(), Resend.SAFE);
+    return shared.forwarder.retries(caller.connections(), scan.version(), Resend.SAFE);
   }
 
   private long now() {

@@ -181,7 +181,7 @@ public final class QueryExecutor {
 
   /** On a node with little memory, rows of unknown width are read a part of the range at a time. */
   SliceRanges cautious(SliceRanges ranges, Scan scan, Caller caller) {
-    long ceilingBytes = admission.ceilingBytes(caller.threshold());
+    long ceilingBytes = admission.ceilingBytes(scan.version(), caller.threshold());
     TimeRange range = scan.range();
     if (ceilingBytes < UNSEEN_WIDTH_BYTES
         && range != null

@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import levee.protocol.merge.NodeCrashes;
 import levee.protocol.result.Heading;
 import levee.protocol.result.ReplyFormat;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Cover;
 import levee.protocol.wire.Encoding;
@@ -28,7 +29,14 @@ public record QueryRequest(Request.Query query, Supplier<ByteBuf> frame, boolean
   /** A statement whose result is wanted in JSON. */
   public static QueryRequest forJson(ByteString sql) {
     return new QueryRequest(
-        new Request.Query(Encoding.TTB, sql, null), PricedQuery.frameOf(Encoding.TTB, sql), true);
+        Request.Query.ofHttp(sql), PricedQuery.frameOf(Encoding.TTB, sql), true);
+  }
+
+  /** See {@link Request.Query#spelledFor}. */
+  public QueryRequest spelledFor(RiakVersion version) {
+    Request.Query spelled = query.spelledFor(version);
+    return new QueryRequest(
+        spelled, json ? PricedQuery.frameOf(Encoding.TTB, spelled.sql()) : frame, json);
   }
 
   ReplyFormat format(Scan scan) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.NodeException;
 import levee.proxy.cluster.Topology;
@@ -11,6 +12,7 @@ import levee.proxy.dispatch.Dispatch;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether one request that got no reply is tried again, and where. */
 final class Retries {
@@ -31,11 +33,18 @@ final class Retries {
 
   private final Counters counters;
   private final NodeConnections connections;
+  private final @Nullable RiakVersion version;
   private final Resend resend;
   private int unsentTries;
   private boolean resent;
 
-  Retries(Counters counters, NodeConnections connections, Resend resend) {
+  /** The version is null if a node of any will do. */
+  Retries(
+      Counters counters,
+      NodeConnections connections,
+      @Nullable RiakVersion version,
+      Resend resend) {
+    this.version = version;
     this.counters = counters;
     this.connections = connections;
     this.resend = resend;
@@ -79,7 +88,9 @@ final class Retries {
     if (connections.loop().isShuttingDown()) {
       return failedFuture(new CancellationException());
     }
-    return connections.awaitHome(avoided).exceptionallyCompose(outage -> failedFuture(noNode()));
+    return connections
+        .awaitNodeOf(version, avoided)
+        .exceptionallyCompose(outage -> failedFuture(noNode()));
   }
 
   static RefusedException lost(NodeException failure, String consequence) {

@@ -192,7 +192,10 @@ final class SliceFinder {
               : size;
       long roomBytes =
           shared.admission.boundRoomBytes(
-              shown.bound(), pace.isHeavy() || shown.heavy(), pace.caller().threshold());
+              scan.version(),
+              shown.bound(),
+              pace.isHeavy() || shown.heavy(),
+              pace.caller().threshold());
       boolean doubtful =
           probes == 1
               && size.heavy()
@@ -280,7 +283,7 @@ final class SliceFinder {
   }
 
   private long atRestRoomBytes() {
-    return shared.admission.ceilingBytes(pace.caller().threshold());
+    return shared.admission.ceilingBytes(scan.version(), pace.caller().threshold());
   }
 
   /** How many times too large the part is by its estimate, of which a mere guess is no part. */
@@ -291,7 +294,8 @@ final class SliceFinder {
       double tooLarge = probes == 0 ? 0 : bytes / (double) Math.max(1, atRestRoomBytes());
       return Math.max(tooLarge, heapExcess(size, Long.MAX_VALUE));
     }
-    long admissibleBytes = shared.admission.admissibleBytes(pace.caller().threshold());
+    long admissibleBytes =
+        shared.admission.admissibleBytes(scan.version(), pace.caller().threshold());
     long limitBytes =
         Math.min(maxBytes, Math.max(MIN_SLICE_BYTES, admissibleBytes / SLICES_IN_MEMORY));
     double rowsBytes = bytes - (double) emptyBytes(size);

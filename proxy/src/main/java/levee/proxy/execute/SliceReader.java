@@ -120,7 +120,7 @@ final class SliceReader {
     return pace.isHeavy()
         && unmerged.size() < MAX_SIDE_BY_SIDE
         && shared.dispatcher.hasRoomFor(
-            roomBeside(unmerged.getLast().size().bound()), pace.caller());
+            whole.version(), roomBeside(unmerged.getLast().size().bound()), pace.caller());
   }
 
   private static boolean hasRows(CompletableFuture<Dispatch> end) {

@@ -1,24 +1,31 @@
 package levee.proxy.query;
 
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.RiakError;
 import levee.proxy.plan.Refusal;
 import org.jspecify.annotations.Nullable;
 
 /** How a statement ended, for its door to render. */
 public sealed interface QueryOutcome {
-  /** The result, or Riak's own error, has gone to the sink. */
-  record Answered() implements QueryOutcome {}
+  /**
+   * The result, or Riak's own error, has gone to the sink.
+   *
+   * @param table empty unless it was a SELECT
+   */
+  record Answered(String table) implements QueryOutcome {}
 
   /** It has been counted, and logged under this id. */
   record Refused(Refusal refusal, String id) implements QueryOutcome {}
 
   /** Riak's own denial of permission. */
-  record Forbidden(RiakError error) implements QueryOutcome {}
+  record Forbidden(RiakError error, String table) implements QueryOutcome {}
 
   /**
    * A statement that came over HTTP and has no price. Its door is to pass it to a node's HTTP port.
    *
    * @param read null if Levee would have refused it, but only observes
+   * @param version of the nodes that may be sent it
    */
-  record PassOn(ReadStatement.@Nullable Unpriced read) implements QueryOutcome {}
+  record PassOn(ReadStatement.@Nullable Unpriced read, RiakVersion version)
+      implements QueryOutcome {}
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import levee.model.ledger.Claim;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.FormWriter;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Statement;
@@ -29,6 +30,8 @@ import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.Failures;
+import levee.proxy.cluster.Grants;
+import levee.proxy.cluster.Topology;
 import levee.proxy.config.HostPort;
 import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PricedQuery;
@@ -60,11 +63,24 @@ import org.slf4j.LoggerFactory;
  */
 public final class QueryRunner {
   private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
-  private static final QueryOutcome ANSWERED = new QueryOutcome.Answered();
+  private static final QueryOutcome RELAYED = new QueryOutcome.Answered("");
 
   /** After these, the same statement is no mere resend: it may well succeed, or may have run. */
   private static final Set<RefusalReason> WORTH_A_NEW_TRY =
       EnumSet.of(RefusalReason.NO_TABLE, RefusalReason.NO_SCHEMA, RefusalReason.CONNECTION_LOST);
+
+  /** These speak of the nodes of one version, and nothing has gone to the client. */
+  private static final Set<RefusalReason> WORTH_ANOTHER_VERSION =
+      EnumSet.of(
+          RefusalReason.NO_NODE,
+          RefusalReason.TOO_LARGE,
+          RefusalReason.HEADROOM_UNKNOWN,
+          RefusalReason.MEMORY_BUSY,
+          RefusalReason.WORKERS_BUSY,
+          RefusalReason.COUNTING,
+          RefusalReason.COUNT_FAILED);
+
+  private static final StatementForm UNREAD = new FormWriter().form();
 
   /** The parts of the server that running a statement draws on. */
   public record Parts(
@@ -78,7 +94,7 @@ public final class QueryRunner {
 
   private final Supplier<QuerySettings> settings;
   private final Parts parts;
-  private final StatementReader reader;
+  private final VersionChooser reader;
   private final ResendDetector resends;
   private final LongSupplier clock;
 
@@ -90,7 +106,8 @@ public final class QueryRunner {
     this.parts = parts;
     this.clock = clock;
     this.reader =
-        new StatementReader(parts.catalog(), parts.index(), settings.get().sqlLimits(), clock);
+        new VersionChooser(
+            new StatementReader(parts.catalog(), parts.index(), settings.get().sqlLimits(), clock));
     this.resends = new ResendDetector(clock);
   }
 
@@ -107,18 +124,18 @@ public final class QueryRunner {
   public CompletableFuture<Explanation> explain(Request.Query query, Caller caller) {
     QueryRequest request =
         new QueryRequest(query, PricedQuery.frameOf(query.encoding(), query.sql()));
-    FormWriter form = new FormWriter();
     return completedFuture(query)
-        .thenComposeAsync(onLoop -> reader.strict().read(query, caller, form), caller.loop())
+        .thenComposeAsync(onLoop -> reader.strict().read(query, caller), caller.loop())
         .thenCompose(
-            read -> {
+            reading -> {
+              ReadStatement read = reading.statement();
               if (!(read instanceof ReadStatement.Select select)) {
                 return completedFuture(
                     read instanceof ReadStatement.Rejected rejected
                         ? Explanation.ofRejected(rejected.refusal())
                         : Explanation.ofUnpriced());
               }
-              QuerySettings terms = settings.get().forForm(form.form());
+              QuerySettings terms = settings.get().forForm(reading.form());
               String table = select.scan().schema().name();
               if (terms.access(table, caller.address()).denied()) {
                 return completedFuture(Explanation.ofRejected(Access.denial().about(table)));
@@ -137,7 +154,8 @@ public final class QueryRunner {
   /** Reads a statement as {@link #run} would. Any thread may ask. */
   public CompletableFuture<ReadStatement> read(Request.Query query, Caller caller) {
     return completedFuture(query)
-        .thenComposeAsync(onLoop -> reader.read(query, caller, new FormWriter()), caller.loop());
+        .thenComposeAsync(onLoop -> reader.read(query, caller), caller.loop())
+        .thenApply(Reading::statement);
   }
 
   /**
@@ -156,20 +174,28 @@ public final class QueryRunner {
     Optional.ofNullable(parts.catalog().cached(table)).ifPresent(parts.index()::onMissedWrite);
   }
 
-  /** Why no node may be asked for this plan: its SQL can do the same harm as in a query. */
-  public CompletableFuture<Optional<Refusal>> objectionToPlan(
-      Request.CoveragePlan plan, Caller caller) {
+  /**
+   * What has come of reading a coverage request's SQL, which can do the same harm as in a query.
+   *
+   * @param version of the nodes that may be asked
+   * @param objection why none may be asked
+   */
+  public record PlanReading(RiakVersion version, Optional<Refusal> objection) {}
+
+  public CompletableFuture<PlanReading> readPlan(Request.CoveragePlan plan, Caller caller) {
     Caller waiting = caller.until(clock.getAsLong() + settings.get().maxWait().toNanos());
     return reader
-        .read(new Request.Query(Encoding.TTB, plan.sql(), null), waiting, new FormWriter())
-        .thenApply(read -> objection(read, plan.table()));
+        .read(new Request.Query(Encoding.TTB, plan.sql(), null), waiting)
+        .thenApply(reading -> new PlanReading(reading.version(), objection(reading, plan.table())));
   }
 
-  private static Optional<Refusal> objection(ReadStatement read, String table) {
+  private static Optional<Refusal> objection(Reading reading, String table) {
+    ReadStatement read = reading.statement();
     if (read instanceof ReadStatement.Rejected rejected) {
       return Optional.of(rejected.refusal());
     } else if (read instanceof ReadStatement.Forbidden forbidden) {
-      String text = "a coverage plan needs the grant riak_ts.query_select on its table";
+      String text =
+          "a coverage plan needs the grant " + Grants.select(reading.version()) + " on its table";
       return Optional.of(
           Refusal.of(RefusalReason.INVALID, new RiakError(forbidden.error().code(), text)));
     } else if (read instanceof ReadStatement.Select select
@@ -201,53 +227,85 @@ public final class QueryRunner {
   /** One statement of one client. */
   private final class Run {
     private final long startNanos = clock.getAsLong();
-    private final QueryRequest request;
-    private final Caller caller;
+    private final QueryRequest sent;
     private final ResultSink sink;
     private final ResendDetector.@Nullable First resendOf;
-    private final CompletableFuture<ReadStatement> reading;
-    private final StatementForm form;
-    private final QuerySettings terms;
+    private final QuerySettings general = settings.get();
+
+    // These follow the version as which the statement is read.
+    private QueryRequest request;
+    private Caller caller;
+    private StatementForm form = UNREAD;
+    private QuerySettings terms = general;
+    private long waitingSinceNanos = startNanos;
+    private boolean triedBefore;
+
     private @Nullable String table;
     private long rows;
 
     Run(QueryRequest request, Caller caller, ResultSink sink) {
+      this.sent = request;
       this.request = request;
       this.sink = sink;
       resendOf = resends.onQuery(caller.connections(), request.query(), startNanos);
-      QuerySettings general = settings.get();
       this.caller = waiting(caller, general.maxWait());
-      FormWriter writer = new FormWriter();
-      reading = reader.read(request.query(), this.caller, writer);
-      form = writer.form();
-      terms = general.forForm(form);
     }
 
     /** A resend is judged afresh, since the answer may have changed, but it does not wait again. */
     private Caller waiting(Caller asking, Duration maxWait) {
-      return asking.until(startNanos + (resendOf == null ? maxWait.toNanos() : 0));
+      return asking.until(waitingSinceNanos + (resendOf == null ? maxWait.toNanos() : 0));
     }
 
     CompletableFuture<QueryOutcome> start() {
-      return reading
-          .thenCompose(this::onRead)
+      return reader
+          .read(sent.query(), caller)
+          .thenCompose(
+              reading ->
+                  onRead(reading)
+                      .exceptionallyCompose(
+                          failure -> tryAnotherVersion(reading.version(), failure)))
           .exceptionally(this::onFailure)
           .whenComplete(
               (outcome, failure) ->
                   parts.log().ended(origin(), table, rows, progress().priceBytes(), startNanos));
     }
 
-    private CompletableFuture<QueryOutcome> onRead(ReadStatement read) {
+    private CompletableFuture<QueryOutcome> tryAnotherVersion(
+        RiakVersion tried, Throwable failure) {
+      if (!(Failures.unwrap(failure) instanceof RefusedException refused)
+          || !WORTH_ANOTHER_VERSION.contains(refused.refusal().reason())
+          || caller.hasLeft()) {
+        return failedFuture(failure);
+      }
+      triedBefore = true;
+      waitingSinceNanos = clock.getAsLong();
+      caller = waiting(caller, general.maxWait());
+      return reader
+          .readAsAnother(tried, sent.query(), caller)
+          .thenCompose(other -> other.map(this::onRead).orElseGet(() -> failedFuture(failure)));
+    }
+
+    private CompletableFuture<QueryOutcome> onRead(Reading reading) {
+      RiakVersion version = reading.version();
+      request = sent.spelledFor(version);
+      form = reading.form();
+      terms = general.forForm(form);
+      int node = caller.preferredNode();
+      if (node != Claim.ANY_NODE && caller.connections().version(node) != version) {
+        caller = caller.preferring(caller.connections().nodeOf(version, Topology.NONE));
+      }
+      ReadStatement read = reading.statement();
       if (read instanceof ReadStatement.Select select) {
         return select(select.scan());
       }
       if (read instanceof ReadStatement.Unpriced unpriced) {
         if (request.json()) {
-          return completedFuture(new QueryOutcome.PassOn(unpriced));
+          return completedFuture(new QueryOutcome.PassOn(unpriced, version));
         }
         return relay(
+                version,
                 Resend.of(unpriced.statement()),
-                (summary, reply, resent) -> review(unpriced, summary, reply, resent))
+                (summary, reply, resent) -> review(unpriced, summary, reply, resent || triedBefore))
             .whenComplete(
                 (outcome, failure) -> {
                   if (failure != null) {
@@ -256,7 +314,7 @@ public final class QueryRunner {
                 });
       }
       if (read instanceof ReadStatement.Forbidden forbidden) {
-        return completedFuture(new QueryOutcome.Forbidden(forbidden.error()));
+        return completedFuture(new QueryOutcome.Forbidden(forbidden.error(), forbidden.table()));
       }
       Refusal refusal = ((ReadStatement.Rejected) read).refusal();
       table = refusal.table();
@@ -265,8 +323,8 @@ public final class QueryRunner {
       }
       parts.log().wouldRefuse(refusal, origin());
       return request.json()
-          ? completedFuture(new QueryOutcome.PassOn(null))
-          : relay(Resend.NEVER, Forwarder.Review.NONE);
+          ? completedFuture(new QueryOutcome.PassOn(null, version))
+          : relay(version, Resend.NEVER, Forwarder.Review.NONE);
     }
 
     private CompletableFuture<QueryOutcome> select(Scan scan) {
@@ -286,7 +344,7 @@ public final class QueryRunner {
                 }
                 rows = answer.summary().rows();
                 parts.log().answered(answer, name, origin(answer.plan().size()), startNanos);
-                return ANSWERED;
+                return new QueryOutcome.Answered(name);
               });
     }
 
@@ -335,18 +393,20 @@ public final class QueryRunner {
       return answered;
     }
 
-    private CompletableFuture<QueryOutcome> relay(Resend resend, Forwarder.Review review) {
+    private CompletableFuture<QueryOutcome> relay(
+        RiakVersion version, Resend resend, Forwarder.Review review) {
       var forwarded =
           new Forwarder.Forwarded(
               request.frame(),
               ConnectionChoice.PREFER_POOLED,
               ReplyKind.QUERY,
               resend,
-              ReplyRelay.Hold.SMALL);
+              ReplyRelay.Hold.SMALL,
+              version);
       return parts
           .forwarder()
           .forward(forwarded, caller.connections(), sink, review)
-          .thenApply(done -> ANSWERED);
+          .thenApply(done -> RELAYED);
     }
 
     private CompletableFuture<?> review(
@@ -391,7 +451,7 @@ public final class QueryRunner {
       }
       String id = parts.log().refused(refusal, origin());
       if (!WORTH_A_NEW_TRY.contains(refusal.reason())) {
-        resends.onRefused(caller.connections(), request.query(), refusal.reason(), id);
+        resends.onRefused(caller.connections(), sent.query(), refusal.reason(), id);
       }
       return new QueryOutcome.Refused(refusal, id);
     }

@@ -76,14 +76,23 @@ final class StatementReader {
   }
 
   /** Completes on the caller's event loop, and at once if the schema is known. */
-  CompletableFuture<ReadStatement> read(Request.Query query, Caller caller, FormWriter form) {
+  CompletableFuture<Reading> read(RiakVersion version, Request.Query query, Caller caller) {
+    FormWriter form = new FormWriter();
+    CompletableFuture<ReadStatement> read =
+        query.hasNoSpellingFor(version)
+            ? completedFuture(unnormalised())
+            : read(version, query.spelledFor(version), caller, form);
+    return read.thenApply(statement -> new Reading(version, form.form(), statement));
+  }
+
+  private static ReadStatement unnormalised() {
+    String text = "the SQL is a list of characters that is not in Unicode's NFC; send a binary";
+    return new ReadStatement.Rejected(Refusal.of(RefusalReason.INVALID, text));
+  }
+
+  private CompletableFuture<ReadStatement> read(
+      RiakVersion version, Request.Query query, Caller caller, FormWriter form) {
     Statement statement;
-    int home =
-        caller.preferredNode() != Topology.NONE
-            ? caller.preferredNode()
-            : caller.connections().home(Topology.NONE);
-    RiakVersion version =
-        home == Topology.NONE ? RiakVersion.TS_1_5 : caller.connections().version(home);
     try {
       statement = SqlParser.parse(version, query.sql(), limits, form);
     } catch (SqlException e) {
@@ -119,7 +128,7 @@ final class StatementReader {
                   ? withoutAnswer(failure, table, caller)
                   : unpriced(statement);
             })
-        .thenCompose(read -> ifPermitted(read, table, caller));
+        .thenCompose(read -> ifPermitted(version, read, table, caller));
   }
 
   /** A look-up is shared, so it goes on when this caller stops waiting for it. */
@@ -133,20 +142,23 @@ final class StatementReader {
 
   /** A refusal can give away a table's columns or sizes, and a scan leads to counting. */
   private CompletableFuture<ReadStatement> ifPermitted(
-      ReadStatement read, String table, Caller caller) {
+      RiakVersion version, ReadStatement read, String table, Caller caller) {
     RiakUser user = caller.user();
     if (user == null || !revealsTable(read)) {
       return completedFuture(read);
     }
-    return inTime(user.denial(table, caller.connections()), caller)
-        .thenApply(denial -> denial.<ReadStatement>map(ReadStatement.Forbidden::new).orElse(read))
+    return inTime(user.denial(version, table, caller.connections()), caller)
+        .thenApply(
+            denial ->
+                denial
+                    .<ReadStatement>map(error -> new ReadStatement.Forbidden(error, table))
+                    .orElse(read))
         .exceptionally(failure -> withoutAnswer(failure, table, caller));
   }
 
   private static boolean revealsTable(ReadStatement read) {
     return read instanceof ReadStatement.Rejected rejected
-        ? rejected.refusal().reason() == RefusalReason.INVALID
-            || rejected.refusal().reason() == RefusalReason.HARMFUL
+        ? rejected.isForItsSql()
         : read instanceof ReadStatement.Select;
   }
 
@@ -186,10 +198,14 @@ final class StatementReader {
       } else if (statement instanceof Statement.Insert insert && !insert.rows().isEmpty()) {
         List<List<Value>> rows = WriteReader.rows(insert, schema, zone);
         return new ReadStatement.Unpriced(
-            statement, () -> index.onInsert(schema, rows), () -> index.onMissedWrite(schema));
+            statement,
+            /* valid= */ true,
+            () -> index.onInsert(schema, rows),
+            () -> index.onMissedWrite(schema));
       } else if (statement instanceof Statement.Delete delete) {
         List<Value> key = WriteReader.key(delete, schema, zone);
-        return new ReadStatement.Unpriced(statement, () -> index.onDelete(schema, key), () -> {});
+        return new ReadStatement.Unpriced(
+            statement, /* valid= */ true, () -> index.onDelete(schema, key), () -> {});
       } else if (statement instanceof Statement.CreateTable) {
         return new ReadStatement.Rejected(
             Refusal.of(RefusalReason.INVALID, "the table exists already").about(schema.name()));
@@ -198,11 +214,16 @@ final class StatementReader {
       if (strict || e.harmful() || statement instanceof Statement.Select) {
         return new ReadStatement.Rejected(refusal(e).about(schema.name()));
       }
+      return unpriced(statement, /* valid= */ false);
     }
     return unpriced(statement);
   }
 
   private ReadStatement unpriced(Statement statement) {
+    return unpriced(statement, !(statement instanceof Statement.Other));
+  }
+
+  private ReadStatement unpriced(Statement statement, boolean valid) {
     Runnable change = () -> {};
     if (statement instanceof Statement.CreateTable create) {
       change = () -> catalog.forget(create.table());
@@ -210,7 +231,7 @@ final class StatementReader {
       change =
           () -> Optional.ofNullable(catalog.cached(insert.table())).ifPresent(index::onMissedWrite);
     }
-    return new ReadStatement.Unpriced(statement, change, change);
+    return new ReadStatement.Unpriced(statement, valid, change, change);
   }
 
   private static boolean coversQuantum(Cover cover, TableSchema schema) {

@@ -98,7 +98,7 @@ public final class BusySeriesProber {
   /** For a small query that needed a probe of its own. Call it on the caller's event loop. */
   public void onProbed(Scan scan, Caller caller) {
     long nowNanos = clock.getAsLong();
-    long roomBytes = parts.admission().admissibleBytes(caller.threshold());
+    long roomBytes = parts.admission().admissibleBytes(scan.version(), caller.threshold());
     long mostRows =
         Math.min(
             parts.rate().mostWrittenRows(MAX_LIFE_NANOS),

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import levee.protocol.result.Result;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -136,7 +137,8 @@ class SurveyTest {
             List.of(Value.text("north, upper"), new Value.Int(7)),
             List.of(Value.text("south"), new Value.Int(8)));
     assertThat(SurveyScans.written(series.get(0))).isEqualTo("north\\, upper,7");
-    assertThat(SurveyScans.scan(schema, series.get(0), "0", "1970-01-01").range())
+    assertThat(
+            SurveyScans.scan(RiakVersion.TS_1_5, schema, series.get(0), "0", "1970-01-01").range())
         .isEqualTo(new TimeRange(0, DAY - 1));
     assertThatThrownBy(() -> SurveyScans.series(schema, "north"))
         .isInstanceOf(AdminException.class)

@@ -70,7 +70,8 @@ final class BasicLogin {
             ConnectionChoice.OWN,
             ReplyKind.SINGLE,
             Resend.SAFE,
-            ReplyRelay.Hold.WHOLE);
+            ReplyRelay.Hold.WHOLE,
+            null);
     return forwarder
         .forward(
             login,

@@ -1,18 +1,18 @@
 package levee.proxy.door.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import com.google.protobuf.ByteString;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpStatusClass;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import levee.protocol.schema.RiakVersion;
-import levee.protocol.sql.SqlException;
-import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
 import levee.protocol.wire.RiakError;
+import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.RiakUser;
 import levee.proxy.cluster.Topology;
@@ -125,42 +125,48 @@ final class HttpRouter {
         .thenCompose(
             outcome ->
                 outcome instanceof QueryOutcome.PassOn unpriced
-                    ? passOn(exchange, route, unpriced.read(), caller)
+                    ? passOn(exchange, route, unpriced, caller)
+                        .exceptionallyCompose(
+                            failure ->
+                                isForGoneVersion(failure, unpriced, connections)
+                                    ? runHeld(exchange, route, user).thenAccept(done -> {})
+                                    : failedFuture(failure))
                     : completedFuture(outcome)
                         .thenAccept(ended -> render(exchange, ended, sink.error())));
+  }
+
+  /** Whether the statement found no node only because all that are left have another version. */
+  private static boolean isForGoneVersion(
+      Throwable failure, QueryOutcome.PassOn statement, NodeConnections connections) {
+    List<RiakVersion> left = connections.versions();
+    return Failures.unwrap(failure) instanceof RefusedException refused
+        && refused.refusal().reason() == RefusalReason.NO_NODE
+        && !left.isEmpty()
+        && !left.contains(statement.version());
   }
 
   private void render(Exchange exchange, QueryOutcome outcome, @Nullable RiakError error) {
     if (outcome instanceof QueryOutcome.Refused refused) {
       exchange.answer(Replies.refusal(refused.refusal(), refused.id()));
     } else if (outcome instanceof QueryOutcome.Forbidden forbidden) {
-      exchange.answer(Replies.riaksError(forbidden.error(), tableOf(exchange.held())));
-    } else if (error != null) {
-      exchange.answer(Replies.riaksError(error, tableOf(exchange.held())));
+      exchange.answer(Replies.riaksError(forbidden.error(), forbidden.table()));
+    } else if (error != null && outcome instanceof QueryOutcome.Answered answered) {
+      exchange.answer(Replies.riaksError(error, answered.table()));
     } else {
       exchange.endBody();
     }
   }
 
-  /** Only Riak's errors name the table, and they are rare enough to read the statement again. */
-  private String tableOf(ByteString sql) {
-    try {
-      return SqlParser.parse(RiakVersion.TS_1_5, sql, limits.sql())
-              instanceof Statement.Select select
-          ? select.table()
-          : "";
-    } catch (SqlException e) {
-      throw new IllegalStateException("a statement that has run no longer parses", e);
-    }
-  }
-
   private CompletableFuture<Void> passOn(
-      Exchange exchange, Route route, ReadStatement.@Nullable Unpriced read, Caller caller) {
+      Exchange exchange, Route route, QueryOutcome.PassOn outcome, Caller caller) {
+    ReadStatement.Unpriced read = outcome.read();
     if (read == null) {
-      return nodes.send(exchange, route, Resend.NEVER).thenAccept(NodeReply::finish);
+      return nodes
+          .send(exchange, route, outcome.version(), Resend.NEVER)
+          .thenAccept(NodeReply::finish);
     }
     return nodes
-        .send(exchange, route, Resend.of(read.statement()))
+        .send(exchange, route, outcome.version(), Resend.of(read.statement()))
         .whenComplete(
             (reply, failure) -> {
               if (failure != null || HttpStatusClass.SERVER_ERROR.contains(reply.status())) {
@@ -190,7 +196,7 @@ final class HttpRouter {
 
   private CompletableFuture<?> send(Exchange exchange, Route route) {
     return nodes
-        .send(exchange, route, route.resend())
+        .send(exchange, route, null, route.resend())
         .whenComplete(
             (reply, failure) -> {
               boolean denied =

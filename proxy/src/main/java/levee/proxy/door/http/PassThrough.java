@@ -14,6 +14,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.IntPredicate;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.HttpConnection;
@@ -44,12 +45,14 @@ final class PassThrough {
    * Sends the client's request: what is held of its body, and then the rest as it comes. The reply
    * is yet to be finished. It is held back if it may mean that an earlier try has worked.
    */
-  CompletableFuture<NodeReply> send(Exchange exchange, Route route, Resend resend) {
+  CompletableFuture<NodeReply> send(
+      Exchange exchange, Route route, @Nullable RiakVersion version, Resend resend) {
     HttpRequest head = forNode(exchange, route);
     boolean whole = exchange.bodyEnded();
 
     return forwarder.withRetries(
         exchange.client().connections(),
+        version,
         whole ? resend : Resend.NEVER,
         (node, resent) ->
             connect(exchange, node)
@@ -85,6 +88,7 @@ final class PassThrough {
     identify(head, exchange);
     return forwarder.withRetries(
         exchange.client().connections(),
+        null,
         Resend.SAFE,
         (node, resent) ->
             connect(exchange, node)

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,6 +33,25 @@ record Route(
   }
 
   private static final List<String> QUERY = List.of("ts", "v1", "query");
+
+  /** The first segments of 3.0's AAE folds. Some erase or resend objects, though they are GETs. */
+  private static final Set<String> AAE_FOLDS =
+      Set.of(
+          "cachedtrees",
+          "rangetrees",
+          "rangerepl",
+          "rangerepair",
+          "siblings",
+          "objectsizes",
+          "objectstats",
+          "tombs",
+          "reap",
+          "erase",
+          "aaebucketlist");
+
+  /** 3.0's replication queues, from which a GET takes an object. */
+  private static final String QUEUE = "queuename";
+
   private static final Pattern AUTHORITY = Pattern.compile("(?i)^https?://[^/?#]*");
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
   private static final Pattern NOT_ASCII = Pattern.compile("[\\x80-\\xff]");
@@ -76,7 +96,9 @@ record Route(
           table);
     }
     UnpricedKind scan = scan(path, parts.length == 1 ? "" : decode(parts[1]));
-    boolean safe = (reads || verb.equals("DELETE")) && scan != UnpricedKind.MAP_REDUCE;
+    boolean mayChange =
+        scan == UnpricedKind.MAP_REDUCE || scan == UnpricedKind.FOLD || path.indexOf(QUEUE) == 0;
+    boolean safe = (reads || verb.equals("DELETE")) && !mayChange;
     return new Route(target, Kind.OTHER, safe ? Resend.SAFE : Resend.NEVER, scan, null);
   }
 
@@ -86,6 +108,8 @@ record Route(
         whole.size() > 2 && whole.get(0).equals("types") ? whole.subList(2, whole.size()) : whole;
     if (path.isEmpty()) {
       return null;
+    } else if (AAE_FOLDS.contains(whole.get(0))) {
+      return UnpricedKind.FOLD;
     } else if (path.get(0).equals("mapred")) {
       return UnpricedKind.MAP_REDUCE;
     } else if (path.get(0).equals("riak") && path.size() > 3) {

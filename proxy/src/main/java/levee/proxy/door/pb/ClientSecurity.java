@@ -67,7 +67,8 @@ public final class ClientSecurity {
             ConnectionChoice.OWN,
             ReplyKind.SINGLE,
             Resend.SAFE,
-            ReplyRelay.Hold.WHOLE),
+            ReplyRelay.Hold.WHOLE,
+            null),
         client.connections(),
         client,
         (summary, reply, resent) -> {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Coverage;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
@@ -148,38 +149,40 @@ public final class RequestRouter {
           .run(
               UnpricedKind.of(other.code()),
               client,
-              () -> forward(client, request, frame, Forwarder.Review.NONE));
-    }
-    return objection(client, request)
-        .thenCompose(
-            objection -> {
-              if (objection.isPresent()) {
-                if (!settings.get().queries().access(null, client.address()).observing()) {
-                  return failedFuture(new RefusedException(objection.get()));
-                }
-                client.noteWouldRefuse(objection.get());
-              }
-              return forwardAndReview(client, request, frame);
-            });
-  }
-
-  /** Why a request that is no statement must not reach a node, if there is a reason. */
-  private CompletableFuture<Optional<Refusal>> objection(ProtobufClient client, Request request) {
-    if (request instanceof Request.Malformed malformed) {
-      return completedFuture(Optional.of(Refusal.of(RefusalReason.HARMFUL, malformed.error())));
+              () -> forward(client, request, frame, null, Forwarder.Review.NONE));
     }
     if (request instanceof Request.CoveragePlan plan) {
-      return parts.queries().objectionToPlan(plan, caller(client, Topology.NONE));
+      return parts
+          .queries()
+          .readPlan(plan, caller(client, Topology.NONE))
+          .thenCompose(
+              read -> forwardUnless(read.objection(), client, request, frame, read.version()));
     }
-    return completedFuture(Optional.empty());
+    Optional<Refusal> objection =
+        request instanceof Request.Malformed malformed
+            ? Optional.of(Refusal.of(RefusalReason.HARMFUL, malformed.error()))
+            : Optional.empty();
+    return forwardUnless(objection, client, request, frame, null);
   }
 
-  private CompletableFuture<?> forwardAndReview(
-      ProtobufClient client, Request request, ByteBuf frame) {
+  /** The objection says why a request that is no statement must not reach a node. */
+  private CompletableFuture<?> forwardUnless(
+      Optional<Refusal> objection,
+      ProtobufClient client,
+      Request request,
+      ByteBuf frame,
+      @Nullable RiakVersion version) {
+    if (objection.isPresent()) {
+      if (!settings.get().queries().access(null, client.address()).observing()) {
+        return failedFuture(new RefusedException(objection.get()));
+      }
+      client.noteWouldRefuse(objection.get());
+    }
     return forward(
         client,
         request,
         frame,
+        version,
         (summary, reply, resent) -> {
           if (summary.error() == null) {
             onSuccess(client, request, frame, reply);
@@ -189,7 +192,11 @@ public final class RequestRouter {
   }
 
   private CompletableFuture<?> forward(
-      ProtobufClient client, Request request, ByteBuf frame, Forwarder.Review review) {
+      ProtobufClient client,
+      Request request,
+      ByteBuf frame,
+      @Nullable RiakVersion version,
+      Forwarder.Review review) {
     ReplyRelay.Hold hold =
         request.replyKind() == ReplyKind.STREAM ? ReplyRelay.Hold.NOTHING : ReplyRelay.Hold.SMALL;
     var forwarded =
@@ -198,7 +205,8 @@ public final class RequestRouter {
             ConnectionChoice.of(request),
             request.replyKind(),
             Resend.of(request),
-            Coverage.isRequest(request.code()) ? ReplyRelay.Hold.WHOLE : hold);
+            Coverage.isRequest(request.code()) ? ReplyRelay.Hold.WHOLE : hold,
+            version);
     return parts.forwarder().forward(forwarded, client.connections(), client, review);
   }
 
@@ -216,7 +224,7 @@ public final class RequestRouter {
           }
           return completedFuture(null);
         };
-    return forward(client, request, frame, review)
+    return forward(client, request, frame, null, review)
         .whenComplete(
             (written, failure) -> {
               if (failure != null) {
