@@ -190,7 +190,7 @@ public final class RequestReader {
     return query(
         Encoding.TTB,
         sql,
-        isList ? ByteString.copyFromUtf8(characters.toString()) : null,
+        Request.Query.unlessAscii(characters.toString()),
         terms.takeAtom("undefined") ? null : terms.binary());
   }
 

@@ -141,9 +141,8 @@ class RequestReaderTest {
     "a character beyond a byte, 6c00000001 62000020ac 6a, €"
   })
   void readsSqlGivenAsAList(String what, String term, String sql) {
-    assertThat(reader.read(frame(MessageCode.TTB, "83" + QUERY + term + AFTER_SQL)))
-        .as(what)
-        .isEqualTo(query(Encoding.TTB, sql));
+    var read = (Request.Query) reader.read(frame(MessageCode.TTB, "83" + QUERY + term + AFTER_SQL));
+    assertThat(read.sql().toStringUtf8()).as(what).isEqualTo(sql);
   }
 
   @ParameterizedTest

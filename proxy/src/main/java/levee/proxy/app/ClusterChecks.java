@@ -1,5 +1,6 @@
 package levee.proxy.app;
 
+import levee.proxy.cluster.Grants;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -55,7 +56,7 @@ final class ClusterChecks {
       Throwable failure = Objects.requireNonNull(failures.get(reached.get(0)));
       return List.of(
           Finding.warn(
-              "cluster", "cannot tell whether the nodes are one cluster; " + fix(failure)));
+              "cluster", "cannot tell whether the nodes are one cluster; " + fix(reached.get(0), failure)));
     }
     List<Finding> findings = new ArrayList<>();
     for (int node : reached) {
@@ -63,7 +64,7 @@ final class ClusterChecks {
       Throwable failure = failures.get(node);
       if (failure != null) {
         findings.add(
-            Finding.fail(subject, "it gets no traffic until it shows its ring; " + fix(failure)));
+            Finding.fail(subject, "it gets no traffic until it shows its ring; " + fix(node, failure)));
       } else if (isForeign(node)) {
         findings.add(Finding.fail(subject, "it gets no traffic: " + membership.fault(node)));
       }
@@ -79,11 +80,11 @@ final class ClusterChecks {
     return membership.verdict(node) == Membership.Verdict.FOREIGN;
   }
 
-  private String fix(Throwable failure) {
+  private String fix(int node, Throwable failure) {
     return Failures.missingGrant(failure)
         .flatMap(
             grant -> settings.security().map(s -> "%s on any to %s".formatted(grant, s.user())))
-        .map(grant -> "run: riak-admin security grant " + grant)
+        .map(grant -> "run: " + Grants.command(account.connections().version(node)) + " grant " + grant)
         .orElse("asked for a preference list, " + Failures.describe(failure));
   }
 

@@ -1,5 +1,7 @@
 package levee.proxy.app;
 
+import levee.proxy.cluster.Grants;
+import levee.protocol.schema.RiakVersion;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
@@ -19,9 +21,11 @@ import levee.proxy.cluster.ZoneSource;
 /** Tries the service account's permissions on each table, with requests that scan nothing. */
 record GrantChecks(ServiceAccount account, int node, List<String> tables, Duration timeout) {
   List<Finding> check(String user) throws InterruptedException {
-    List<Finding> findings = new ArrayList<>();
+    RiakVersion version = account.connections().version(node);
+ String where = account.connections().versions().size() > 1 ? " in " + version.release() : "";
+ List<Finding> findings = new ArrayList<>();
     for (String table : tables) {
-      String subject = "grants on " + table;
+      String subject = "grants on " + table + where;
       List<String> missing;
       try {
         missing = missing(table);
@@ -34,8 +38,7 @@ record GrantChecks(ServiceAccount account, int node, List<String> tables, Durati
               ? Finding.ok(subject, user + " has all that Levee needs")
               : Finding.fail(
                   subject,
-                  "run: riak-admin security grant %s on %s to %s"
-                      .formatted(String.join(",", missing), table, user)));
+                  "run: %s grant %s on %s to %s".formatted(Grants.command(version), String.join(",", missing), table, user)));
     }
     return findings;
   }

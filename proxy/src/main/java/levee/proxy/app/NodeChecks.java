@@ -1,5 +1,8 @@
 package levee.proxy.app;
 
+import java.util.concurrent.ConcurrentHashMap;
+import levee.protocol.wire.NodeVersion;
+import levee.protocol.schema.RiakVersion;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.protobuf.ByteString;
@@ -57,10 +60,8 @@ final class NodeChecks {
               security.isPresent() ? security.get().nodeSecurity() : null);
       ServiceAccount account = new ServiceAccount(connector, transport.loops().next());
       List<CompletableFuture<Result>> answers = new ArrayList<>();
-      for (int node = 0; node < nodes; node++) {
-        connector.resolve(node);
-        answers.add(account.ask(node, SHOW_TABLES).orTimeout(timeout.toNanos(), NANOSECONDS));
-      }
+      Map<Integer, NodeVersion> versions = new ConcurrentHashMap<>();
+ for (int node = 0; node < nodes; node++) { connector.resolve(node); answers.add(askVersionAndTables(account, node, versions).orTimeout(timeout.toNanos(), NANOSECONDS)); }
       List<Finding> findings = new ArrayList<>();
       Map<Integer, List<String>> tables = new HashMap<>();
       List<Integer> reached = new ArrayList<>();
@@ -69,15 +70,17 @@ final class NodeChecks {
         try {
           List<String> active = activeTables(answers.get(node).get());
           tables.put(node, active);
-          findings.add(Finding.ok(subject, "Riak TS; active tables: " + active.size()));
-        } catch (ExecutionException e) {
-          findings.add(diagnose(subject, e));
-        }
+          findings.add(Finding.ok(subject, "Riak TS; active tables: " + active.size())); } catch (ExecutionException e) { findings.add(diagnose(subject, e)); }
         if (findings.get(node).status() != Finding.Status.FAIL) {
           reached.add(node);
         }
       }
-      if (settings.httpListen().isPresent()) {
+      for (int node : reached) {
+ NodeVersion version = versions.getOrDefault(node, NodeVersion.UNSTATED);
+ connector.topology().setVersion(node, version.nearest());
+ String subject = "version of " + settings.nodes().get(node);
+ findings.add(version.isKnown() ? Finding.ok(subject, "it " + version.describe()) : Finding.warn(subject, "it " + version.describe())); }
+ if (settings.httpListen().isPresent()) {
         for (int node : reached) {
           findings.add(
               HttpChecks.run(connector, transport.loops().next(), node, settings, timeout));
@@ -94,8 +97,10 @@ final class NodeChecks {
       List<String> listed = tables.getOrDefault(member, List.of());
       findings.addAll(cluster.checkRules(member, listed));
       if (security.isPresent()) {
-        findings.addAll(
-            new GrantChecks(account, member, listed, timeout).check(security.get().user()));
+        // Each version asks for grants of its own names.
+ for (RiakVersion version : connector.topology().versions()) {
+   int node = connector.topology().pick(member, Topology.NONE, version);
+   findings.addAll(new GrantChecks(account, node, listed, timeout).check(security.get().user())); }
       }
       if (security.isPresent() && !security.get().allowTrust()) {
         TrustCheck users =
@@ -106,7 +111,11 @@ final class NodeChecks {
     }
   }
 
-  /** Empty if no node could be asked. */
+  private static CompletableFuture<Result> askVersionAndTables(ServiceAccount account, int node, Map<Integer, NodeVersion> versions) {
+  return account.version(node).thenAccept(version -> versions.put(node, version)).thenCompose(known -> account.ask(node, SHOW_TABLES));
+}
+
+/** Empty if no node could be asked. */
   private static Optional<Finding> trust(TrustCheck users, String user)
       throws InterruptedException {
     try {
@@ -147,7 +156,7 @@ final class NodeChecks {
     } else if (riakError.contains("Authentication failed")) {
       fix = "check security.user and its password, and that a source covers this machine";
     } else {
-      fix = "it must be Riak TS 1.5, fully started";
+      fix = "it must be Riak TS 1.5 or 3.0, fully started";
     }
     return "it answered '%.120s'; %s".formatted(riakError.replaceAll("\\s+", " "), fix);
   }
@@ -164,7 +173,7 @@ final class NodeChecks {
     Optional<String> tls = cause(failure, SSLException.class).map(Throwable::getMessage);
     if (tls.isPresent()) {
       return ("TLS failed (%s); check security.node_ca_file, that the certificate names the node,"
-              + " and riak-admin security ciphers")
+              + " and riak-admin security ciphers (riak admin on 3.0)")
           .formatted(tls.get());
     }
     String what =

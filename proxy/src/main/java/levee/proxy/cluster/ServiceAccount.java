@@ -1,5 +1,6 @@
 package levee.proxy.cluster;
 
+import levee.protocol.wire.NodeVersion;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.protobuf.ByteString;
@@ -55,7 +56,10 @@ public final class ServiceAccount {
     return ask(node, () -> query(sql)).thenApply(Results::read);
   }
 
-  CompletableFuture<ByteBuf> ask(int node, Supplier<ByteBuf> request) {
+  /** Asks one node, healthy or not. */
+public CompletableFuture<NodeVersion> version(int node) { return ask(node, () -> NodeVersion.request(ByteBufAllocator.DEFAULT)).thenApply(NodeVersion::read); }
+
+CompletableFuture<ByteBuf> ask(int node, Supplier<ByteBuf> request) {
     return onLoop(() -> connections.ask(node, request));
   }
 

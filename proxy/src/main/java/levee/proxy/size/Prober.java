@@ -1,5 +1,9 @@
 package levee.proxy.size;
 
+import java.util.Objects;
+import java.util.EnumMap;
+import java.util.Map;
+import levee.protocol.schema.RiakVersion;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.time.Duration;
@@ -35,7 +39,7 @@ import org.slf4j.LoggerFactory;
 public final class Prober {
   private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
 
-  /** A cluster can be upgraded, and an idle one shows its speed better than a busy one did. */
+  /** A node can be patched, and an idle cluster shows its speed better than a busy one did. */
   private static final Duration CHECK_EVERY = Duration.ofMinutes(1);
 
   private static final Duration CHECK_AGAIN_AFTER_FAILURE = Duration.ofSeconds(5);
@@ -46,15 +50,25 @@ public final class Prober {
 
   private record Check(CompletableFuture<ProbeCheck.Result> result, long startedNanos) {}
 
-  private final ProbeSender sender;
+  /** What has been found out about the filters on the nodes of one version. */
+private static final class Filters {
+  final Set<SqlWriter.ProbeFilter> candidates;
+  volatile @Nullable Check check;
+  volatile SqlWriter.@Nullable ProbeFilter checked;
+
+  Filters(RiakVersion version) {
+    candidates = new ConcurrentSkipListSet<>(List.of(SqlWriter.ProbeFilter.values()));
+    if (version != RiakVersion.TS_1_5) { candidates.remove(SqlWriter.ProbeFilter.NULL_KEY); }
+  }
+}
+
+private final ProbeSender sender;
   private final ScanRate rate;
   private final Caller service;
   private final LongSupplier clock;
-  private final Set<SqlWriter.ProbeFilter> candidates =
-      new ConcurrentSkipListSet<>(List.of(SqlWriter.ProbeFilter.values()));
+  private final Map<RiakVersion, Filters> byVersion = new EnumMap<>(RiakVersion.class);
   private final AtomicBoolean confirming = new AtomicBoolean();
-  private volatile @Nullable Check check;
-  private volatile SqlWriter.@Nullable ProbeFilter checked;
+  
 
   public Prober(
       QuerySizer sizer,
@@ -67,8 +81,9 @@ public final class Prober {
     this.sender = new ProbeSender(sizer, rate, dispatcher, connector, clock, metrics);
     this.rate = rate;
     this.service = service.ranked(Priority.HIGH, 1);
-    this.clock = clock;
-  }
+    this.clock = clock; for (RiakVersion version : RiakVersion.values()) { byVersion.put(version, new Filters(version)); } }
+
+private Filters filtersOf(Scan scan) { return Objects.requireNonNull(byVersion.get(scan.version())); }
 
   /**
    * Call it on the caller's event loop, where it completes. It fails with a {@link
@@ -78,16 +93,14 @@ public final class Prober {
    * @param timeout how long after it was sent it is {@linkplain Probe.Overdue overdue}
    */
   public CompletableFuture<Probe> probe(
-      Scan scan, Caller caller, Claim.Turn turn, long leastBytes, Duration timeout) {
-    Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send =
+      Scan scan, Caller caller, Claim.Turn turn, long leastBytes, Duration timeout) { Filters filters = filtersOf(scan); Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send =
         filter ->
             sender.send(SqlWriter.probe(scan, filter), scan, caller, turn, leastBytes, timeout);
     CompletableFuture<ProbeCheck.Result> checking =
-        ProbeCheck.suits(scan) ? checkIfDue(scan) : null;
-    SqlWriter.ProbeFilter known = checked;
+        ProbeCheck.suits(scan) ? checkIfDue(filters, scan) : null;
+    SqlWriter.ProbeFilter known = filters.checked;
     if (known != null || checking == null) {
-      return sendWithFallback(
-          known != null ? known : candidates.stream().findFirst().orElseThrow(Prober::unusable),
+      return sendWithFallback(filters, known != null ? known : filters.candidates.stream().findFirst().orElseThrow(Prober::unusable),
           send);
     }
     return caller
@@ -101,24 +114,23 @@ public final class Prober {
                         : interrupted.probe());
               }
               if (result instanceof ProbeCheck.Result.Scans scans) {
-                return sendWithFallback(scans.filter(), send);
+                return sendWithFallback(filters, scans.filter(), send);
               }
               throw unusable();
             });
   }
 
   /** A filter that works on the cluster may still be rejected for the key of one table. */
-  private CompletableFuture<Probe> sendWithFallback(
-      SqlWriter.ProbeFilter filter,
+  private CompletableFuture<Probe> sendWithFallback(Filters filters, SqlWriter.ProbeFilter filter,
       Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send) {
     return send.apply(filter)
         .thenCompose(
             probe -> {
               Optional<SqlWriter.ProbeFilter> next =
                   isRejected(probe)
-                      ? candidates.stream().filter(other -> other.compareTo(filter) > 0).findFirst()
+                      ? filters.candidates.stream().filter(other -> other.compareTo(filter) > 0).findFirst()
                       : Optional.empty();
-              return next.map(other -> sendWithFallback(other, send))
+              return next.map(other -> sendWithFallback(filters, other, send))
                   .orElseGet(() -> completedFuture(probe));
             });
   }
@@ -139,20 +151,20 @@ public final class Prober {
     return error != null && !error.isPassing() && error.code() != RiakError.TOO_MANY_QUANTA;
   }
 
-  private CompletableFuture<ProbeCheck.Result> checkIfDue(Scan scan) {
-    Check last = check;
+  private CompletableFuture<ProbeCheck.Result> checkIfDue(Filters filters, Scan scan) {
+    Check last = filters.check;
     long nowNanos = clock.getAsLong();
-    return last != null && !isOver(last, nowNanos)
+    return last != null && !isOver(filters, last, nowNanos)
         ? last.result()
-        : startCheck(scan, last, nowNanos);
+        : startCheck(filters, scan, last, nowNanos);
   }
 
-  private boolean isOver(Check last, long nowNanos) {
+  private boolean isOver(Filters filters, Check last, long nowNanos) {
     if (!last.result().isDone()) {
       return false;
     }
     Duration life = CHECK_EVERY;
-    if (checked == null) {
+    if (filters.checked == null) {
       boolean noneScans =
           !last.result().isCompletedExceptionally()
               && last.result().join() instanceof ProbeCheck.Result.NoFilterScans;
@@ -161,26 +173,25 @@ public final class Prober {
     return nowNanos - last.startedNanos() >= life.toNanos();
   }
 
-  private synchronized CompletableFuture<ProbeCheck.Result> startCheck(
-      Scan scan, @Nullable Check over, long nowNanos) {
-    Check current = check;
+  private synchronized CompletableFuture<ProbeCheck.Result> startCheck(Filters filters, Scan scan, @Nullable Check over, long nowNanos) {
+    Check current = filters.check;
     if (current != null && !current.equals(over)) {
       return current.result();
     }
     Caller caller = service.until(nowNanos + OWN_WAIT.toNanos());
     CompletableFuture<ProbeCheck.Result> result =
-        completedFuture(new ProbeCheck(sender, rate, scan, caller, candidates))
+        completedFuture(new ProbeCheck(sender, rate, scan, caller, filters.candidates))
             .thenComposeAsync(ProbeCheck::run, caller.loop())
-            .thenApply(this::adopt);
-    check = new Check(result, nowNanos);
+            .thenApply(found -> adopt(filters, found));
+    filters.check = new Check(result, nowNanos);
     return result;
   }
 
-  private ProbeCheck.Result adopt(ProbeCheck.Result result) {
+  private ProbeCheck.Result adopt(Filters filters, ProbeCheck.Result result) {
     if (result instanceof ProbeCheck.Result.Scans scans) {
-      checked = scans.filter();
+      filters.checked = scans.filter();
     } else if (result instanceof ProbeCheck.Result.NoFilterScans) {
-      checked = null;
+      filters.checked = null;
       LOG.error(
           "no probe scans on this cluster, so only queries that their key bounds can be answered");
     }
@@ -192,10 +203,10 @@ public final class Prober {
    * been written in between, so only a second probe can raise the rate or discredit the filter.
    */
   void onRowsKnown(Scan scan, Duration probeTime, long rows) {
-    long quanta = scan.quanta();
+    Filters filters = filtersOf(scan); long quanta = scan.quanta();
     rate.onDelay(probeTime.toNanos(), quanta, rows);
     SqlWriter.ProbeFilter filter =
-        checked != null ? checked : candidates.stream().findFirst().orElse(null);
+        filters.checked != null ? filters.checked : filters.candidates.stream().findFirst().orElse(null);
     if (filter == null
         || rate.excess(probeTime.toNanos(), quanta, rows) <= 1
         || confirming.getAndSet(true)) {
@@ -208,19 +219,19 @@ public final class Prober {
             .thenAccept(
                 probe -> {
                   if (probe instanceof Probe.Timed timed) {
-                    onConfirmed(filter, timed.time().toNanos(), quanta, rows);
+                    onConfirmed(filters, filter, timed.time().toNanos(), quanta, rows);
                   }
                 })
             .whenComplete((done, failure) -> confirming.set(false));
   }
 
-  private void onConfirmed(SqlWriter.ProbeFilter filter, long nanos, long quanta, long rows) {
+  private void onConfirmed(Filters filters, SqlWriter.ProbeFilter filter, long nanos, long quanta, long rows) {
     double excess = rate.excess(nanos, quanta, rows);
     if (excess > SKIPPING_EXCESS) {
       LOG.warn(
           "a probe's time does not rise with its rows, so the filter {} is not used again", filter);
-      candidates.remove(filter);
-      checked = null;
+      filters.candidates.remove(filter);
+      filters.checked = null;
     } else if (excess > 1) {
       rate.raise(nanos, rows);
     }

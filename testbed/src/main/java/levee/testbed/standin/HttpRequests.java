@@ -1,5 +1,6 @@
 package levee.testbed.standin;
 
+import levee.protocol.wire.Request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -53,7 +54,7 @@ final class HttpRequests {
     if (path.equals(List.of("ping"))) {
       send(200, "text/html", "OK");
     } else if (path.equals(List.of("ts", "v1", "query"))) {
-      query(body);
+      query(Request.Query.ofHttp(body).spelledFor(version).sql());
     } else if (path.size() >= 5 && path.subList(0, 3).equals(List.of("ts", "v1", "tables"))) {
       table(path.get(3), path.subList(4, path.size()), body);
     } else if (path.size() == 4 && path.get(0).equals("buckets") && path.get(2).equals("keys")) {
