@@ -21,26 +21,26 @@ public sealed interface Request {
   /**
    * Any SQL statement. This is the only request that makes Riak run one.
    *
-   * @param characters the statement in UTF-8, if it came as characters, not all of them ASCII. Over HTTP
-   *     Riak takes each byte for a character
+   * @param characters the statement in UTF-8, if it came as characters, not all of them ASCII. Over
+   *     HTTP Riak takes each byte for a character
    */
   record Query(
       Encoding encoding, ByteString sql, @Nullable Cover cover, @Nullable ByteString characters)
       implements Request {
-    
 
- public Query(Encoding encoding, ByteString sql, @Nullable Cover cover) {
+    public Query(Encoding encoding, ByteString sql, @Nullable Cover cover) {
       this(encoding, sql, cover, null);
     }
 
     /** The body of an HTTP request. */
     public static Query ofHttp(ByteString body) {
-      return new Query(Encoding.TTB, body, null, unlessAscii(body.toString(ISO_8859_1))); }
+      return new Query(Encoding.TTB, body, null, unlessAscii(body.toString(ISO_8859_1)));
+    }
 
-static @Nullable ByteString unlessAscii(String characters) {
-  ByteString utf8 = ByteString.copyFromUtf8(characters);
-  return utf8.size() == characters.length() ? null : utf8;
-}
+    static @Nullable ByteString unlessAscii(String characters) {
+      ByteString utf8 = ByteString.copyFromUtf8(characters);
+      return utf8.size() == characters.length() ? null : utf8;
+    }
 
     /** With the bytes that mean the same to this version: 1.5.2 takes a character for a byte. */
     public Query spelledFor(RiakVersion version) {

@@ -1,6 +1,5 @@
 package levee.proxy.app;
 
-import levee.proxy.cluster.Grants;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -18,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import levee.protocol.sql.SqlWriter;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.Failures;
+import levee.proxy.cluster.Grants;
 import levee.proxy.cluster.Membership;
 import levee.proxy.cluster.RingView;
 import levee.proxy.cluster.ServiceAccount;
@@ -56,7 +56,8 @@ final class ClusterChecks {
       Throwable failure = Objects.requireNonNull(failures.get(reached.get(0)));
       return List.of(
           Finding.warn(
-              "cluster", "cannot tell whether the nodes are one cluster; " + fix(reached.get(0), failure)));
+              "cluster",
+              "cannot tell whether the nodes are one cluster; " + fix(reached.get(0), failure)));
     }
     List<Finding> findings = new ArrayList<>();
     for (int node : reached) {
@@ -64,7 +65,8 @@ final class ClusterChecks {
       Throwable failure = failures.get(node);
       if (failure != null) {
         findings.add(
-            Finding.fail(subject, "it gets no traffic until it shows its ring; " + fix(node, failure)));
+            Finding.fail(
+                subject, "it gets no traffic until it shows its ring; " + fix(node, failure)));
       } else if (isForeign(node)) {
         findings.add(Finding.fail(subject, "it gets no traffic: " + membership.fault(node)));
       }
@@ -84,7 +86,9 @@ final class ClusterChecks {
     return Failures.missingGrant(failure)
         .flatMap(
             grant -> settings.security().map(s -> "%s on any to %s".formatted(grant, s.user())))
-        .map(grant -> "run: " + Grants.command(account.connections().version(node)) + " grant " + grant)
+        .map(
+            grant ->
+                "run: " + Grants.command(account.connections().version(node)) + " grant " + grant)
         .orElse("asked for a preference list, " + Failures.describe(failure));
   }
 

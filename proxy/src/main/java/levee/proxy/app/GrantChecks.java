@@ -1,7 +1,5 @@
 package levee.proxy.app;
 
-import levee.proxy.cluster.Grants;
-import levee.protocol.schema.RiakVersion;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
@@ -11,9 +9,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import levee.protocol.result.Result;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.SqlWriter;
 import levee.proxy.cluster.Failures;
+import levee.proxy.cluster.Grants;
 import levee.proxy.cluster.RiakException;
 import levee.proxy.cluster.ServiceAccount;
 import levee.proxy.cluster.ZoneSource;
@@ -22,8 +22,8 @@ import levee.proxy.cluster.ZoneSource;
 record GrantChecks(ServiceAccount account, int node, List<String> tables, Duration timeout) {
   List<Finding> check(String user) throws InterruptedException {
     RiakVersion version = account.connections().version(node);
- String where = account.connections().versions().size() > 1 ? " in " + version.release() : "";
- List<Finding> findings = new ArrayList<>();
+    String where = account.connections().versions().size() > 1 ? " in " + version.release() : "";
+    List<Finding> findings = new ArrayList<>();
     for (String table : tables) {
       String subject = "grants on " + table + where;
       List<String> missing;
@@ -38,7 +38,8 @@ record GrantChecks(ServiceAccount account, int node, List<String> tables, Durati
               ? Finding.ok(subject, user + " has all that Levee needs")
               : Finding.fail(
                   subject,
-                  "run: %s grant %s on %s to %s".formatted(Grants.command(version), String.join(",", missing), table, user)));
+                  "run: %s grant %s on %s to %s"
+                      .formatted(Grants.command(version), String.join(",", missing), table, user)));
     }
     return findings;
   }

@@ -1,8 +1,5 @@
 package levee.proxy.app;
 
-import java.util.concurrent.ConcurrentHashMap;
-import levee.protocol.wire.NodeVersion;
-import levee.protocol.schema.RiakVersion;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.protobuf.ByteString;
@@ -17,11 +14,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 import levee.protocol.result.Result;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
+import levee.protocol.wire.NodeVersion;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.NodeException;
@@ -61,7 +61,11 @@ final class NodeChecks {
       ServiceAccount account = new ServiceAccount(connector, transport.loops().next());
       List<CompletableFuture<Result>> answers = new ArrayList<>();
       Map<Integer, NodeVersion> versions = new ConcurrentHashMap<>();
- for (int node = 0; node < nodes; node++) { connector.resolve(node); answers.add(askVersionAndTables(account, node, versions).orTimeout(timeout.toNanos(), NANOSECONDS)); }
+      for (int node = 0; node < nodes; node++) {
+        connector.resolve(node);
+        answers.add(
+            askVersionAndTables(account, node, versions).orTimeout(timeout.toNanos(), NANOSECONDS));
+      }
       List<Finding> findings = new ArrayList<>();
       Map<Integer, List<String>> tables = new HashMap<>();
       List<Integer> reached = new ArrayList<>();
@@ -70,17 +74,24 @@ final class NodeChecks {
         try {
           List<String> active = activeTables(answers.get(node).get());
           tables.put(node, active);
-          findings.add(Finding.ok(subject, "Riak TS; active tables: " + active.size())); } catch (ExecutionException e) { findings.add(diagnose(subject, e)); }
+          findings.add(Finding.ok(subject, "Riak TS; active tables: " + active.size()));
+        } catch (ExecutionException e) {
+          findings.add(diagnose(subject, e));
+        }
         if (findings.get(node).status() != Finding.Status.FAIL) {
           reached.add(node);
         }
       }
       for (int node : reached) {
- NodeVersion version = versions.getOrDefault(node, NodeVersion.UNSTATED);
- connector.topology().setVersion(node, version.nearest());
- String subject = "version of " + settings.nodes().get(node);
- findings.add(version.isKnown() ? Finding.ok(subject, "it " + version.describe()) : Finding.warn(subject, "it " + version.describe())); }
- if (settings.httpListen().isPresent()) {
+        NodeVersion version = versions.getOrDefault(node, NodeVersion.UNSTATED);
+        connector.topology().setVersion(node, version.nearest());
+        String subject = "version of " + settings.nodes().get(node);
+        findings.add(
+            version.isKnown()
+                ? Finding.ok(subject, "it " + version.describe())
+                : Finding.warn(subject, "it " + version.describe()));
+      }
+      if (settings.httpListen().isPresent()) {
         for (int node : reached) {
           findings.add(
               HttpChecks.run(connector, transport.loops().next(), node, settings, timeout));
@@ -98,9 +109,11 @@ final class NodeChecks {
       findings.addAll(cluster.checkRules(member, listed));
       if (security.isPresent()) {
         // Each version asks for grants of its own names.
- for (RiakVersion version : connector.topology().versions()) {
-   int node = connector.topology().pick(member, Topology.NONE, version);
-   findings.addAll(new GrantChecks(account, node, listed, timeout).check(security.get().user())); }
+        for (RiakVersion version : connector.topology().versions()) {
+          int node = connector.topology().pick(member, Topology.NONE, version);
+          findings.addAll(
+              new GrantChecks(account, node, listed, timeout).check(security.get().user()));
+        }
       }
       if (security.isPresent() && !security.get().allowTrust()) {
         TrustCheck users =
@@ -111,11 +124,15 @@ final class NodeChecks {
     }
   }
 
-  private static CompletableFuture<Result> askVersionAndTables(ServiceAccount account, int node, Map<Integer, NodeVersion> versions) {
-  return account.version(node).thenAccept(version -> versions.put(node, version)).thenCompose(known -> account.ask(node, SHOW_TABLES));
-}
+  private static CompletableFuture<Result> askVersionAndTables(
+      ServiceAccount account, int node, Map<Integer, NodeVersion> versions) {
+    return account
+        .version(node)
+        .thenAccept(version -> versions.put(node, version))
+        .thenCompose(known -> account.ask(node, SHOW_TABLES));
+  }
 
-/** Empty if no node could be asked. */
+  /** Empty if no node could be asked. */
   private static Optional<Finding> trust(TrustCheck users, String user)
       throws InterruptedException {
     try {

@@ -1,6 +1,5 @@
 package levee.proxy.cluster;
 
-import levee.protocol.wire.NodeVersion;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.google.protobuf.ByteString;
@@ -18,6 +17,7 @@ import levee.protocol.result.Results;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
+import levee.protocol.wire.NodeVersion;
 import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.ReplyKind;
 import org.slf4j.Logger;
@@ -57,9 +57,12 @@ public final class ServiceAccount {
   }
 
   /** Asks one node, healthy or not. */
-public CompletableFuture<NodeVersion> version(int node) { return ask(node, () -> NodeVersion.request(ByteBufAllocator.DEFAULT)).thenApply(NodeVersion::read); }
+  public CompletableFuture<NodeVersion> version(int node) {
+    return ask(node, () -> NodeVersion.request(ByteBufAllocator.DEFAULT))
+        .thenApply(NodeVersion::read);
+  }
 
-CompletableFuture<ByteBuf> ask(int node, Supplier<ByteBuf> request) {
+  CompletableFuture<ByteBuf> ask(int node, Supplier<ByteBuf> request) {
     return onLoop(() -> connections.ask(node, request));
   }
 

@@ -22,7 +22,8 @@ public interface ZoneSource {
 
   /**
    * For a secured cluster: Riak TS 1.5.2 demands a permission for EXPLAIN that it cannot grant.
-   * Coverage needs a quantum, so the rare table that has none and is keyed by a timestamp still tries EXPLAIN, which works only on 3.0, with the grant {@code riak_ts.explain}.
+   * Coverage needs a quantum, so the rare table that has none and is keyed by a timestamp still
+   * tries EXPLAIN, which works only on 3.0, with the grant {@code riak_ts.explain}.
    */
   static ZoneSource byCoverage(ServiceAccount account) {
     return (schema, node) -> {

@@ -1,13 +1,12 @@
 package levee.proxy.size;
 
-import java.util.Objects;
-import java.util.EnumMap;
-import java.util.Map;
-import levee.protocol.schema.RiakVersion;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +17,7 @@ import java.util.function.LongSupplier;
 import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Priority;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.RiakError;
@@ -51,24 +51,25 @@ public final class Prober {
   private record Check(CompletableFuture<ProbeCheck.Result> result, long startedNanos) {}
 
   /** What has been found out about the filters on the nodes of one version. */
-private static final class Filters {
-  final Set<SqlWriter.ProbeFilter> candidates;
-  volatile @Nullable Check check;
-  volatile SqlWriter.@Nullable ProbeFilter checked;
+  private static final class Filters {
+    final Set<SqlWriter.ProbeFilter> candidates;
+    volatile @Nullable Check check;
+    volatile SqlWriter.@Nullable ProbeFilter checked;
 
-  Filters(RiakVersion version) {
-    candidates = new ConcurrentSkipListSet<>(List.of(SqlWriter.ProbeFilter.values()));
-    if (version != RiakVersion.TS_1_5) { candidates.remove(SqlWriter.ProbeFilter.NULL_KEY); }
+    Filters(RiakVersion version) {
+      candidates = new ConcurrentSkipListSet<>(List.of(SqlWriter.ProbeFilter.values()));
+      if (version != RiakVersion.TS_1_5) {
+        candidates.remove(SqlWriter.ProbeFilter.NULL_KEY);
+      }
+    }
   }
-}
 
-private final ProbeSender sender;
+  private final ProbeSender sender;
   private final ScanRate rate;
   private final Caller service;
   private final LongSupplier clock;
   private final Map<RiakVersion, Filters> byVersion = new EnumMap<>(RiakVersion.class);
   private final AtomicBoolean confirming = new AtomicBoolean();
-  
 
   public Prober(
       QuerySizer sizer,
@@ -81,9 +82,15 @@ private final ProbeSender sender;
     this.sender = new ProbeSender(sizer, rate, dispatcher, connector, clock, metrics);
     this.rate = rate;
     this.service = service.ranked(Priority.HIGH, 1);
-    this.clock = clock; for (RiakVersion version : RiakVersion.values()) { byVersion.put(version, new Filters(version)); } }
+    this.clock = clock;
+    for (RiakVersion version : RiakVersion.values()) {
+      byVersion.put(version, new Filters(version));
+    }
+  }
 
-private Filters filtersOf(Scan scan) { return Objects.requireNonNull(byVersion.get(scan.version())); }
+  private Filters filtersOf(Scan scan) {
+    return Objects.requireNonNull(byVersion.get(scan.version()));
+  }
 
   /**
    * Call it on the caller's event loop, where it completes. It fails with a {@link
@@ -93,14 +100,20 @@ private Filters filtersOf(Scan scan) { return Objects.requireNonNull(byVersion.g
    * @param timeout how long after it was sent it is {@linkplain Probe.Overdue overdue}
    */
   public CompletableFuture<Probe> probe(
-      Scan scan, Caller caller, Claim.Turn turn, long leastBytes, Duration timeout) { Filters filters = filtersOf(scan); Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send =
+      Scan scan, Caller caller, Claim.Turn turn, long leastBytes, Duration timeout) {
+    Filters filters = filtersOf(scan);
+    Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send =
         filter ->
             sender.send(SqlWriter.probe(scan, filter), scan, caller, turn, leastBytes, timeout);
     CompletableFuture<ProbeCheck.Result> checking =
         ProbeCheck.suits(scan) ? checkIfDue(filters, scan) : null;
     SqlWriter.ProbeFilter known = filters.checked;
     if (known != null || checking == null) {
-      return sendWithFallback(filters, known != null ? known : filters.candidates.stream().findFirst().orElseThrow(Prober::unusable),
+      return sendWithFallback(
+          filters,
+          known != null
+              ? known
+              : filters.candidates.stream().findFirst().orElseThrow(Prober::unusable),
           send);
     }
     return caller
@@ -121,14 +134,18 @@ private Filters filtersOf(Scan scan) { return Objects.requireNonNull(byVersion.g
   }
 
   /** A filter that works on the cluster may still be rejected for the key of one table. */
-  private CompletableFuture<Probe> sendWithFallback(Filters filters, SqlWriter.ProbeFilter filter,
+  private CompletableFuture<Probe> sendWithFallback(
+      Filters filters,
+      SqlWriter.ProbeFilter filter,
       Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send) {
     return send.apply(filter)
         .thenCompose(
             probe -> {
               Optional<SqlWriter.ProbeFilter> next =
                   isRejected(probe)
-                      ? filters.candidates.stream().filter(other -> other.compareTo(filter) > 0).findFirst()
+                      ? filters.candidates.stream()
+                          .filter(other -> other.compareTo(filter) > 0)
+                          .findFirst()
                       : Optional.empty();
               return next.map(other -> sendWithFallback(filters, other, send))
                   .orElseGet(() -> completedFuture(probe));
@@ -173,7 +190,8 @@ private Filters filtersOf(Scan scan) { return Objects.requireNonNull(byVersion.g
     return nowNanos - last.startedNanos() >= life.toNanos();
   }
 
-  private synchronized CompletableFuture<ProbeCheck.Result> startCheck(Filters filters, Scan scan, @Nullable Check over, long nowNanos) {
+  private synchronized CompletableFuture<ProbeCheck.Result> startCheck(
+      Filters filters, Scan scan, @Nullable Check over, long nowNanos) {
     Check current = filters.check;
     if (current != null && !current.equals(over)) {
       return current.result();
@@ -203,10 +221,13 @@ private Filters filtersOf(Scan scan) { return Objects.requireNonNull(byVersion.g
    * been written in between, so only a second probe can raise the rate or discredit the filter.
    */
   void onRowsKnown(Scan scan, Duration probeTime, long rows) {
-    Filters filters = filtersOf(scan); long quanta = scan.quanta();
+    Filters filters = filtersOf(scan);
+    long quanta = scan.quanta();
     rate.onDelay(probeTime.toNanos(), quanta, rows);
     SqlWriter.ProbeFilter filter =
-        filters.checked != null ? filters.checked : filters.candidates.stream().findFirst().orElse(null);
+        filters.checked != null
+            ? filters.checked
+            : filters.candidates.stream().findFirst().orElse(null);
     if (filter == null
         || rate.excess(probeTime.toNanos(), quanta, rows) <= 1
         || confirming.getAndSet(true)) {
@@ -225,7 +246,8 @@ private Filters filtersOf(Scan scan) { return Objects.requireNonNull(byVersion.g
             .whenComplete((done, failure) -> confirming.set(false));
   }
 
-  private void onConfirmed(Filters filters, SqlWriter.ProbeFilter filter, long nanos, long quanta, long rows) {
+  private void onConfirmed(
+      Filters filters, SqlWriter.ProbeFilter filter, long nanos, long quanta, long rows) {
     double excess = rate.excess(nanos, quanta, rows);
     if (excess > SKIPPING_EXCESS) {
       LOG.warn(

@@ -1,6 +1,5 @@
 package levee.testbed.standin;
 
-import levee.protocol.wire.Request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -20,6 +19,7 @@ import levee.protocol.schema.Value;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.Statement;
+import levee.protocol.wire.Request;
 import levee.protocol.wire.RiakError;
 import levee.testbed.process.Addresses;
 import levee.testbed.standin.store.Rejection;

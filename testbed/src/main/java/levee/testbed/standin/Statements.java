@@ -112,7 +112,9 @@ final class Statements {
               .toList());
     } else if (statement instanceof Statement.CreateTable create) {
       database.create(create.schema());
-    } else if (statement instanceof Statement.AlterTable alter) { var unused = database.queried(alter.table()); } else if (statement instanceof Statement.Insert insert) {
+    } else if (statement instanceof Statement.AlterTable alter) {
+      var unused = database.queried(alter.table());
+    } else if (statement instanceof Statement.Insert insert) {
       Table table = database.queried(insert.table());
       table.put(WriteReader.rows(insert, table.schema(), DEFAULT_ZONE));
     } else if (statement instanceof Statement.Delete delete) {
