@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import levee.testbed.bench.BenchCommand;
 import levee.testbed.demo.DemoCommand;
 import levee.testbed.evaluation.EvaluateCommand;
+import levee.testbed.evaluation.PeaksCommand;
 import levee.testbed.firstsight.FirstSightCommand;
 import levee.testbed.rivers.LoadCommand;
 import levee.testbed.slicing.SlicingCommand;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ScopeType;
       EvaluateCommand.class,
       FirstSightCommand.class,
       LoadCommand.class,
+      PeaksCommand.class,
       SlicingCommand.class,
       StandInCommand.class,
       StatementsCommand.class,

@@ -9,6 +9,7 @@ import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
+import levee.testbed.measure.NodeCpu;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.Child;
 import levee.testbed.process.TestNode;
@@ -23,6 +24,7 @@ final class Bench {
   private static final int MAX_COLLECTIONS = 6;
 
   private final TestNode node;
+  private final NodeCpu cpu;
   private final boolean stockLimits;
   private final @Nullable String collectCommand;
   private final Journal journal;
@@ -33,6 +35,7 @@ final class Bench {
    */
   Bench(TestNode node, boolean stockLimits, @Nullable String collectCommand, Journal journal) {
     this.node = node;
+    this.cpu = new NodeCpu(node);
     this.stockLimits = stockLimits;
     this.collectCommand = collectCommand;
     this.journal = journal;
@@ -55,26 +58,35 @@ final class Bench {
   List<Measured> measure(List<Query> queries) throws IOException, InterruptedException {
     var all = new ArrayList<Measured>();
     for (Query query : queries) {
-      Optional<Measured> earlier = journal.find(query);
-      all.add(earlier.isPresent() ? earlier.get() : measure(query));
+      all.add(measure(query, false));
     }
     return all;
   }
 
-  private Measured measure(Query query) throws IOException, InterruptedException {
+  /** After a restart the node has loaded no code for queries, and touched none of their memory. */
+  Measured measure(Query query, boolean afterRestart) throws IOException, InterruptedException {
+    Optional<Measured> earlier = journal.find(query);
+    if (earlier.isPresent()) {
+      return earlier.get();
+    }
+    if (afterRestart) {
+      node.restart();
+    }
     rest();
     try (var connection = new RiakConnection(node.address())) {
+      double beforeCpuSeconds = cpu.seconds();
       long beforeBytes = node.resetPeak();
       long startNanos = System.nanoTime();
       Reply reply = connection.query(query.encoding(), query.sql());
       Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
+      Duration used = Duration.ofMillis(Math.round(1000 * (cpu.seconds() - beforeCpuSeconds)));
       check(query, reply);
       if (reply.error() != null) {
         // An error cancels nothing: the peak may still be to come.
         node.settle();
       }
       long peakBytes = Math.max(0, node.peakBytes() - beforeBytes);
-      var measured = new Measured(query, peakBytes, elapsed, reply.error() == null);
+      var measured = new Measured(query, peakBytes, elapsed, used, reply.error() == null);
       journal.add(measured);
       return measured;
     }

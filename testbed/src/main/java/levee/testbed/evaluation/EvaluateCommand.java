@@ -38,6 +38,7 @@ public final class EvaluateCommand implements Callable<Integer> {
 
   @Mixin NodeOptions nodeOptions = new NodeOptions();
   @Mixin ReadingsOptions source = new ReadingsOptions();
+  @Mixin BenchOptions benchOptions = new BenchOptions();
 
   @Option(
       names = "--stock-node",
@@ -48,14 +49,6 @@ public final class EvaluateCommand implements Callable<Integer> {
 
   @Option(names = "--stock-pid", description = "That node's process.")
   @Nullable Long stockPid;
-
-  @Option(
-      names = "--collect",
-      paramLabel = "COMMAND",
-      description =
-          "Makes the real node at $$1 collect its garbage and release the memory."
-              + " Without it, peaks read low by what the node's workers have kept.")
-  @Nullable String collectCommand;
 
   @Option(names = "--table", description = "Created and filled if absent (${DEFAULT-VALUE}).")
   String tableName = "evaluation";
@@ -85,9 +78,6 @@ public final class EvaluateCommand implements Callable<Integer> {
 
   @Option(names = "--out", paramLabel = "DIR", description = "For the results (${DEFAULT-VALUE}).")
   Path out = Path.of("evaluation");
-
-  @Option(names = "--resume", description = "Reuse the peaks already measured in that directory.")
-  boolean resume;
 
   EvaluateCommand() {}
 
@@ -141,9 +131,7 @@ public final class EvaluateCommand implements Callable<Integer> {
 
   private @Nullable TestNode openStock(boolean simulated) throws IOException {
     if (simulated) {
-      require(
-          stockAddress == null && collectCommand == null,
-          "--stock-node and --collect need a real --node");
+      require(stockAddress == null, "--stock-node needs a real --node");
       return new StandIn(new StandInSettings(Limits.STOCK, 0, seed));
     }
     return stockAddress == null || stockPid == null
@@ -154,7 +142,7 @@ public final class EvaluateCommand implements Callable<Integer> {
   private Bench bench(TestNode node, boolean stock, Table table, Readings readings)
       throws IOException {
     String name = (node.simulated() ? "simulated-" : "") + (stock ? "stock-" : "") + "peaks.csv";
-    var bench = new Bench(node, stock, collectCommand, new Journal(out.resolve(name), resume));
+    Bench bench = benchOptions.open(node, stock, out.resolve(name));
     bench.loadIfAbsent(table, readings);
     return bench;
   }

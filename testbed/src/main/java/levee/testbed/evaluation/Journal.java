@@ -15,7 +15,7 @@ import org.apache.commons.csv.CSVRecord;
 
 /** A CSV file of each measurement as it is made: the raw results, and a way to resume. */
 final class Journal {
-  private static final String HEADER = "encoding,sql,rows,peak_bytes,millis,answered";
+  private static final String HEADER = "encoding,sql,rows,peak_bytes,millis,answered,cpu_millis";
 
   private final Path file;
   private final Map<List<String>, CSVRecord> earlier = new HashMap<>();
@@ -28,7 +28,7 @@ final class Journal {
     }
     try (var records = CSVFormat.DEFAULT.parse(Files.newBufferedReader(file))) {
       records.stream()
-          .filter(line -> line.size() == 6)
+          .filter(line -> line.size() == 7)
           .forEach(line -> earlier.put(List.of(line.get(0), line.get(1), line.get(2)), line));
     }
   }
@@ -42,6 +42,7 @@ final class Journal {
                     query,
                     Long.parseLong(line.get(3)),
                     Duration.ofMillis(Long.parseLong(line.get(4))),
+                    Duration.ofMillis(Long.parseLong(line.get(6))),
                     Boolean.parseBoolean(line.get(5))));
   }
 
@@ -54,7 +55,8 @@ final class Journal {
             query.workload().rowsMatched(),
             measured.peakBytes(),
             measured.elapsed().toMillis(),
-            measured.answered());
+            measured.answered(),
+            measured.cpu().toMillis());
     Files.writeString(file, line + "\n", APPEND);
   }
 }

@@ -14,11 +14,33 @@ record Query(String sql, Encoding encoding, TimeRange range, Workload workload) 
     ONE_MEASUREMENT,
     COUNT,
     ONE_GROUP,
-    GROUP_PER_ROW
+    GROUP_PER_ROW,
+    /** This and those below need Riak TS 3.0, or are too slow to measure on 1.5.2. */
+    HOURLY,
+    BUCKET_PER_ROW,
+    /** All columns, with a LIMIT. */
+    FIRST,
+    /** All columns, with ORDER BY and a LIMIT. */
+    SORTED_FIRST,
+    /** All columns, with ORDER BY. */
+    SORTED,
+    MEDIAN,
+    PERCENTILE,
+    MODE;
+
+    private boolean buffered() {
+      return switch (this) {
+        case FIRST, SORTED_FIRST, SORTED, MEDIAN, PERCENTILE, MODE -> true;
+        default -> false;
+      };
+    }
   }
 
+  private static final int LIMIT = 10;
+  private static final long HOUR_MS = 3_600_000;
+
   private record Output(
-      String select, String grouping, Kind kind, long rows, int columns, double rowBytes) {}
+      String select, String clauses, Kind kind, long rows, int columns, double rowBytes) {}
 
   /** The same statement, as Levee sends it when it transcodes. The workload stays the client's. */
   Query inTtb() {
@@ -30,12 +52,13 @@ record Query(String sql, Encoding encoding, TimeRange range, Workload workload) 
     int columns = table.columns().size();
     int shown = Math.min(3, columns);
     double rowBytes = series.width(0, columns);
+    String measurement = table.columns().get(shown - 1).name();
     Output output =
         switch (shape) {
           case ALL_COLUMNS -> new Output("*", "", Kind.ROWS, rows, columns, rowBytes);
           case ONE_MEASUREMENT ->
               new Output(
-                  shown < 3 ? "time" : "time, " + table.columns().get(2).name(),
+                  shown < 3 ? "time" : "time, " + measurement,
                   "",
                   Kind.ROWS,
                   rows,
@@ -52,6 +75,24 @@ record Query(String sql, Encoding encoding, TimeRange range, Workload workload) 
                   series.width(0, 1) + 8);
           case GROUP_PER_ROW ->
               new Output("time, COUNT(*)", " GROUP BY time", Kind.GROUPS, rows, 2, 16);
+          case HOURLY -> buckets(series, range, HOUR_MS, measurement);
+          case BUCKET_PER_ROW -> buckets(series, range, 1, measurement);
+          case FIRST ->
+              new Output(
+                  "*", " LIMIT " + LIMIT, Kind.ROWS, Math.min(LIMIT, rows), columns, rowBytes);
+          case SORTED_FIRST ->
+              new Output(
+                  "*",
+                  " ORDER BY " + measurement + " DESC LIMIT " + LIMIT,
+                  Kind.ROWS,
+                  Math.min(LIMIT, rows),
+                  columns,
+                  rowBytes);
+          case SORTED ->
+              new Output("*", " ORDER BY " + measurement, Kind.ROWS, rows, columns, rowBytes);
+          case MEDIAN -> statistic("MEDIAN(" + measurement + ")");
+          case PERCENTILE -> statistic("PERCENTILE_CONT(" + measurement + ", 0.95)");
+          case MODE -> statistic("MODE(" + measurement + ")");
         };
     long quantumMs = table.quantumMs();
     var workload =
@@ -66,8 +107,23 @@ record Query(String sql, Encoding encoding, TimeRange range, Workload workload) 
             output.columns(),
             output.rowBytes(),
             encoding == Encoding.PROTOBUF,
-            false);
-    String sql = series.station().select(output.select(), table.name(), range) + output.grouping();
+            shape.buffered());
+    String sql = series.station().select(output.select(), table.name(), range) + output.clauses();
     return new Query(sql, encoding, range, workload);
+  }
+
+  private static Output buckets(Series series, TimeRange range, long widthMs, String measurement) {
+    String bucket = "time(time, " + widthMs + "ms)";
+    return new Output(
+        bucket + ", AVG(" + measurement + ")",
+        " GROUP BY " + bucket,
+        Kind.GROUPS,
+        series.filledBuckets(range, widthMs),
+        2,
+        16);
+  }
+
+  private static Output statistic(String select) {
+    return new Output(select, "", Kind.ROWS, 1, 1, 8);
   }
 }

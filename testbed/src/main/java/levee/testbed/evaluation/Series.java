@@ -41,6 +41,15 @@ final class Series {
         .orElseThrow();
   }
 
+  /** How many buckets of this width hold rows of the range. */
+  long filledBuckets(TimeRange range, long widthMs) {
+    return Arrays.stream(
+            timesMs, (int) rowsBefore(range.fromMs()), (int) rowsBefore(range.toMs() + 1))
+        .map(timeMs -> Math.floorDiv(timeMs, widthMs))
+        .distinct()
+        .count();
+  }
+
   /** The mean value bytes of a run of columns. */
   double width(int fromColumn, int endColumn) {
     return Arrays.stream(columnBytes, fromColumn, endColumn).sum();

@@ -7,10 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import levee.testbed.client.RiakConnection;
-import levee.testbed.process.Http;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.process.PrometheusProcess;
 import levee.testbed.process.TestNode;
@@ -19,14 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** The node under test, with the free memory that a measurement gives it and that Levee is told. */
 public final class CappedNode implements AutoCloseable {
   private static final long UNCAPPED_BYTES = 1L << 40;
-  private static final Pattern CPU = Pattern.compile("\nnode_cpu_seconds_total\\S+ (\\S+)");
 
   /** Longer than Levee's default {@code prometheus.poll_interval}. */
   private static final Duration POLL = Duration.ofMillis(1500);
 
   private final TestNode node;
   private final boolean restart;
-  private final Http exporter;
+  private final NodeCpu cpu;
   private final @Nullable PrometheusProcess prometheus;
   private final Duration sampleDelay;
   private final String headroomSource;
@@ -39,7 +35,7 @@ public final class CappedNode implements AutoCloseable {
       throws IOException, InterruptedException {
     this.node = node;
     this.restart = restart;
-    exporter = new Http(node.metricsAddress());
+    cpu = new NodeCpu(node);
     prometheus = scrape == null ? null : PrometheusProcess.scrape(scrape, node.metricsAddress());
     sampleDelay = scrape == null ? Duration.ZERO : scrape.plus(POLL);
     headroomSource =
@@ -120,11 +116,7 @@ public final class CappedNode implements AutoCloseable {
   }
 
   public double cpuSeconds() throws IOException, InterruptedException {
-    Matcher line = CPU.matcher(exporter.get("/metrics").body());
-    if (!line.find()) {
-      throw new IOException("the node's metrics have no CPU time");
-    }
-    return Double.parseDouble(line.group(1));
+    return cpu.seconds();
   }
 
   @Override

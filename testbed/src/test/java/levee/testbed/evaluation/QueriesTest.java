@@ -62,7 +62,12 @@ class QueriesTest {
         months.stream()
             .map(
                 month ->
-                    new Measured(random.month(month), 3000 * month.rows(), Duration.ZERO, true))
+                    new Measured(
+                        random.month(month),
+                        3000 * month.rows(),
+                        Duration.ZERO,
+                        Duration.ZERO,
+                        true))
             .toList();
     TimeRange april = months.get(3).range();
     var range =
@@ -80,7 +85,8 @@ class QueriesTest {
   void aJournalIsReusedOnlyWhenResumingAndOnlyForTheSameQuery(@TempDir Path folder)
       throws IOException {
     List<Query> queries = new RandomQueries(TABLE, 1).draw(2);
-    var measured = new Measured(queries.get(0), 123, Duration.ofMillis(45), false);
+    var measured =
+        new Measured(queries.get(0), 123, Duration.ofMillis(45), Duration.ofMillis(60), false);
     Path file = folder.resolve("peaks.csv");
     new Journal(file, true).add(measured);
 

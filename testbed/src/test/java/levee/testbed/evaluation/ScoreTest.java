@@ -46,7 +46,7 @@ class ScoreTest {
 
   private static List<Measured> peaks(long... mebibytes) {
     return LongStream.of(mebibytes)
-        .mapToObj(size -> new Measured(QUERY, size << 20, Duration.ZERO, true))
+        .mapToObj(size -> new Measured(QUERY, size << 20, Duration.ZERO, Duration.ZERO, true))
         .toList();
   }
 }
