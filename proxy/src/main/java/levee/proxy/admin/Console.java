@@ -14,7 +14,6 @@ import levee.model.cost.CostLearners;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Headroom;
 import levee.model.ledger.LedgerSnapshot;
-import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.Connector;
 import levee.proxy.query.RecentVerdicts;
 import levee.proxy.size.RowIndexView;
@@ -87,7 +86,9 @@ public final class Console {
         .route(
             "GET",
             "/console/cost",
-            request -> AdminResponse.json(CostCurves.of(sources.learners().of(RiakVersion.TS_1_5))))
+            request ->
+                AdminResponse.json(
+                    CostCurves.of(sources.learners(), sources.connector().topology())))
         .route("GET", "/console/series", this::series)
         .route("GET", "/console/density", this::density);
   }

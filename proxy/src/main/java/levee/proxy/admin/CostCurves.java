@@ -3,15 +3,19 @@ package levee.proxy.admin;
 import java.util.List;
 import java.util.stream.IntStream;
 import levee.model.cost.CostLearner;
+import levee.model.cost.CostLearners;
 import levee.model.cost.CostModel;
 import levee.model.cost.Workload;
+import levee.protocol.schema.RiakVersion;
+import levee.proxy.cluster.Topology;
 
 /**
- * The fitted model, drawn for one typical table.
+ * The fitted model of the cluster's newest Riak version, drawn for one typical table.
  *
  * @param learnedPeaks how many of this cluster's own peaks the fit includes
  */
-record CostCurves(int columns, long rowsPerQuantum, int learnedPeaks, List<Curve> curves) {
+record CostCurves(
+    String release, int columns, long rowsPerQuantum, int learnedPeaks, List<Curve> curves) {
   private static final int COLUMNS = 8;
   private static final double ROW_BYTES = 50;
   private static final long ROWS_PER_QUANTUM = 2000;
@@ -21,9 +25,12 @@ record CostCurves(int columns, long rowsPerQuantum, int learnedPeaks, List<Curve
 
   record Point(long rows, long expectedBytes, long priceBytes) {}
 
-  static CostCurves of(CostLearner learner) {
+  static CostCurves of(CostLearners learners, Topology topology) {
+    RiakVersion version = CostRoutes.newestVersion(topology);
+    CostLearner learner = learners.of(version);
     CostModel model = learner.model();
     return new CostCurves(
+        version.release(),
         COLUMNS,
         ROWS_PER_QUANTUM,
         learner.learned().calibrated().size() + learner.learned().served().size(),

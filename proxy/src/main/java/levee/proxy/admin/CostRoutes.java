@@ -1,5 +1,7 @@
 package levee.proxy.admin;
 
+import static java.util.Comparator.naturalOrder;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +14,7 @@ import levee.model.cost.CostLearners;
 import levee.model.cost.LearnedPeaks;
 import levee.model.cost.PeaksByRelease;
 import levee.protocol.schema.RiakVersion;
+import levee.proxy.cluster.Topology;
 import levee.proxy.metrics.Metrics;
 
 /** Shows what the cost model has learned, and takes what another Levee has. */
@@ -23,13 +26,14 @@ public final class CostRoutes {
 
   private CostRoutes() {}
 
-  public static void register(AdminServer admin, Metrics metrics, CostLearners learners) {
+  public static void register(
+      AdminServer admin, Metrics metrics, CostLearners learners, Topology topology) {
     admin.route("GET", PATH, request -> show(learners));
     admin.route("POST", PATH, request -> replace(learners, request));
     metrics.gauge(
         "levee_cost_margin_ratio",
         "A query's price over its expected peak.",
-        () -> learners.model(RiakVersion.TS_1_5).margin());
+        () -> learners.model(newestVersion(topology)).margin());
     metrics.gauges(
         "levee_cost_learned_peaks",
         "Peaks of this cluster that the cost model is fitted to.",
@@ -39,6 +43,11 @@ public final class CostRoutes {
           out.add(all.stream().mapToInt(peaks -> peaks.calibrated().size()).sum(), "calibration");
           out.add(all.stream().mapToInt(peaks -> peaks.served().size()).sum(), "serving");
         });
+  }
+
+  /** The version whose model is shown where there is room for one. */
+  static RiakVersion newestVersion(Topology topology) {
+    return topology.versions().stream().max(naturalOrder()).orElse(RiakVersion.TS_1_5);
   }
 
   private static AdminResponse show(CostLearners learners) {

@@ -227,7 +227,7 @@ public final class Levee implements AutoCloseable {
     lifecycle.repeat("console", Console.SAMPLE_PERIOD, console::sample);
     console.addTo(admin);
     new QueryRoutes(running, digests, refusals).addTo(admin);
-    CostRoutes.register(admin, metrics, learners);
+    CostRoutes.register(admin, metrics, learners, connector.topology());
     new NodeRoutes(cluster, admission).addTo(admin);
     var calibration =
         new CalibrationRoute.Parts(

@@ -49,7 +49,7 @@ function costChart(cost, width) {
         ({ style: styles[i], points: curve.points.map((point) => [point.rows, point.price_bytes]) })),
     }),
     legend(...cost.curves.map((curve, i) => [styles[i], curve.name])),
-    note(`The price for ${cost.columns} columns and ${count(cost.rows_per_quantum)} rows a quantum. `
+    note(`The price on Riak TS ${cost.release}, for ${cost.columns} columns and ${count(cost.rows_per_quantum)} rows a quantum. `
       + `${count(cost.learned_peaks)} peaks learned from this cluster.`),
   ];
 }

@@ -100,6 +100,23 @@ class CalibrationTest {
         .doesNotThrowAnyException();
   }
 
+  @Test
+  void teachesOnlyTheVersionThatItsQueriesRanOn() throws InterruptedException {
+    Scan later =
+        TestScans.scan(
+            RiakVersion.TS_3_0,
+            TestScans.readings(7),
+            "SELECT * FROM t WHERE station = 's' AND time > 1 AND time < 9");
+
+    new Calibration(learners, (step, threshold) -> caught(step.price().bytes()), report::add)
+        .run(
+            RUNGS.stream()
+                .map(step -> new CalibrationQuery(later, step.workload(), step.price()))
+                .toList());
+
+    assertThat(learners.learned()).containsOnlyKeys(RiakVersion.TS_3_0);
+  }
+
   private void climb(Calibration.Cluster cluster) throws InterruptedException {
     new Calibration(learners, cluster, report::add).run(RUNGS);
   }

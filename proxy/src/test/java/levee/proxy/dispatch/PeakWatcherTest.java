@@ -39,6 +39,17 @@ class PeakWatcherTest {
   }
 
   @Test
+  void aPeakTeachesOnlyTheVersionThatItRanOn() {
+    rest();
+    PeakWatcher.Run run = watcher.started(RiakVersion.TS_3_0, PRICE);
+    run.ended(QUERY);
+    scrape(1, BYTES);
+    aftermath(0);
+
+    assertThat(learners.learned()).containsOnlyKeys(RiakVersion.TS_3_0);
+  }
+
+  @Test
   void anUnderestimateRaisesThePrice() {
     rest();
     query(BYTES * 3 / 2);

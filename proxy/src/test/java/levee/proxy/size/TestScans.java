@@ -23,12 +23,17 @@ public final class TestScans {
   }
 
   public static TableSchema schema(String ddl) {
-    return ((Statement.CreateTable) parse(ddl)).schema();
+    return ((Statement.CreateTable) parse(RiakVersion.TS_1_5, ddl)).schema();
   }
 
   public static Scan scan(String ddl, String sql) {
+    return scan(RiakVersion.TS_1_5, ddl, sql);
+  }
+
+  public static Scan scan(RiakVersion version, String ddl, String sql) {
     try {
-      return ScanReader.read((Statement.Select) parse(sql), schema(ddl), ZoneOffset.UTC, null);
+      return ScanReader.read(
+          (Statement.Select) parse(version, sql), schema(ddl), ZoneOffset.UTC, null);
     } catch (SqlException e) {
       throw new AssertionError(sql, e);
     }
@@ -39,9 +44,9 @@ public final class TestScans {
     return scan(ddl, "SELECT * FROM t WHERE station = 's' AND time > 1 AND time < 9").over(range);
   }
 
-  private static Statement parse(String sql) {
+  private static Statement parse(RiakVersion version, String sql) {
     try {
-      return SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql));
+      return SqlParser.parse(version, ByteString.copyFromUtf8(sql));
     } catch (SqlException e) {
       throw new AssertionError(sql, e);
     }
