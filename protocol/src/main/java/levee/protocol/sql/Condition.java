@@ -17,8 +17,8 @@ public sealed interface Condition {
   record Or(Condition left, Condition right) implements Condition {}
 
   /**
-   * A comparison with a column, arithmetic or {@code now()}. It is never part of a scan: Riak
-   * rejects it or works out its value.
+   * A comparison with a column or arithmetic, and for Riak TS 3.0 with anything else but a literal.
+   * It is never part of a scan: Riak rejects it or works out its value.
    */
   record Computed(String column, Operator operator, Expr operand) implements Condition {}
 

@@ -9,6 +9,7 @@ import java.time.Year;
 import java.time.ZoneOffset;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.Operator;
@@ -25,21 +26,23 @@ final class DateStrings {
   private DateStrings() {}
 
   /** The condition with each string that is compared with a timestamp column made an integer. */
-  static Condition resolve(Condition condition, TableSchema schema, ZoneOffset zone)
+  static Condition resolve(
+      RiakVersion version, Condition condition, TableSchema schema, ZoneOffset zone)
       throws SqlException {
     return Conditions.any(condition, leaf -> date(leaf, schema) != null)
-        ? Conditions.map(condition, leaf -> resolveLeaf(leaf, schema, zone))
+        ? Conditions.map(condition, leaf -> resolveLeaf(version, leaf, schema, zone))
         : condition;
   }
 
-  private static Condition resolveLeaf(Condition leaf, TableSchema schema, ZoneOffset zone)
+  private static Condition resolveLeaf(
+      RiakVersion version, Condition leaf, TableSchema schema, ZoneOffset zone)
       throws SqlException {
     ByteString date = date(leaf, schema);
     if (date == null || !(leaf instanceof Condition.Comparison c)) {
       return leaf;
     }
     boolean last = c.operator() == Operator.GREATER || c.operator() == Operator.LESS_OR_EQUAL;
-    long ms = toMs(date, last, zone, SqlException.SYNTAX);
+    long ms = toMs(version, date, last, zone, SqlException.SYNTAX);
     return new Condition.Comparison(c.column(), c.operator(), new Value.Int(ms));
   }
 
@@ -51,16 +54,17 @@ final class DateStrings {
     return null;
   }
 
-  static boolean usesDefaultZone(Condition condition) {
+  static boolean usesDefaultZone(RiakVersion version, Condition condition) {
     return Conditions.any(
-        condition, leaf -> leaf instanceof Condition.Comparison c && usesDefaultZone(c.value()));
+        condition,
+        leaf -> leaf instanceof Condition.Comparison c && usesDefaultZone(version, c.value()));
   }
 
-  static boolean usesDefaultZone(Value value) {
+  static boolean usesDefaultZone(RiakVersion version, Value value) {
     if (!(value instanceof Value.Bytes bytes) || bytes.value().size() < "2017073T09".length()) {
       return false;
     }
-    DateText text = new DateText(bytes.value());
+    DateText text = new DateText(version, bytes.value());
     boolean dated = text.form == DateText.Form.CALENDAR || text.form == DateText.Form.ORDINAL;
     return dated && text.hour != ABSENT && !text.zoned;
   }
@@ -71,9 +75,10 @@ final class DateStrings {
    * @param last whether to give a period's last millisecond, rather than its first
    * @param code Riak's code for a bad date in this kind of statement
    */
-  static long toMs(ByteString string, boolean last, ZoneOffset defaultZone, int code)
+  static long toMs(
+      RiakVersion version, ByteString string, boolean last, ZoneOffset defaultZone, int code)
       throws SqlException {
-    DateText text = new DateText(string);
+    DateText text = new DateText(version, string);
     return switch (text.form) {
       case CALENDAR, ORDINAL ->
           text.hour == ABSENT ? day(text, last, code) : dateTime(text, last, defaultZone, code);

@@ -1,6 +1,7 @@
 package levee.protocol.sql;
 
 import com.google.protobuf.ByteString;
+import levee.protocol.schema.RiakVersion;
 
 /**
  * The fields of an ISO 8601 string, as far as Riak's date library knows the standard. They are only
@@ -8,6 +9,8 @@ import com.google.protobuf.ByteString;
  */
 final class DateText {
   static final int ABSENT = -1;
+
+  private static final int VERTICAL_TAB = 0x0b;
 
   enum Form {
     CALENDAR,
@@ -40,13 +43,13 @@ final class DateText {
   private int at;
   private int end;
 
-  DateText(ByteString text) {
+  DateText(RiakVersion version, ByteString text) {
     this.text = text;
     end = text.size();
-    while (end > 0 && isSpace(text.byteAt(end - 1))) {
+    while (end > 0 && isSpace(version, text.byteAt(end - 1))) {
       end--;
     }
-    while (at < end && isSpace(text.byteAt(at))) {
+    while (at < end && isSpace(version, text.byteAt(at))) {
       at++;
     }
     int start = at;
@@ -159,7 +162,7 @@ final class DateText {
     return at < end ? text.byteAt(at) : ABSENT;
   }
 
-  private static boolean isSpace(byte b) {
-    return b == ' ' || b == '\t' || b == '\n' || b == '\f' || b == '\r';
+  private static boolean isSpace(RiakVersion version, byte b) {
+    return b == VERTICAL_TAB ? version != RiakVersion.TS_1_5 : b == ' ' || (b >= '\t' && b <= '\r');
   }
 }

@@ -82,12 +82,18 @@ public final class ScanReader {
     }
     Scan scan = compile(select, where, schema, InstantSource.system());
     requireQuanta(scan);
+    // NULL stands for a word such as VARCHAR, which prints as a string, unless it was computed.
+    boolean nullIsWord =
+        select.version() != RiakVersion.TS_1_5
+            && where != null
+            && !Conditions.any(where, ScanReader::isComputedToNull);
     boolean printable = true;
     for (int i = 0; i < scan.series().size(); i++) {
-      printable &= isPrintable(schema.seriesColumns().get(i).type(), scan.series().get(i));
+      printable &=
+          isPrintable(schema.seriesColumns().get(i).type(), scan.series().get(i), nullIsWord);
     }
     for (Condition filter : scan.filters()) {
-      printable &= !Conditions.any(filter, leaf -> !isPrintable(leaf, schema));
+      printable &= !Conditions.any(filter, leaf -> !isPrintable(leaf, schema, nullIsWord));
     }
     if (!printable) {
       throw SqlException.crashing(
@@ -99,7 +105,7 @@ public final class ScanReader {
   private static @Nullable Condition dated(
       Statement.Select select, TableSchema schema, ZoneOffset zone) throws SqlException {
     Condition where = select.where();
-    return where == null ? null : DateStrings.resolve(where, schema, zone);
+    return where == null ? null : DateStrings.resolve(select.version(), where, schema, zone);
   }
 
   private static Scan compile(
@@ -179,9 +185,9 @@ public final class ScanReader {
         return "subexpressions_not_supported: expressions in where clause operators are not"
             + " supported.";
       }
-      if (computed.operand() instanceof Expr.Now) {
-        return "incompatible_type: Riak takes now() in a where clause only as part of arithmetic,"
-            + " such as now() + 0.";
+      if (!(computed.operand() instanceof Expr.Arithmetic)) {
+        return "incompatible_type: a column cannot be compared to a function or a negation in where"
+            + " clause. Riak takes now() there only as part of arithmetic, such as now() + 0.";
       }
       if (computesWithColumn(computed.operand())) {
         return COLUMN_ARITHMETIC;
@@ -213,17 +219,24 @@ public final class ScanReader {
             || computesWithColumn(arithmetic.right()));
   }
 
-  private static boolean isPrintable(Condition leaf, TableSchema schema) {
+  private static boolean isComputedToNull(Condition leaf) {
+    return leaf instanceof Condition.Computed c && !(c.operand() instanceof Expr.Arithmetic);
+  }
+
+  private static boolean isPrintable(Condition leaf, TableSchema schema, boolean nullIsWord) {
     Column column = schema.column(Conditions.column(leaf));
     if (leaf instanceof Condition.Comparison c) {
       // Riak's compiler rejects an unknown column here, but not in a null test.
-      return column == null || isPrintable(column.type(), c.value());
+      return column == null || isPrintable(column.type(), c.value(), nullIsWord);
     }
     return column != null && column.type() != ColumnType.VARCHAR;
   }
 
   /** EXPLAIN prints a value by its column's type. Only the two types of bytes are particular. */
-  private static boolean isPrintable(ColumnType type, Value value) {
+  private static boolean isPrintable(ColumnType type, Value value, boolean nullIsWord) {
+    if (nullIsWord && value instanceof Value.Null) {
+      return true;
+    }
     return switch (type) {
       case VARCHAR -> value instanceof Value.Bytes;
       case BLOB ->

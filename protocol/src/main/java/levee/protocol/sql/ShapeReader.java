@@ -109,7 +109,6 @@ final class ShapeReader {
     if (call != null) {
       boolean aggregates = expr instanceof Expr.Aggregate;
       require(!(aggregates && inCall), "aggregate functions cannot be nested");
-      require(Functions.hasItsArity(call), "a function has the wrong number of arguments");
       require(
           Functions.asStatistic(call) == null,
           "MEDIAN, MODE and the percentiles cannot be part of an expression");
@@ -143,6 +142,7 @@ final class ShapeReader {
 
   private static void compileArguments(Expr.Call call, RiakVersion version, TableSchema schema)
       throws SqlException {
+    require(Functions.hasItsArity(call), "a function has the wrong number of arguments");
     for (Expr argument : call.arguments()) {
       compile(argument, version, schema, true);
     }
@@ -233,7 +233,7 @@ final class ShapeReader {
 
   /** The type of any function but an aggregate. */
   private static ColumnType type(Expr.Call call, TableSchema schema) throws SqlException {
-    if (!Functions.hasItsArity(call) || call.arguments().contains(Expr.ALL)) {
+    if (call.arguments().contains(Expr.ALL)) {
       throw wrongArguments();
     }
     if (call.function().equals(Expr.Call.NOW)) {

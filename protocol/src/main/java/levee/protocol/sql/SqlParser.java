@@ -90,7 +90,7 @@ public final class SqlParser {
   private static Statement unreadInsert(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.INSERT);
     tokens.expect(Token.INTO);
-    return new Statement.Insert(table(tokens), List.of(), List.of());
+    return new Statement.Insert(tokens.version(), table(tokens), List.of(), List.of());
   }
 
   private static Statement statement(TokenCursor tokens) throws SqlException {
@@ -137,7 +137,7 @@ public final class SqlParser {
     tokens.expect(Token.FROM);
     String table = table(tokens);
     tokens.expect(Token.WHERE);
-    return new Statement.Delete(table, WhereParser.parse(tokens));
+    return new Statement.Delete(tokens.version(), table, WhereParser.parse(tokens));
   }
 
   private static Statement insert(TokenCursor tokens) throws SqlException {
@@ -151,7 +151,7 @@ public final class SqlParser {
       tokens.close();
     }
     tokens.expect(Token.VALUES);
-    return new Statement.Insert(table, List.copyOf(columns), rows(tokens, false));
+    return new Statement.Insert(tokens.version(), table, List.copyOf(columns), rows(tokens, false));
   }
 
   /**

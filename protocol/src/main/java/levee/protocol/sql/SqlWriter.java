@@ -154,21 +154,32 @@ public final class SqlWriter {
     }
     if (sheltered != null) {
       Column first = schema.localKey().get(0).column();
-      Condition never = never(first, filters);
+      Condition never =
+          hidden ? contradiction(first, anyValue(first.type())) : never(first, filters);
       Condition shelter = new Condition.Or(never, sheltered);
-      if (hidden && never instanceof Condition.And) {
-        Comparison loneNever =
-            scan.series().isEmpty()
-                ? new Comparison(first.name(), Operator.LESS, new Value.Int(0))
-                : new Comparison(first.name(), Operator.NOT_EQUAL, scan.series().get(0));
-        shelter = new Condition.Or(loneNever, shelter);
+      if (hidden) {
+        shelter = new Condition.Or(neverAlone(scan), shelter);
       }
       conjuncts.add(0, new Condition.Or(never, shelter));
     }
     return conjuncts;
   }
 
-  /** No row at all passes a filter that has both a null test and a comparison of one number. */
+  /** It cannot be "not the series' value": 3.0 ends a filter's string at its first zero byte. */
+  private static Comparison neverAlone(Scan scan) {
+    Quantum quantum = scan.schema().quantum();
+    if (quantum != null) {
+      return new Comparison(quantum.column(), Operator.LESS, new Value.Int(0));
+    }
+    Column first = scan.schema().seriesColumns().get(0);
+    Value any = anyValue(first.type());
+    return new Comparison(
+        first.name(),
+        Operator.EQUAL,
+        any.equals(scan.series().get(0)) ? anotherValue(first.type()) : any);
+  }
+
+  /** In 1.5.2, no row passes a filter that has both a null test and a comparison of one number. */
   private static Condition never(Column key, List<Condition> filters) {
     if (filters.stream().anyMatch(filter -> testsForNull(filter, key.name()))) {
       return new Condition.NullTest(key.name(), true);

@@ -46,7 +46,7 @@ public sealed interface Statement {
 
     @Override
     public boolean usesDefaultZone() {
-      return where != null && DateStrings.usesDefaultZone(where);
+      return where != null && DateStrings.usesDefaultZone(version, where);
     }
 
     @Override
@@ -76,7 +76,8 @@ public sealed interface Statement {
    * @param rows literals, or the bare names that Riak parses and then rejects. Empty if the
    *     statement was too long to read: it may write anywhere in its table
    */
-  record Insert(String table, List<String> columns, List<List<Expr>> rows) implements Statement {
+  record Insert(RiakVersion version, String table, List<String> columns, List<List<Expr>> rows)
+      implements Statement {
     @Override
     public boolean usesDefaultZone() {
       return rows.stream()
@@ -84,15 +85,15 @@ public sealed interface Statement {
           .anyMatch(
               cell ->
                   cell instanceof Expr.Literal literal
-                      && DateStrings.usesDefaultZone(literal.value()));
+                      && DateStrings.usesDefaultZone(version, literal.value()));
     }
   }
 
   /** See {@link WriteReader#key}. */
-  record Delete(String table, Condition where) implements Statement {
+  record Delete(RiakVersion version, String table, Condition where) implements Statement {
     @Override
     public boolean usesDefaultZone() {
-      return DateStrings.usesDefaultZone(where);
+      return DateStrings.usesDefaultZone(version, where);
     }
   }
 

@@ -51,7 +51,7 @@ final class WhereArithmetic {
     return new Condition.Comparison(
         c.column(),
         c.operator(),
-        c.operand() instanceof Expr.Now ? value : cast(value, c.column()));
+        c.operand() instanceof Expr.Arithmetic ? cast(value, c.column()) : value);
   }
 
   /** NULL for what Riak cannot compute with. */

@@ -120,10 +120,10 @@ final class WhereParser {
         SqlException.SYNTAX, "each condition needs a bare column on one of its sides");
   }
 
-  private static Condition comparison(String column, Operator operator, Expr operand) {
-    if (operand instanceof Expr.ColumnRef
-        || operand instanceof Expr.Arithmetic
-        || operand instanceof Expr.Now) {
+  private Condition comparison(String column, Operator operator, Expr operand) {
+    if (tokens.version() == RiakVersion.TS_1_5
+        ? operand instanceof Expr.ColumnRef || operand instanceof Expr.Arithmetic
+        : !(operand instanceof Expr.Literal)) {
       return new Condition.Computed(column, operator, operand);
     }
     Value value = operand instanceof Expr.Literal literal ? literal.value() : Value.NULL;

@@ -9,6 +9,8 @@ import java.util.List;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.KeyColumn;
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 
@@ -34,15 +36,16 @@ public final class WriteReader {
     for (List<Expr> cells : insert.rows()) {
       // When Riak has to reorder a row, it drops any values past the last column without a word.
       boolean tooLong = inOrder && cells.size() > sources.length;
-      rows.add(tooLong ? List.of() : row(cells, sources, schema, defaultZone));
+      rows.add(tooLong ? List.of() : row(insert.version(), cells, sources, schema, defaultZone));
     }
     if (rows.stream().anyMatch(row -> row.size() < sources.length)) {
       throw SqlException.rejected(INVALID_INSERT, "a row has too many values, or a name for one");
     }
     for (int i = 0; i < rows.size(); i++) {
       if (!isValid(rows.get(i), schema)) {
-        throw SqlException.rejected(
-            SqlException.INVALID_ROW, "Invalid data found at row index(es) " + (i + 1));
+        String where =
+            insert.version() == RiakVersion.TS_1_5 ? "found at row index(es) " : "at column(s) ";
+        throw SqlException.rejected(SqlException.INVALID_ROW, "Invalid data " + where + (i + 1));
       }
     }
     return rows;
@@ -52,12 +55,18 @@ public final class WriteReader {
   public static List<Value> key(Statement.Delete delete, TableSchema schema, ZoneOffset defaultZone)
       throws SqlException {
     List<Condition> conjuncts =
-        Conditions.conjuncts(List.of(DateStrings.resolve(delete.where(), schema, defaultZone)));
+        Conditions.conjuncts(
+            List.of(DateStrings.resolve(delete.version(), delete.where(), schema, defaultZone)));
     List<Condition.Comparison> equalities = new ArrayList<>();
     for (Condition conjunct : conjuncts) {
-      if ((conjunct instanceof Condition.Computed c && c.operator() == Condition.Operator.EQUAL)
-          || conjunct instanceof Condition.Columnless) {
-        throw SqlException.crashing(INVALID_DELETE, "a key column can equal only a literal");
+      if (conjunct instanceof Condition.Columnless) {
+        throw SqlException.crashing(INVALID_DELETE, "each condition needs a bare column");
+      }
+      if (conjunct instanceof Condition.Computed c && c.operator() == Condition.Operator.EQUAL) {
+        if (c.operand() instanceof Expr.ColumnRef || c.operand() instanceof Expr.Arithmetic) {
+          throw SqlException.crashing(INVALID_DELETE, "a key column can equal only a literal");
+        }
+        equalities.add(new Condition.Comparison(c.column(), c.operator(), Value.NULL));
       }
       if (conjunct instanceof Condition.Comparison c && c.operator() == Condition.Operator.EQUAL) {
         equalities.add(c);
@@ -74,7 +83,10 @@ public final class WriteReader {
       throw SqlException.rejected(
           INVALID_DELETE, "Unable to get delete key: each column of the local key needs one =");
     }
-    if (schema.quantum() != null
+    Quantum quantum = schema.quantum();
+    // Riak TS 3.0 checks the time if the quantum is in days, and then finds nothing to delete.
+    if (quantum != null
+        && (delete.version() == RiakVersion.TS_1_5 || quantum.unit() != 'd')
         && !ColumnType.TIMESTAMP.holds(key.get(schema.seriesColumns().size()))) {
       throw SqlException.crashing(INVALID_DELETE, "the time must be an integer or a date");
     }
@@ -99,7 +111,8 @@ public final class WriteReader {
 
   /** Stops short at a cell that is a name. */
   private static List<Value> row(
-      List<Expr> cells, int[] sources, TableSchema schema, ZoneOffset zone) throws SqlException {
+      RiakVersion version, List<Expr> cells, int[] sources, TableSchema schema, ZoneOffset zone)
+      throws SqlException {
     List<Value> row = new ArrayList<>(sources.length);
     for (int i = 0; i < sources.length; i++) {
       if (sources[i] < 0 || sources[i] >= cells.size()) {
@@ -108,7 +121,7 @@ public final class WriteReader {
         break;
       } else if (literal.value() instanceof Value.Bytes text
           && schema.columns().get(i).type() == ColumnType.TIMESTAMP) {
-        long ms = DateStrings.toMs(text.value(), false, zone, SqlException.INVALID_QUERY);
+        long ms = DateStrings.toMs(version, text.value(), false, zone, SqlException.INVALID_QUERY);
         row.add(new Value.Int(ms));
       } else {
         row.add(literal.value());

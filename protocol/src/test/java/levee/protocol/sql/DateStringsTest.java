@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import com.google.protobuf.ByteString;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.SqlException.Harm;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,7 +15,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DateStringsTest {
   private static Instant read(String date, boolean last) throws SqlException {
     return Instant.ofEpochMilli(
-        DateStrings.toMs(ByteString.copyFromUtf8(date), last, ZoneOffset.UTC, SqlException.SYNTAX));
+        DateStrings.toMs(
+            RiakVersion.TS_1_5,
+            ByteString.copyFromUtf8(date),
+            last,
+            ZoneOffset.UTC,
+            SqlException.SYNTAX));
   }
 
   @ParameterizedTest

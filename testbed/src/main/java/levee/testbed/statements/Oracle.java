@@ -3,15 +3,20 @@ package levee.testbed.statements;
 import static levee.testbed.client.FrameSocket.HEAP;
 
 import com.google.protobuf.ByteString;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.ZoneProbe;
 import levee.protocol.wire.Encoding;
+import levee.protocol.wire.NodeVersion;
 import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.RiakError;
 import levee.testbed.client.Reply;
@@ -22,9 +27,12 @@ final class Oracle implements AutoCloseable {
   /** Longer than a stock node waits for a query, so silence means that its parser spins. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  private static final int RESTART_SECONDS = 90;
+
   private final InetSocketAddress address;
   private RiakConnection connection;
   private int repeats;
+  private int deaths;
 
   Oracle(InetSocketAddress address) throws IOException {
     this.address = address;
@@ -33,6 +41,11 @@ final class Oracle implements AutoCloseable {
 
   static boolean crashed(RiakError error) {
     return error.code() == RiakError.GENERAL && error.message().startsWith("Error processing");
+  }
+
+  /** As which version Levee would take the node. */
+  RiakVersion version() throws IOException {
+    return NodeVersion.read(connection.exchange(NodeVersion.request(HEAP)).frame()).nearest();
   }
 
   /** Creates the tables, unless an earlier run did, and writes their rows. */
@@ -78,13 +91,47 @@ final class Oracle implements AutoCloseable {
   }
 
   private Reply askOnce(Encoding encoding, ByteString sql) throws IOException {
-    Reply reply = connection.exchange(QueryFrames.query(HEAP, encoding, sql));
+    Reply reply = exchange(encoding, sql);
     RiakError error = reply.error();
     if (error != null && (crashed(error) || error.code() == RiakError.TIMEOUT)) {
       connection.close();
       connection = new RiakConnection(address, PATIENCE);
     }
     return reply;
+  }
+
+  /**
+   * Any scan with a filter may by chance end a Riak TS 3.0 process. If it is restarted in time the
+   * check goes on, and stops at a statement that ends it a second time.
+   */
+  private Reply exchange(Encoding encoding, ByteString sql) throws IOException {
+    try {
+      return connection.exchange(QueryFrames.query(HEAP, encoding, sql));
+    } catch (EOFException | SocketException died) {
+      deaths++;
+      awaitRestart(died);
+      return connection.exchange(QueryFrames.query(HEAP, encoding, sql));
+    }
+  }
+
+  private void awaitRestart(IOException died) throws IOException {
+    for (int second = 0; second < RESTART_SECONDS; second++) {
+      connection.close();
+      LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+      try {
+        connection = new RiakConnection(address, PATIENCE);
+        plant();
+        return;
+      } catch (IOException stillDown) {
+        died.addSuppressed(stillDown);
+      }
+    }
+    throw died;
+  }
+
+  /** How many times the node went away and came back. */
+  int deaths() {
+    return deaths;
   }
 
   List<List<Value>> rows(ByteString sql) throws IOException {

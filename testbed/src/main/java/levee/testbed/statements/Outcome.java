@@ -9,6 +9,8 @@ enum Outcome {
   ERROR_KEPT_OUT(false, "refused by Levee as a possible crash, and merely rejected when sent"),
   NEEDS_A_ROW(false, "refused by Levee as a crash once a row matches, though none did"),
   NOT_SENT(false, "refused by Levee as a danger to the node, and not sent"),
+  COMPUTED_BY_LEVEE(false, "a crash with these rows, so answered from slices, and not sent"),
+  LOST_BY_RIAK(false, "run by Riak, which lost or repeated rows where a quantum starts"),
   WRONGLY_REFUSED(true, "run by Riak, but refused by Levee"),
   MISREAD(true, "read with another series, range, columns or rows"),
   WRONG_CODE(true, "rejected by both, with different codes"),

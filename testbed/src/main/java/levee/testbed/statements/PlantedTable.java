@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A table of the check. Its rows lie on and beside the instants that generated bounds name, so a
- * range that is off by a millisecond gives other rows.
+ * range that is off by a millisecond gives other rows. A column named seq tells apart several rows
+ * of one millisecond.
  */
 record PlantedTable(String ddl, TableSchema schema, List<List<Value>> rows) {
   static final List<Long> INSTANTS_MS =
@@ -43,6 +44,14 @@ record PlantedTable(String ddl, TableSchema schema, List<List<Value>> rows) {
           of(
               "levee_sql_visits (site VARCHAR NOT NULL, time TIMESTAMP NOT NULL, crew VARCHAR,"
                   + " size SINT64, PRIMARY KEY ((site), site, time))"),
+          of(
+              "levee_sql_events (host VARCHAR NOT NULL, at TIMESTAMP NOT NULL, seq SINT64 NOT NULL,"
+                  + " part SINT64 NOT NULL, \"in\" DOUBLE, \"alter\" VARCHAR,"
+                  + " PRIMARY KEY ((host, QUANTUM(at, 1, 'd')), host, at, seq DESC, part))"),
+          of(
+              "levee_sql_alarms (host VARCHAR NOT NULL, at TIMESTAMP NOT NULL, seq SINT64 NOT NULL,"
+                  + " kind VARCHAR NOT NULL, load DOUBLE,"
+                  + " PRIMARY KEY ((host, QUANTUM(at, 1, 'd')), host, at DESC, seq, kind))"),
           of(
               "levee-sql-odd (\"Tag\" BLOB NOT NULL, live BOOLEAN NOT NULL, depth DOUBLE NOT NULL,"
                   + " \"from\" TIMESTAMP NOT NULL, flow-rate DOUBLE, \"Water Temp\" SINT64,"
@@ -109,19 +118,23 @@ record PlantedTable(String ddl, TableSchema schema, List<List<Value>> rows) {
     for (int series = 0; series < (schema.seriesColumns().isEmpty() ? 1 : SERIES); series++) {
       for (long instantMs : INSTANTS_MS) {
         for (long ms = instantMs - 1; ms <= instantMs + 1; ms++) {
-          rows.add(row(schema, series, ms, dice));
+          for (int seq = 0; seq < (schema.column("seq") == null ? 1 : SERIES); seq++) {
+            rows.add(row(schema, series, ms, seq, dice));
+          }
         }
       }
     }
     return rows;
   }
 
-  private static List<Value> row(TableSchema schema, int series, long ms, Dice dice) {
+  private static List<Value> row(TableSchema schema, int series, long ms, int seq, Dice dice) {
     List<Value> row = new ArrayList<>();
     for (Column column : schema.columns()) {
       List<Value> values = values(column.type());
       if (schema.seriesColumns().contains(column)) {
         row.add(values.get(series));
+      } else if (column.name().equals("seq")) {
+        row.add(values.get(seq));
       } else if (schema.nullable().contains(column.name())) {
         row.add(dice.percent(25) ? Value.NULL : dice.pick(values));
       } else {

@@ -8,19 +8,24 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.Encoding;
 import levee.testbed.client.Reply;
+import levee.testbed.statements.Outcome.Finding;
 
 /**
  * Tests one scan against the node in three ways: EXPLAIN must show its series and range, the answer
@@ -31,17 +36,21 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
   private static final int START_KEY = 2;
   private static final int END_KEY = 4;
 
-  Optional<String> difference(ByteString sql, Reply answer) throws IOException {
+  Finding judge(ByteString sql, Reply answer) throws IOException {
     List<String> differences = new ArrayList<>();
     Reply plan = oracle.ask(Encoding.TTB, EXPLAIN.concat(sql));
     if (plan.error() == null) {
       comparePlan(plan.result().rows(), differences);
     }
     Result result = answer.result();
-    if (!result.rows().isEmpty() && !result.columns().equals(scan.shape().columns())) {
-      differences.add("columns " + result.columns() + ", not " + scan.shape().columns());
-    }
     Shape shape = scan.shape();
+    List<Column> declared =
+        shape.kind() == Shape.Kind.ORDER_STATISTICS
+            ? shape.columns().subList(0, 1)
+            : shape.columns();
+    if (!result.rows().isEmpty() && !result.columns().equals(declared)) {
+      differences.add("columns " + result.columns() + ", not " + declared);
+    }
     if (shape.kind() == Shape.Kind.ROWS && !shape.buffered() && !scan.filtered()) {
       long planted = table.count(scan.series(), scan.range());
       if (planted != result.rows().size()) {
@@ -49,11 +58,60 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
       }
     }
     List<List<Value>> rewritten = rewritten();
-    if (!matches(result.rows(), rewritten)) {
+    if (!matches(withoutClock(result.rows()), withoutClock(rewritten))) {
+      if (differences.isEmpty()
+          && mayLoseRows(scan)
+          && agreeInsideQuanta(result.rows(), rewritten)) {
+        return Outcome.LOST_BY_RIAK.because(
+            result.rows().size() + " rows, and " + rewritten.size() + " from slices");
+      }
       String written = SqlWriter.select(scan, scan.range()).toStringUtf8();
       differences.add(result.rows() + ", but " + rewritten + " from " + written);
     }
-    return differences.stream().reduce((a, b) -> a + "; " + b);
+    Outcome outcome = differences.isEmpty() ? Outcome.SAME_ANSWER : Outcome.MISREAD;
+    return outcome.because(String.join("; ", differences));
+  }
+
+  /**
+   * Riak TS 3.0 appends a filter on a further column of the local key to the keys of every
+   * subquery, and so may cut the rows of a quantum's first millisecond in two.
+   */
+  static boolean mayLoseRows(Scan scan) {
+    return scan.version() != RiakVersion.TS_1_5
+        && scan.quanta() > 1
+        && scan.schema().localKey().stream()
+            .skip(scan.series().size() + 1L)
+            .anyMatch(key -> scan.filterKey().contains('"' + key.column().name() + '"'));
+  }
+
+  /** Only whole rows can show where they lie. Of any other result, it is taken on trust. */
+  private boolean agreeInsideQuanta(List<List<Value>> answer, List<List<Value>> rewritten) {
+    Quantum quantum = Objects.requireNonNull(scan.schema().quantum());
+    long fromMs = Objects.requireNonNull(scan.range()).fromMs();
+    int time = scan.schema().indexOf(quantum.column());
+    Predicate<List<Value>> inside =
+        row ->
+            row.get(time) instanceof Value.Int ms
+                && (ms.value() == fromMs || ms.value() != quantum.startMs(ms.value()));
+    return scan.shape().buffered()
+        || !scan.select().columns().equals(List.of(Expr.ALL))
+        || answer.stream()
+            .filter(inside)
+            .toList()
+            .equals(rewritten.stream().filter(inside).toList());
+  }
+
+  /** Two runs of a statement differ in what {@code now()} gives. */
+  private List<List<Value>> withoutClock(List<List<Value>> rows) {
+    List<Column> columns = scan.shape().columns();
+    return rows.stream()
+        .map(
+            row ->
+                IntStream.range(0, row.size())
+                    .mapToObj(
+                        i -> columns.get(i).name().contains("NOW()") ? Value.NULL : row.get(i))
+                    .toList())
+        .toList();
   }
 
   private void comparePlan(List<List<Value>> plan, List<String> differences) {
@@ -71,10 +129,11 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
       }
     }
     BigInteger toMs = scan.exactToMs();
-    if (toMs != null) {
+    Quantum quantum = scan.schema().quantum();
+    if (toMs != null && quantum != null) {
       List<BigInteger> ends =
           keys.stream()
-              .map(key -> new BigInteger(key.substring(key.lastIndexOf(' ') + 1)))
+              .map(key -> new BigInteger(shown(key, quantum.column()).split(",", 2)[0]))
               .sorted()
               .toList();
       // EXPLAIN does not say whether the end is included. The planted rows settle that.
@@ -86,9 +145,14 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
     }
   }
 
+  /** The rest of a printed key from a column's value on, with a comma after each value. */
+  private static String shown(String key, String column) {
+    String[] halves = (", " + key + ",").split(Pattern.quote(", " + column + " = "), 2);
+    return halves[halves.length - 1];
+  }
+
   private static boolean shows(String key, Column column, Value value) {
-    String[] halves = (", " + key + ",").split(Pattern.quote(", " + column.name() + " = "), 2);
-    String shown = halves[halves.length - 1];
+    String shown = shown(key, column.name());
     if (value instanceof Value.Bytes bytes) {
       return shown.startsWith(
           column.type() == ColumnType.BLOB
@@ -128,6 +192,9 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
 
   private boolean matches(List<List<Value>> answer, List<List<Value>> rewritten) {
     Shape shape = scan.shape();
+    if (shape.kind() == Shape.Kind.ORDER_STATISTICS) {
+      return answer.equals(rewritten);
+    }
     if (shape.buffered()) {
       long left = Math.min(shape.limit().orElse(Long.MAX_VALUE), rewritten.size() - shape.offset());
       return answer.size() == Math.max(0, left) && rewritten.containsAll(answer);

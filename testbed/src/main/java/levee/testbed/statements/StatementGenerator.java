@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 
 /**
@@ -21,13 +22,23 @@ import levee.protocol.schema.TableSchema;
 final class StatementGenerator {
   private final Dice dice;
   private final Literals literals;
+  private final Sql30 additions;
+  private final int percentNew;
+  private boolean usesNewSql;
 
-  StatementGenerator(long seed) {
+  StatementGenerator(RiakVersion version, long seed) {
     dice = new Dice(seed);
     literals = new Literals(dice);
+    additions = new Sql30(dice, literals);
+    // An older node gets a little of the new SQL, which it must go on rejecting.
+    percentNew = version == RiakVersion.TS_1_5 ? 10 : 75;
   }
 
   ByteString next() {
+    usesNewSql = dice.percent(percentNew);
+    if (isNew(1)) {
+      return ByteString.copyFrom(additions.alterTable(), ISO_8859_1);
+    }
     String sql =
         switch (dice.below(20)) {
           case 0 -> insert();
@@ -40,17 +51,32 @@ final class StatementGenerator {
     return ByteString.copyFrom(sql, ISO_8859_1);
   }
 
+  /** Whether to put a piece of Riak TS 3.0's SQL in the place of an older one. */
+  private boolean isNew(int percent) {
+    return usesNewSql && dice.percent(percent);
+  }
+
   private String select() {
     PlantedTable table = dice.pick(PlantedTable.READ);
     TableSchema schema = table.schema();
     String columns = "*";
     String tail = "";
-    if (dice.percent(8)) {
-      String group = anyName(schema);
+    if (isNew(12)) {
+      String column = dice.percent(80) ? number(schema) : anyName(schema);
+      columns =
+          list(
+              1 + dice.below(2),
+              () -> dice.percent(5) ? entry(schema) : additions.statistic(column));
+    } else if (dice.percent(8) || isNew(10)) {
+      String group = isNew(60) ? additions.groupByTime(timeName(table)) : anyName(schema);
       columns = dice.pick(group + ", ", "") + aggregate(schema);
       tail = " GROUP BY " + group + (dice.percent(20) ? ", " + anyName(schema) : "");
     } else if (dice.percent(25)) {
-      columns = list(1 + dice.below(2), () -> entry(schema));
+      columns =
+          list(
+              1 + dice.below(2),
+              () ->
+                  isNew(30) ? additions.timeEntry(timeName(table), number(schema)) : entry(schema));
     }
     if (dice.percent(3)) {
       tail += " ORDER BY " + anyName(schema) + dice.pick("", " ASC", " DESC", " DESC NULLS LAST");
@@ -85,7 +111,8 @@ final class StatementGenerator {
     List<String> conditions = new ArrayList<>();
     int series = dice.below(3);
     for (Column key : schema.seriesColumns()) {
-      String value = literals.spell(PlantedTable.values(key.type()).get(series));
+      String spelt = literals.spell(PlantedTable.values(key.type()).get(series));
+      String value = isNew(40) ? additions.respelt(spelt) : spelt;
       conditions.add(comparison(key, "=", dice.percent(3) ? literals.of(key.type()) : value));
       if (dice.percent(10)) {
         conditions.add(comparison(key, "=", literals.of(key.type())));
@@ -95,6 +122,8 @@ final class StatementGenerator {
     int last = first + 1 + dice.below(INSTANTS_MS.size() - first - 1);
     String from = literals.time(INSTANTS_MS.get(first));
     String to = literals.time(INSTANTS_MS.get(dice.percent(5) ? first : last));
+    from = isNew(25) ? additions.time(INSTANTS_MS.get(first)) : from;
+    to = isNew(25) ? additions.time(INSTANTS_MS.get(last)) : to;
     if (dice.percent(3)) {
       from = dice.pick("0", "-1", "-1d", "-36h", "-9223372036854775809");
       to = dice.pick("0", "1", "-1", "-1d", "-13h", "2d");
@@ -107,6 +136,14 @@ final class StatementGenerator {
     }
     while (dice.percent(45)) {
       conditions.add(dice.percent(15) ? dice.pick(conditions) : filter(schema, 2));
+    }
+    if (isNew(30)) {
+      // Riak TS 3.0 weighs filters on one column against each other, and against the local key.
+      Column column = dice.pick(schema.columns());
+      Column next = schema.column("seq");
+      for (int i = dice.below(4); i >= 0; i--) {
+        conditions.add(comparison(next != null && dice.percent(50) ? next : column));
+      }
     }
     if (dice.percent(2)) {
       conditions.remove(dice.below(conditions.size()));
@@ -141,16 +178,31 @@ final class StatementGenerator {
       String right = dice.percent(10) ? left : filter(schema, depth - 1);
       return "(" + left + dice.pick(" OR ", " OR ", " or ", " AND ") + right + ")";
     }
+    if (depth > 1 && isNew(8)) {
+      Supplier<String> any = () -> filter(schema, 0);
+      return "(%s AND %s OR %s AND %s)".formatted(any.get(), any.get(), any.get(), any.get());
+    }
     Column column = dice.pick(schema.columns());
+    if (isNew(20)) {
+      return additions.in(name(column.name()), column.type());
+    }
     if (dice.percent(18)) {
       return name(column.name()) + dice.pick(" IS NULL", " IS NOT NULL");
     }
+    return comparison(column);
+  }
+
+  private String comparison(Column column) {
     boolean ordered = isNumber(column) || column.type() == ColumnType.TIMESTAMP || dice.percent(3);
     String operator = ordered ? dice.pick("=", "!=", "<", "<=", ">", ">=") : dice.pick("=", "!=");
-    return comparison(column, operator, literals.of(column.type()));
+    boolean computed = isNew(column.type() == ColumnType.DOUBLE ? 30 : 3);
+    return comparison(column, operator, computed ? additions.number() : literals.of(column.type()));
   }
 
   private String comparison(Column column, String operator, String value) {
+    if (operator.equals("=") && isNew(8)) {
+      return name(column.name()) + " IN (" + value + ")";
+    }
     String gap = dice.pick(" ", " ", "");
     if (dice.percent(90)) {
       return String.join(gap, name(column.name()), operator, value);
@@ -211,7 +263,7 @@ final class StatementGenerator {
         () ->
             columns.stream()
                 .limit(2L + dice.below(columns.size() - 1))
-                .map(column -> dice.percent(5) ? "NULL" : literals.of(column.type()))
+                .map(column -> dice.percent(5) ? "NULL" : written(column.type()))
                 .collect(Collectors.joining(", ", "(", ")"));
     return "INSERT INTO levee_sql_scratchpad " + names + "VALUES " + list(1 + dice.below(2), row);
   }
@@ -221,13 +273,20 @@ final class StatementGenerator {
     List<String> conditions = new ArrayList<>();
     for (Column key : schema.columns().subList(0, 2)) {
       ColumnType type = dice.percent(80) ? key.type() : dice.pick(List.of(ColumnType.values()));
-      conditions.add(
-          comparison(key, "=", dice.percent(10) ? literals.anyDate() : literals.of(type)));
+      conditions.add(comparison(key, "=", dice.percent(10) ? literals.anyDate() : written(type)));
     }
     if (dice.percent(25)) {
       conditions.add(dice.percent(50) ? conditions.get(0) : filter(schema, 1));
     }
     return "DELETE FROM levee_sql_scratchpad WHERE " + joined(conditions);
+  }
+
+  private String written(ColumnType type) {
+    return type == ColumnType.VARCHAR && isNew(50) ? additions.unicode() : literals.of(type);
+  }
+
+  private String timeName(PlantedTable table) {
+    return dice.percent(80) ? name(table.time().name()) : anyName(table.schema());
   }
 
   /** Drops a few characters, or puts in some that the lexer cares about. */
@@ -248,7 +307,10 @@ final class StatementGenerator {
   }
 
   private String name(String name) {
-    boolean quoted = name.contains(" ") || name.equals("from") || dice.percent(10);
+    boolean quoted =
+        name.contains(" ")
+            || name.equals("from")
+            || dice.percent(name.matches("in|alter") ? 85 : 10);
     return quoted ? '"' + name + '"' : name;
   }
 

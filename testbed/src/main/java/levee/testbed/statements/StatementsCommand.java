@@ -9,6 +9,7 @@ import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Encoding;
 import levee.testbed.process.Addresses;
 import levee.testbed.statements.Outcome.Finding;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Spec;
     name = "statements",
     description = {
       "Check Levee's reading of generated SQL against a real node. Exits with 1 on a difference.",
-      "Use a spare node: this leaves six small tables, and crashes connections on purpose."
+      "Use a spare node: this leaves eight small tables, and crashes connections on purpose."
     })
 public final class StatementsCommand implements Callable<Integer> {
   private static final int MAX_DETAIL = 400;
@@ -58,8 +59,9 @@ public final class StatementsCommand implements Callable<Integer> {
     try (Oracle oracle = new Oracle(node)) {
       oracle.plant();
       ZoneOffset zone = oracle.zone();
+      RiakVersion version = oracle.version();
       Differential differential = new Differential(oracle, zone);
-      StatementGenerator statements = new StatementGenerator(seed);
+      StatementGenerator statements = new StatementGenerator(version, seed);
       for (int i = 0; i < count; i++) {
         Encoding encoding = i % 2 == 0 ? Encoding.PROTOBUF : Encoding.TTB;
         ByteString sql = statements.next();
@@ -76,8 +78,11 @@ public final class StatementsCommand implements Callable<Integer> {
         }
       }
       out.printf(
-          "%,d statements, seed %d, default zone %s, %d sent again after error 1013%n",
-          count, seed, zone, oracle.repeats());
+          "%,d statements read as %s, seed %d, default zone %s, %d sent again after error 1013%n",
+          count, version.release(), seed, zone, oracle.repeats());
+      out.printf(
+          "%d differed only until they were sent again, and the node died %d times%n",
+          differential.passingDifferences(), oracle.deaths());
     }
     for (Outcome outcome : Outcome.values()) {
       out.printf("%,8d  %s%n", counts.getOrDefault(outcome, 0), outcome.description);

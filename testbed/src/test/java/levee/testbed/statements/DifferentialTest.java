@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Encoding;
 import levee.testbed.standin.StandIn;
 import levee.testbed.standin.StandInSettings;
@@ -83,6 +84,8 @@ class DifferentialTest {
   }
 
   private static List<ByteString> statements(long seed) {
-    return Stream.generate(new StatementGenerator(seed)::next).limit(200).toList();
+    return Stream.generate(new StatementGenerator(RiakVersion.TS_3_0, seed)::next)
+        .limit(200)
+        .toList();
   }
 }
