@@ -107,7 +107,10 @@ final class Oracle implements AutoCloseable {
   private Reply exchange(Encoding encoding, ByteString sql) throws IOException {
     try {
       return connection.exchange(QueryFrames.query(HEAP, encoding, sql));
-    } catch (EOFException | SocketException died) {
+    } catch (IOException died) {
+      if (!(died instanceof SocketException || died.getCause() instanceof EOFException)) {
+        throw died;
+      }
       deaths++;
       awaitRestart(died);
       return connection.exchange(QueryFrames.query(HEAP, encoding, sql));
