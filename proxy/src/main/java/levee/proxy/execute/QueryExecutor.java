@@ -11,6 +11,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import levee.model.ledger.Admission;
 import levee.model.ledger.Grant;
+import levee.protocol.merge.NodeCrashes;
+import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.proxy.cluster.RiakException;
@@ -109,7 +111,28 @@ public final class QueryExecutor {
   /** Applies the rules for this table and caller. Nothing is sent yet. */
   public Execution prepare(QueryRequest request, Scan scan, Caller caller, QuerySettings settings) {
     Policy policy = settings.policy(scan.schema().name(), caller.address());
-    return new Execution(this, request, scan, caller, settings, policy);
+    boolean coveredInSlices =
+        request.query().cover() != null && NodeCrashes.ofStatement(scan).isPresent();
+    Scan read = coveredInSlices ? inOwnQuantum(scan) : scan;
+    return new Execution(this, request, read, caller, settings, policy);
+  }
+
+  /**
+   * Riak's cover context for a quantum of a DESC table ends on the next one's first millisecond,
+   * which it reads only if the vnode happens to hold that too. Its rows belong to the next context.
+   */
+  private static Scan inOwnQuantum(Scan scan) {
+    Quantum quantum = scan.schema().quantum();
+    TimeRange range = scan.range();
+    boolean overlaps =
+        quantum != null
+            && range != null
+            && quantum.descending()
+            && range.fromMs() < range.toMs()
+            && quantum.startMs(range.toMs()) == range.toMs();
+    return range != null && overlaps
+        ? scan.over(TimeRange.until(range.fromMs(), range.toMs()))
+        : scan;
   }
 
   /**
