@@ -23,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Encoding;
 import levee.proxy.app.Levee;
@@ -54,7 +55,12 @@ final class Rig implements AutoCloseable {
   private Levee levee;
 
   Rig(int nodes) throws IOException {
-    standIn = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
+    this(nodes, RiakVersion.TS_1_5);
+  }
+
+  Rig(int nodes, RiakVersion version) throws IOException {
+    standIn =
+        new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1).withVersion(version));
     for (int node = 0; node < nodes; node++) {
       taps.add(new Tap(standIn.address()));
     }

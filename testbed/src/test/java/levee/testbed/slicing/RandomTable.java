@@ -6,6 +6,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Encoding;
 import levee.testbed.client.RiakConnection;
@@ -42,6 +44,7 @@ final class RandomTable {
   private final boolean tied;
   private final String createTable;
   private final List<Long> times = new ArrayList<>();
+  private long rowInRangeMs;
 
   RandomTable(String name, Random random) {
     this.random = random;
@@ -112,6 +115,39 @@ final class RandomTable {
     return select(pick("", keys + ", ") + aggregateList()) + " GROUP BY " + keys;
   }
 
+  /** For 3.0. Most buckets span slices, and some span quanta. */
+  String timeGroups() {
+    String bucket = "time(time, %s)".formatted(pick(1L, quantumMs / 3, quantumMs, 7 * quantumMs));
+    return select(pick("", bucket + ", ") + aggregateList())
+        + " GROUP BY "
+        + pick(bucket, bucket + ", t", "b, " + bucket, bucket + ", time(k, 1000)");
+  }
+
+  /** For 3.0. */
+  String rowsWithBuckets() {
+    return select("time(time, %s), *".formatted(pick("1ms", "1m", "2 * 1h")));
+  }
+
+  /** For 3.0, in which one of no values crashes the node. So the filter passes some. */
+  String orderStatistics() {
+    String column = pick("v", "n", "time");
+    return IntStream.range(0, pick(1, 4))
+            .mapToObj(
+                i ->
+                    pick(
+                        "MEDIAN(" + column + ")",
+                        "MODE(" + column + ")",
+                        "PERCENTILE_DISC(%s, %s)".formatted(column, fraction()),
+                        "PERCENTILE_CONT(%s, %s)".formatted(column, fraction())))
+            .collect(Collectors.joining(", ", "SELECT ", ""))
+        + source(ROWS)
+        + pick("", " AND t IN ('a', 'b')", " AND b IS NULL");
+  }
+
+  private double fraction() {
+    return pick(0.0, 1.0, 0.5, random.nextInt(1000) / 1000.0);
+  }
+
   /** Ends with a unique key, since Riak leaves ties to chance. The range is short: Riak is slow. */
   String sorted() {
     String order =
@@ -132,25 +168,32 @@ final class RandomTable {
   }
 
   private String select(String list, int mostRows) {
+    return "SELECT " + list + source(mostRows) + filter();
+  }
+
+  private String source(int mostRows) {
     int first = random.nextInt(ROWS - mostRows * 2 / 3);
     int last = Math.min(ROWS - 1, first + mostRows / 3 + random.nextInt(mostRows * 2 / 3));
-    return "SELECT %s FROM %s WHERE s = '%s' AND time %s %s AND time %s %s%s"
+    rowInRangeMs = times.get(first + 9);
+    return " FROM %s WHERE s = '%s' AND time %s %s AND time %s %s"
         .formatted(
-            list,
             name,
             series.replace("'", "''"),
             pick(">", ">="),
             bound(times.get(first), -1),
             pick("<", "<="),
-            bound(times.get(last), 1),
-            pick(
-                "",
-                "",
-                " AND v > 2.5",
-                " AND (t = 'a' OR n < 5)",
-                " AND b IS NULL",
-                " AND n > 99",
-                " AND time != " + times.get(first + 9)));
+            bound(times.get(last), 1));
+  }
+
+  private String filter() {
+    return pick(
+        "",
+        "",
+        " AND v > 2.5",
+        " AND (t = 'a' OR n < 5)",
+        " AND b IS NULL",
+        " AND n > 99",
+        " AND time != " + rowInRangeMs);
   }
 
   /** On a row, beside it, on a quantum's edge, or as a date that stands for a whole minute. */

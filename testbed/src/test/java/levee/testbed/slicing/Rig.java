@@ -167,13 +167,12 @@ final class Rig implements AutoCloseable {
     skippedNanos.addAndGet(time.toNanos());
   }
 
-  static Scan scan(String createTable, String sql) throws SqlException {
+  static Scan scan(RiakVersion version, String createTable, String sql) throws SqlException {
     TableSchema schema =
-        ((Statement.CreateTable)
-                SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(createTable)))
+        ((Statement.CreateTable) SqlParser.parse(version, ByteString.copyFromUtf8(createTable)))
             .schema();
     Statement.Select select =
-        (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, ByteString.copyFromUtf8(sql));
+        (Statement.Select) SqlParser.parse(version, ByteString.copyFromUtf8(sql));
     return ScanReader.read(select, schema, ZoneOffset.UTC, null);
   }
 

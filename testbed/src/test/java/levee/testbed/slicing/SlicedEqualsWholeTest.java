@@ -1,5 +1,7 @@
 package levee.testbed.slicing;
 
+import static levee.protocol.schema.RiakVersion.TS_1_5;
+import static levee.protocol.schema.RiakVersion.TS_3_0;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetSocketAddress;
@@ -11,6 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
@@ -23,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Each seed makes a table, its rows, a slice size and queries. With {@code -Dlevee.node=HOST:PORT}
  * the whole results come from a real node, where the tables stay; {@code -Dlevee.tables} sets how
- * many.
+ * many. Name the test that suits the node's version.
  */
 class SlicedEqualsWholeTest {
   private static final double ROUNDING = 1e-12;
@@ -45,26 +48,80 @@ class SlicedEqualsWholeTest {
     }
   }
 
+  static LongStream fewerSeeds() {
+    return LongStream.range(0, Long.getLong("levee.tables", 2));
+  }
+
+  @ParameterizedTest
+  @MethodSource("fewerSeeds")
+  void soAreThoseOfRiak3(long seed) throws Exception {
+    String real = System.getProperty("levee.node", "");
+    if (!real.isEmpty()) {
+      compareRiak3(Addresses.parse(real), seed);
+      return;
+    }
+    var settings = new StandInSettings(StandInSettings.Limits.RAISED, 0, seed);
+    try (StandIn node = new StandIn(settings.withVersion(TS_3_0))) {
+      compareRiak3(node.address(), seed);
+    }
+  }
+
+  /** The whole is asked for in TTB, since 3.0 cannot write the table's BLOB in protobuf. */
+  private static void compareRiak3(InetSocketAddress node, long seed) throws Exception {
+    Random random = new Random(new Random(seed).nextLong());
+    RandomTable table = new RandomTable("sliced_" + System.currentTimeMillis(), random);
+    try (RiakConnection direct = new RiakConnection(node);
+        Rig rig = new Rig(node, node, smallSlices(random))) {
+      table.load(direct);
+      List<String> exact =
+          List.of(
+              table.rows(),
+              table.rowsWithBuckets(),
+              table.sorted().replace(" OFFSET 7", ""),
+              table.orderStatistics(),
+              table.orderStatistics(),
+              table.orderStatistics());
+      for (String sql : exact) {
+        Reply whole = direct.query(Encoding.TTB, sql);
+        whole.requireSuccess();
+        assertThat(rig.sliced(Rig.scan(TS_3_0, table.createTable(), sql), Encoding.TTB))
+            .as(sql)
+            .isEqualTo(whole);
+      }
+      List<String> folded =
+          List.of(table.aggregates(), table.groups(), table.timeGroups(), table.timeGroups());
+      for (String sql : folded) {
+        Scan scan = Rig.scan(TS_3_0, table.createTable(), sql);
+        Result sliced = rig.sliced(scan, Encoding.PROTOBUF).result();
+        assertSameGroups(sql, sliced, direct.query(Encoding.TTB, sql).result());
+      }
+      assertThat(rig.metric("levee_slices_total"))
+          .isGreaterThan(2L * (exact.size() + folded.size()));
+    }
+  }
+
+  private static Map<String, String> smallSlices(Random random) {
+    return Map.of("slicing.slice_size", (1000 + random.nextInt(500)) + "kB", "slicing.rest", "0");
+  }
+
   private static void compare(InetSocketAddress node, long seed) throws Exception {
     Random random = new Random(new Random(seed).nextLong());
     RandomTable table = new RandomTable("sliced_" + System.currentTimeMillis(), random);
-    Map<String, String> settings =
-        Map.of("slicing.slice_size", (1000 + random.nextInt(500)) + "kB", "slicing.rest", "0");
     try (RiakConnection direct = new RiakConnection(node);
-        Rig rig = new Rig(node, node, settings)) {
+        Rig rig = new Rig(node, node, smallSlices(random))) {
       table.load(direct);
       int queries = 0;
       for (Encoding encoding : Encoding.values()) {
         for (String sql : List.of(table.rows(), table.rows(), table.rows(), table.sorted())) {
           Reply whole = direct.query(encoding, sql);
           whole.requireSuccess();
-          assertThat(rig.sliced(Rig.scan(table.createTable(), sql), encoding))
+          assertThat(rig.sliced(Rig.scan(TS_1_5, table.createTable(), sql), encoding))
               .as(sql)
               .isEqualTo(whole);
           queries++;
         }
         for (String sql : List.of(table.aggregates(), table.aggregates(), table.groups())) {
-          Result sliced = rig.sliced(Rig.scan(table.createTable(), sql), encoding).result();
+          Result sliced = rig.sliced(Rig.scan(TS_1_5, table.createTable(), sql), encoding).result();
           assertSameGroups(sql, sliced, direct.query(encoding, sql).result());
           queries++;
         }
@@ -74,7 +131,7 @@ class SlicedEqualsWholeTest {
       String rows = table.rows();
       List<List<Value>> all = direct.query(Encoding.TTB, rows).result().rows();
       assertThat(
-              rig.sliced(Rig.scan(table.createTable(), rows + " LIMIT 333"), Encoding.TTB)
+              rig.sliced(Rig.scan(TS_1_5, table.createTable(), rows + " LIMIT 333"), Encoding.TTB)
                   .result()
                   .rows())
           .isEqualTo(all.subList(0, Math.min(333, all.size())));
@@ -83,7 +140,7 @@ class SlicedEqualsWholeTest {
               rows,
               rows.replaceFirst("SELECT .* FROM", "SELECT COUNT(v), MAX(time) FROM"),
               rows + " AND nothing = 1")) {
-        assertThat(rig.query().transcode(sql, Rig.scan(table.createTable(), rows)).reply())
+        assertThat(rig.query().transcode(sql, Rig.scan(TS_1_5, table.createTable(), rows)).reply())
             .as(sql)
             .isEqualTo(direct.query(Encoding.PROTOBUF, sql));
       }

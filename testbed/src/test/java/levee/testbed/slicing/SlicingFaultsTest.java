@@ -23,6 +23,7 @@ import levee.model.ledger.Ending;
 import levee.model.ledger.Headroom;
 import levee.model.ledger.Priority;
 import levee.model.ledger.Reservation;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlException;
@@ -351,7 +352,7 @@ class SlicingFaultsTest {
   }
 
   private static Scan scan(String sql) throws SqlException {
-    return Rig.scan(TABLE, sql);
+    return Rig.scan(RiakVersion.TS_1_5, TABLE, sql);
   }
 
   private static ByteBuf error(int code, String text) {
