@@ -109,7 +109,10 @@ public final class SqlParser {
           case DESCRIBE -> new Statement.Describe(table(tokens));
           case SHOW -> show(tokens);
           default ->
-              throw tokens.expected("SELECT, INSERT, DELETE, CREATE, DESCRIBE, SHOW or EXPLAIN");
+              throw tokens.expected(
+                  "SELECT, INSERT, DELETE, CREATE, "
+                      + (tokens.version() == RiakVersion.TS_1_5 ? "" : "ALTER, ")
+                      + "DESCRIBE, SHOW or EXPLAIN");
         };
     tokens.end();
     return statement;

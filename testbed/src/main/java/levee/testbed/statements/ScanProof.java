@@ -172,6 +172,10 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
   /** The rows of the scan as the writer renders it: in two slices, where it can be sliced. */
   private List<List<Value>> rewritten() throws IOException {
     TimeRange range = scan.range();
+    if (scan.shape().kind() == Shape.Kind.ORDER_STATISTICS) {
+      Expr column = new Expr.ColumnRef(scan.shape().columns().get(0).name());
+      return oracle.rows(SqlWriter.select(scan, range, List.of(column), List.of()));
+    }
     Quantum quantum = scan.schema().quantum();
     long cutMs = PlantedTable.INSTANTS_MS.get(2);
     if (scan.shape().kind() != Shape.Kind.ROWS
@@ -190,10 +194,39 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
     return rows;
   }
 
+  /** Whether each statistic lies where its fraction says, among the values of its column. */
+  private boolean hasItsRanks(List<Value> answer, List<List<Value>> column) {
+    List<Double> sorted = column.stream().map(row -> real(row.get(0))).sorted().toList();
+    boolean all = !sorted.isEmpty() && answer.size() == scan.shape().columns().size();
+    for (int i = 0; all && i < answer.size(); i++) {
+      var call = (Expr.OrderStatistic) scan.select().columns().get(i);
+      double value = real(answer.get(i));
+      double rank =
+          (call.statistic() == Expr.Statistic.MEDIAN ? 0.5 : call.fraction()) * (sorted.size() - 1);
+      double below = sorted.get((int) rank);
+      double above = sorted.get((int) Math.ceil(rank));
+      all =
+          switch (call.statistic()) {
+            case MODE -> sorted.contains(value);
+            case MEDIAN, PERCENTILE_DISC -> value == below;
+            case PERCENTILE_CONT ->
+                Math.abs(below + (above - below) * (rank % 1) - value)
+                    <= 1e-12 * (Math.abs(below) + Math.abs(above));
+          };
+    }
+    return all;
+  }
+
+  private static double real(Value number) {
+    return number instanceof Value.Int integer
+        ? (double) integer.value()
+        : ((Value.Real) number).value();
+  }
+
   private boolean matches(List<List<Value>> answer, List<List<Value>> rewritten) {
     Shape shape = scan.shape();
     if (shape.kind() == Shape.Kind.ORDER_STATISTICS) {
-      return answer.equals(rewritten);
+      return answer.size() == 1 && hasItsRanks(answer.get(0), rewritten);
     }
     if (shape.buffered()) {
       long left = Math.min(shape.limit().orElse(Long.MAX_VALUE), rewritten.size() - shape.offset());
