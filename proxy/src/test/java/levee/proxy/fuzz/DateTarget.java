@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import java.util.HexFormat;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.Scan;
 
 /** Takes a date string. The period that it names must not end before it starts. */
@@ -22,6 +23,6 @@ public final class DateTarget {
   }
 
   private static Scan read(String bounds) {
-    return SqlTarget.read(ByteString.copyFromUtf8(SELECT + bounds));
+    return SqlTarget.read(RiakVersion.TS_1_5, ByteString.copyFromUtf8(SELECT + bounds));
   }
 }

@@ -48,7 +48,9 @@ final class Seeds {
 
   static List<byte[]> statements() {
     return Stream.concat(
-            lines(FIXTURES.resolve("statements.jsonl")).map(line -> line.get("sql").asText()),
+            Stream.of("statements.jsonl", "statements-3.0.jsonl")
+                .flatMap(file -> lines(FIXTURES.resolve(file)))
+                .map(line -> line.get("sql").asText()),
             lines(FIXTURES.resolve("tables.jsonl")).map(line -> line.get("ddl").asText()))
         .map(sql -> sql.getBytes(UTF_8))
         .toList();

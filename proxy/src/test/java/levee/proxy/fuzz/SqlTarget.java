@@ -18,7 +18,10 @@ import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
 import levee.protocol.sql.WriteReader;
 
-/** Takes a statement. A scan must read the same after Levee has written it out. */
+/**
+ * Takes a statement, and reads it as each version. A scan must read the same after Levee has
+ * written it out.
+ */
 public final class SqlTarget {
   private static final Map<String, TableSchema> TABLES = Seeds.tables();
   private static final ZoneOffset ZONE = ZoneOffset.ofHoursMinutes(5, 30);
@@ -26,8 +29,14 @@ public final class SqlTarget {
   private SqlTarget() {}
 
   public static void fuzzerTestOneInput(byte[] input) throws SqlException {
-    checkForm(ByteString.copyFrom(input));
-    Scan scan = read(ByteString.copyFrom(input));
+    for (RiakVersion version : RiakVersion.values()) {
+      check(version, ByteString.copyFrom(input));
+    }
+  }
+
+  private static void check(RiakVersion version, ByteString sql) throws SqlException {
+    checkForm(version, sql);
+    Scan scan = read(version, sql);
     if (scan == null || scan.wideRange() != null) {
       return;
     }
@@ -50,16 +59,20 @@ public final class SqlTarget {
     ByteString count =
         SqlWriter.select(unfiltered, scan.range(), List.of(Expr.COUNT_ALL), List.of());
     requireSameRows(scan, count, "the count");
+    // Written out, a statement may grow past the limits, or be a shade deeper.
+    if (sql.size() < SqlLimits.DEFAULT.maxNesting()) {
+      requireSameRows(scan, SqlWriter.count(scan, scan.range()), "the filtered count");
+    }
     for (SqlWriter.ProbeFilter filter : SqlWriter.ProbeFilter.values()) {
       Scan probe = requireSameRows(scan, SqlWriter.probe(scan, filter), "the probe");
       Messages.same(probe.filtered(), true, "the probe has lost its filter");
     }
   }
 
-  private static void checkForm(ByteString sql) {
+  private static void checkForm(RiakVersion version, ByteString sql) {
     FormWriter writer = new FormWriter();
     try {
-      SqlParser.parse(RiakVersion.TS_1_5, sql, SqlLimits.DEFAULT, writer);
+      SqlParser.parse(version, sql, SqlLimits.DEFAULT, writer);
     } catch (SqlException expected) {
       // A statement that is rejected has a form too.
     }
@@ -71,7 +84,7 @@ public final class SqlTarget {
   private static Scan requireSameRows(Scan scan, ByteString sql, String what) throws SqlException {
     Scan again =
         ScanReader.read(
-            (Statement.Select) SqlParser.parse(RiakVersion.TS_1_5, sql), scan.schema(), ZONE, null);
+            (Statement.Select) SqlParser.parse(scan.version(), sql), scan.schema(), ZONE, null);
     Messages.same(again.series(), scan.series(), what + " reads another series");
     // No row can lie before 1970, so Levee's own statements start there.
     if (scan.range() != null && scan.range().fromMs() >= 0) {
@@ -81,9 +94,9 @@ public final class SqlTarget {
   }
 
   /** Null for any other statement, and for one that is refused in the proper way. */
-  static Scan read(ByteString sql) {
+  static Scan read(RiakVersion version, ByteString sql) {
     try {
-      Statement statement = SqlParser.parse(RiakVersion.TS_1_5, sql);
+      Statement statement = SqlParser.parse(version, sql);
       statement.usesDefaultZone();
       statement.crashesProtobuf();
       if (statement instanceof Statement.Select select) {

@@ -1,0 +1,149 @@
+package levee.protocol.sql;
+
+import static levee.protocol.schema.RiakVersion.TS_3_0;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.schema.Value;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Filters on the local key's further columns move the ends of a 3.0 scan, but not of a slice. */
+class ExtendedKeysTest {
+  private static final List<String> COLUMNS = List.of("t", "a", "b");
+
+  private static TableSchema table(String localKey) throws SqlException {
+    String ddl =
+        "CREATE TABLE x (t TIMESTAMP NOT NULL, a SINT64 NOT NULL, b SINT64 NOT NULL,"
+            + " PRIMARY KEY ((QUANTUM(t, 1, 'd')), %s))";
+    return ((Statement.CreateTable) Fixtures.parse(TS_3_0, ddl.formatted(localKey))).schema();
+  }
+
+  private static Scan read(TableSchema schema, ByteString sql) throws SqlException {
+    var select = (Statement.Select) SqlParser.parse(TS_3_0, sql);
+    return ScanReader.read(select, schema, ZoneOffset.UTC, null);
+  }
+
+  private static Scan scan(TableSchema schema, String filters) throws SqlException {
+    return read(
+        schema,
+        ByteString.copyFromUtf8("SELECT * FROM x WHERE " + filters + " AND t > 1 AND t < 5"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          t, a, b      | a = 1            | 1 | 5
+          t, a, b      | a > 1            | 2 | 4
+          t, a, b      | a >= 1           | 1 | 4
+          t, a, b      | a < 1            | 2 | 5
+          t, a, b      | a > 1 AND b = 1  | 1 | 4
+          t, a, b      | b = 1            | 2 | 4
+          t, a, b      | a IN (1, 2)      | 2 | 4
+          t, a DESC, b | a > 1            | 2 | 5
+          t, a DESC, b | a <= 1           | 1 | 4
+          """)
+  void theRangeIsWhatIsScanned(String localKey, String filters, long fromMs, long toMs)
+      throws SqlException {
+    assertThat(scan(table(localKey), filters).range()).isEqualTo(new TimeRange(fromMs, toMs));
+  }
+
+  @Test
+  void rowsThatTheKeysCutOffAreFiltered() throws SqlException {
+    Scan swapped = scan(table("t DESC, a, b"), "a < 2");
+    assertThat(returns(swapped, 4, 1, 0)).isTrue();
+    assertThat(returns(swapped, 5, 1, 0)).isFalse();
+
+    Scan oneSide = scan(table("t, a, b"), "(a = 1 AND b != 9 OR a = 2 AND b != 9)");
+    assertThat(List.of(returns(oneSide, 1, 1, 0), returns(oneSide, 1, 2, 0)))
+        .containsExactly(false, true);
+  }
+
+  @Test
+  void aSliceReturnsTheRowsOfItsRangeAndNoOthers() throws SqlException {
+    Random random = new Random(1);
+    for (String localKey : List.of("t, a, b", "t, a DESC, b", "t DESC, a, b")) {
+      TableSchema schema = table(localKey);
+      for (int i = 0; i < 300; i++) {
+        String filters =
+            Stream.generate(() -> filter(random))
+                .limit(1 + random.nextInt(3))
+                .collect(Collectors.joining(" AND "));
+        Scan whole;
+        try {
+          whole = scan(schema, filters);
+        } catch (SqlException contradictory) {
+          continue;
+        }
+        int cutMs = 2 + random.nextInt(2);
+        assertSlice(whole, new TimeRange(whole.range().fromMs(), cutMs));
+        assertSlice(whole, new TimeRange(cutMs + 1, whole.range().toMs()));
+      }
+    }
+  }
+
+  private static void assertSlice(Scan whole, TimeRange range) throws SqlException {
+    ByteString sql = SqlWriter.select(whole, range);
+    Scan slice = read(whole.schema(), sql);
+    assertThat(slice.range()).as(sql.toStringUtf8()).isEqualTo(range);
+    for (int row = 0; row < 7 * 9; row++) {
+      long[] cells = {row / 9, row / 3 % 3, row % 3};
+      assertThat(returns(slice, cells)).isEqualTo(returns(whole.over(range), cells));
+    }
+  }
+
+  private static String filter(Random random) {
+    return random.nextInt(5) > 0
+        ? comparison(random)
+        : "(%s AND %s OR %s AND %s)"
+            .formatted(Stream.generate(() -> comparison(random)).limit(4).toArray());
+  }
+
+  private static String comparison(Random random) {
+    String operator = List.of("=", "!=", "<", "<=", ">", ">=").get(random.nextInt(6));
+    return (random.nextBoolean() ? "a " : "b ") + operator + " " + random.nextInt(3);
+  }
+
+  private static boolean returns(Scan scan, long... row) {
+    return scan.range().overlapMs(row[0], row[0] + 1) > 0
+        && scan.filters().stream().allMatch(filter -> passes(filter, row));
+  }
+
+  private static boolean passes(Condition condition, long[] row) {
+    if (condition instanceof Condition.And and) {
+      return passes(and.left(), row) && passes(and.right(), row);
+    }
+    if (condition instanceof Condition.Or or) {
+      return passes(or.left(), row) || passes(or.right(), row);
+    }
+    var c = (Condition.Comparison) condition;
+    long cell = row[COLUMNS.indexOf(c.column())];
+    return c.operator().holds(Long.compare(cell, ((Value.Int) c.value()).value()));
+  }
+
+  @Test
+  void aProbeScansAllOfEveryTable() throws SqlException {
+    for (TableSchema schema : Fixtures.TABLES.values()) {
+      List<Value> series =
+          schema.seriesColumns().stream().map(key -> SqlWriter.anyValue(key.type())).toList();
+      TimeRange range = schema.quantum() == null ? null : new TimeRange(5, 9);
+      Scan scan = read(schema, SqlWriter.rows(schema, series, range));
+      for (SqlWriter.ProbeFilter filter : SqlWriter.ProbeFilter.values()) {
+        Scan probe = read(schema, SqlWriter.probe(scan, filter));
+        assertThat(probe.series()).isEqualTo(series);
+        assertThat(probe.range()).isEqualTo(range);
+        assertThat(probe.filters()).singleElement().isInstanceOf(Condition.Or.class);
+      }
+    }
+  }
+}
