@@ -49,6 +49,19 @@ public final class Series {
     return estimate.counted() || !forgetOld(range, nowMs) ? estimate : estimate(range, nowMs);
   }
 
+  /** The mean density of the counts that found any rows, stale ones too; 0 if there are none. */
+  public double rowsPerFilledMs() {
+    double rows = 0;
+    double widthMs = 0;
+    for (Span span : timeline().spans()) {
+      if (!span.isGap() && span.rows() > 0) {
+        rows += (double) span.rows();
+        widthMs += (double) span.widthMs();
+      }
+    }
+    return rows == 0 ? 0 : rows / widthMs;
+  }
+
   /** The parts of the range that fresh counts cover. */
   public List<TimeRange> counted(TimeRange range, long nowMs) {
     return timeline().runs(range, span -> span.isFresh(nowMs));

@@ -15,4 +15,12 @@ public enum RiakVersion {
   public String release() {
     return release;
   }
+
+  /**
+   * Whether any filter may crash a node. 3.0's LevelDB binding reads it from a worker's heap on
+   * another thread, and the worker may have collected its garbage by then.
+   */
+  public boolean filtersCanCrash() {
+    return this == TS_3_0;
+  }
 }

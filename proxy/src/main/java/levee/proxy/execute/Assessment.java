@@ -98,7 +98,7 @@ public final class Assessment implements Capacity {
     Size size = shared.sizer.size(scan, sqlBytes, upstream, probeTime, shown);
     return justCounted && size.rows().basis() == Size.Basis.COUNTED
         ? size.boundedByItsEstimate()
-        : size;
+        : shared.sizer.presumed(size).orElse(size);
   }
 
   Plan plan() {
@@ -278,7 +278,7 @@ public final class Assessment implements Capacity {
   /** The rows that a probe of the whole range suggests; 0 if none can be had. */
   private CompletableFuture<Long> probedRows() {
     Scan rows = SlicePlan.allRowsOf(scan);
-    if (rows.quanta() > MAX_PROBED_QUANTA) {
+    if (rows.quanta() > MAX_PROBED_QUANTA || scan.version().filtersCanCrash()) {
       return completedFuture(0L);
     }
     Caller asking =

@@ -148,7 +148,7 @@ public final class Execution {
   private CompletableFuture<Answer> sendProbed(@Nullable Duration probeTime, Recipients to) {
     Size size = assessment.size(assessment.cheapest(), probeTime);
     CompletableFuture<Answer> answer = sendWhole(inBestEncoding(size), to, true);
-    if (probeTime != null && !size.heavy()) {
+    if (probeTime != null && !size.heavy() && !scan.version().filtersCanCrash()) {
       shared.busySeries.onProbed(scan, caller);
     }
     return answer;
@@ -156,6 +156,7 @@ public final class Execution {
 
   private boolean isBounded(Size size) {
     return size.rows().atMost() <= assessment.policy().maxRows()
+        && !SlicedExecution.isReadForItsCount(size)
         && shared.needsNoProbe(size, boundRoomBytes(size))
         && shared.heapExcess(size, Long.MAX_VALUE) <= 1
         && size.price().bytes()

@@ -47,6 +47,7 @@ public final class QueryExecutor {
   private static final long PROBES_BOUND_BYTES = 32_000_000;
 
   private static final int TIGHT_TIMES_PRICE = 4;
+  private static final int PRESUMED_SIDE_BY_SIDE = 3;
 
   final QuerySizer sizer;
   final Prober prober;
@@ -195,11 +196,19 @@ public final class QueryExecutor {
    */
   boolean needsNoProbe(Size size, long roomBytes) {
     long boundBytes = size.bound().bytes();
+    if (size.scan().version().filtersCanCrash()) {
+      return boundBytes <= presumedRoomBytes(roomBytes);
+    }
     return boundBytes <= roomBytes
         && (boundBytes
                 <= Math.max(PROBES_BOUND_BYTES, roomBytes / BusySeriesProber.BOUNDS_IN_MEMORY * 2)
             || boundBytes / TIGHT_TIMES_PRICE <= size.price().bytes()
             || admission.isIdle());
+  }
+
+  /** A presumed bound is loose, so it leaves room for one on each of a node's other workers. */
+  static long presumedRoomBytes(long roomBytes) {
+    return Math.min(roomBytes, Math.max(PROBES_BOUND_BYTES, roomBytes / PRESUMED_SIDE_BY_SIDE));
   }
 
   /** On a node with little memory, rows of unknown width are read a part of the range at a time. */

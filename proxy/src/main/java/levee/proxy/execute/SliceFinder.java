@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
@@ -34,6 +35,10 @@ import org.jspecify.annotations.Nullable;
  *     | too slow again, so it is the rows
  *   narrow it, and start over
  * </pre>
+ *
+ * <p>Where a probe's filter can crash the node, a part is narrowed until its presumed bound fits
+ * instead. Only a series of which no row has been counted is probed, a few quanta at a time, and
+ * the rest of a part whose probe was too slow.
  */
 final class SliceFinder {
 
@@ -78,6 +83,9 @@ final class SliceFinder {
   /** A probe that takes longer could bound nothing on most nodes, and is not waited for. */
   private static final Duration MIN_PROBE_TIMEOUT = Duration.ofMillis(400);
 
+  /** Each quantum that holds rows is a chance for a filter to crash the node. */
+  private static final int MAX_RISKED_QUANTA = 2;
+
   private static final long QUIET_WAIT_NANOS = Duration.ofMillis(300).toNanos();
   private static final long PAUSE_NANOS = Duration.ofMillis(5).toNanos();
 
@@ -91,6 +99,9 @@ final class SliceFinder {
   private boolean wholeWanted;
   private boolean hasPassed;
   private double growth = MAX_GROWTH;
+
+  /** A part that has more rows than could be presumed, somewhere. */
+  private @Nullable TimeRange dense;
 
   /** How many times as long as on an idle node the probes of this query have lately taken. */
   private double slowness = 1.25;
@@ -170,8 +181,12 @@ final class SliceFinder {
   }
 
   private boolean narrow(double factor) {
+    TimeRange part = ranges.current();
     if (!ranges.narrow(factor)) {
       return false;
+    }
+    if (probes > 0 && (dense == null || dense.overlapMs(part.fromMs(), part.endMs()) == 0)) {
+      dense = part;
     }
     wholeWanted = false;
     forgetProbes();
@@ -186,6 +201,9 @@ final class SliceFinder {
       Size size =
           shared.sizer.size(
               part, sqlBytes, Encoding.TTB, overdue ? null : leastTime, RowTotals.NONE);
+      Optional<Size> presumed =
+          probes == 0 && !isDense(part) ? shared.sizer.presumed(size) : Optional.empty();
+      size = presumed.orElse(size);
       Size shown =
           overdue
               ? shared.sizer.size(part, sqlBytes, Encoding.TTB, leastTime, RowTotals.NONE)
@@ -214,6 +232,17 @@ final class SliceFinder {
       }
       pace.checkTime();
       if (probes == 0) {
+        if (presumed.isPresent()) {
+          if (narrowForPresumed(size, roomBytes)) {
+            continue;
+          } else if (size.bound().bytes() <= roomBytes) {
+            return accept(size);
+          }
+        } else if (scan.version().filtersCanCrash()
+            && part.quanta() > MAX_RISKED_QUANTA
+            && narrow(Math.max(0.5, (double) MAX_RISKED_QUANTA / (double) part.quanta()))) {
+          continue;
+        }
         long ownBytes =
             whole ? roomBytes : Math.min(roomBytes, Math.max(SHARED_ROOM_BYTES, roomBytes / 2));
         if (!narrowForIdleProbe(size, ownBytes, whole)) {
@@ -225,6 +254,17 @@ final class SliceFinder {
         return onUncuttable(shown, roomBytes);
       }
     }
+  }
+
+  private boolean isDense(Scan part) {
+    TimeRange range = part.range();
+    return dense != null && range != null && dense.overlapMs(range.fromMs(), range.endMs()) > 0;
+  }
+
+  private boolean narrowForPresumed(Size size, long roomBytes) {
+    long ownBytes = QueryExecutor.presumedRoomBytes(roomBytes);
+    return shared.sizer.statementBytes(sqlBytes) < ownBytes / 2
+        && narrow(Math.max(0.5, AIM_OF_WHOLE / Math.max(1, overrun(size, ownBytes))));
   }
 
   private CompletableFuture<Long> accept(Size size) {

@@ -213,7 +213,9 @@ final class SliceReader {
     }
     mergedInARow++;
     long restNanos =
-        pace.onSliceRead(replied.tookNanos(), slice.probeTime() != null || part.rowsMatched() > 1);
+        pace.onSliceRead(
+            replied.tookNanos(),
+            slice.probeTime() != null || part.rowsMatched() > 1 || slice.scan().quanta() > 1);
     RowTotals shown =
         shared.feedback.onSlice(slice, replied.summary(), part.rowsMatched(), isCounting());
     return part.satisfied()

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import levee.model.ledger.Grant;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.sql.Scan;
+import levee.protocol.sql.Shape;
 import levee.protocol.wire.Encoding;
 import levee.proxy.cluster.Failures;
 import levee.proxy.dispatch.Caller;
@@ -138,7 +139,15 @@ final class SlicedExecution {
     return slices == null
         || (plan instanceof Plan.Whole
             && finder.ranges().isLast()
+            && !isReadForItsCount(plan.size())
             && first.rows().atMost() <= assessment.policy().maxRows());
+  }
+
+  /** Counts stand in for probes on such a node, and only a slice of an aggregate gives one. */
+  static boolean isReadForItsCount(Size size) {
+    return size.scan().version().filtersCanCrash()
+        && size.scan().shape().kind() != Shape.Kind.ROWS
+        && size.rows().basis() != Size.Basis.COUNTED;
   }
 
   CompletableFuture<Execution.Answer> run(Size first, Recipients recipients) {

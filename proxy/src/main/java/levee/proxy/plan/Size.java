@@ -40,14 +40,18 @@ public record Size(
   public static final Price UNBOUNDED = new Price(Price.MAX, Price.MAX, Price.MAX, Price.MAX);
 
   public Size boundedByItsEstimate() {
+    return boundedBy(rows.atMost, price);
+  }
+
+  public Size boundedBy(long mostRows, Price most) {
     return new Size(
         scan,
         sqlBytes,
         upstream,
-        rows,
+        new Rows(rows.basis, rows.estimate, rows.recorded, rows.evident, rows.atLeast, mostRows),
         workload,
         price,
-        price,
+        most,
         floor,
         heavy,
         quarantined,

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import levee.model.cost.CostLearners;
 import levee.model.cost.Price;
@@ -151,6 +153,27 @@ public final class QuerySizer {
         quarantine.holds(scan, price),
         probeTime,
         series.changes());
+  }
+
+  /** The size with a {@linkplain PresumedRows presumed} bound, if it is to have one for a probe. */
+  public Optional<Size> presumed(Size size) {
+    Scan scan = size.scan();
+    if (!scan.version().filtersCanCrash() || size.probeTime() != null) {
+      return Optional.empty();
+    }
+    Series series = tables.series(scan);
+    OptionalLong presumed = PresumedRows.of(size, series);
+    if (presumed.isEmpty()) {
+      return Optional.empty();
+    }
+    Pricing pricing = new Pricing(scan, size.sqlBytes(), size.upstream(), series);
+    Bound bound =
+        pricing
+            .atMost(
+                Math.min(presumed.getAsLong(), size.rows().atMost()),
+                Math.max(RowWidths.unseen(scan), pricing.rowBytes()))
+            .orTighter(new Bound(size.rows().atMost(), size.bound()));
+    return Optional.of(size.boundedBy(bound.rows, pricing.atLeastThe(bound.price, size.price())));
   }
 
   /** What a probe of the scan should take on an idle node, by the counts of its own range. */

@@ -1,0 +1,45 @@
+package levee.proxy.size;
+
+import java.util.OptionalLong;
+import levee.model.density.Series;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.Scan;
+import levee.proxy.plan.Size;
+
+/**
+ * What stands in for a probe where {@linkplain levee.protocol.schema.RiakVersion#filtersCanCrash a
+ * filter can crash the node}: the most rows that are believable, from the series' own counts.
+ */
+final class PresumedRows {
+  private static final int TIMES_EXPECTED = 3;
+
+  /** Rows may have come that no count has seen: one a second, for up to a day. */
+  private static final long UNSEEN_ROW_MS = 1000;
+
+  private static final long MAX_UNSEEN_ROWS = 86_400;
+  private static final long MIN_UNSEEN_ROWS = 4096;
+
+  private PresumedRows() {}
+
+  /** Empty until some rows of the series have been counted. */
+  static OptionalLong of(Size size, Series series) {
+    Scan scan = size.scan();
+    Series matching = scan.filtered() ? series.filteredIfKnown(scan.filterKey()) : null;
+    double rowsPerMs = series.rowsPerFilledMs();
+    if (rowsPerMs == 0 && matching != null) {
+      rowsPerMs = matching.rowsPerFilledMs();
+    }
+    if (rowsPerMs == 0) {
+      return OptionalLong.empty();
+    }
+    TimeRange range = IndexedTables.range(scan);
+    double expected = (double) size.rows().estimate();
+    if (size.rows().basis() != Size.Basis.COUNTED) {
+      // An empty stretch beside the range says nothing of where the series starts again.
+      expected = Math.max(expected, rowsPerMs * (double) range.widthMs());
+    }
+    long unseen = scan.range() == null ? 0 : range.widthMs() / UNSEEN_ROW_MS;
+    unseen = Math.max(MIN_UNSEEN_ROWS, Math.min(MAX_UNSEEN_ROWS, unseen));
+    return OptionalLong.of((long) (TIMES_EXPECTED * expected + (double) unseen));
+  }
+}
