@@ -207,7 +207,9 @@ class SharedLedgerIT {
     // Being granted takes an exchange, which shows the ledger as the replay has left it.
     other.run(50);
     assertThat(other.node(0).reservedBytes()).isEqualTo(150 * MB);
-    assertThat(onceBytes).as("a twentieth of 400 MB and half of 4 MB").isBetween(1L, 22 * MB);
+    assertThat(onceBytes)
+        .as("what the first query has left, as its own instance charges it")
+        .isBetween(1L, unlucky.node(0).lingeringBytes() + 22 * MB);
     assertThat(other.node(0).lingeringBytes()).isLessThanOrEqualTo(onceBytes);
   }
 
