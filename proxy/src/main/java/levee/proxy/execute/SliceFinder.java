@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
+import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Where a probe's filter can crash the node, a part is narrowed until its presumed bound fits
  * instead. Only a series of which no row has been counted is probed, a few quanta at a time, and
- * the rest of a part whose probe was too slow.
+ * then the rest of those quanta.
  */
 final class SliceFinder {
 
@@ -100,8 +101,8 @@ final class SliceFinder {
   private boolean hasPassed;
   private double growth = MAX_GROWTH;
 
-  /** A part that has more rows than could be presumed, somewhere. */
-  private @Nullable TimeRange dense;
+  /** The part that was last probed in another quantum than the one before it. */
+  private @Nullable TimeRange probed;
 
   /** How many times as long as on an idle node the probes of this query have lately taken. */
   private double slowness = 1.25;
@@ -181,12 +182,8 @@ final class SliceFinder {
   }
 
   private boolean narrow(double factor) {
-    TimeRange part = ranges.current();
     if (!ranges.narrow(factor)) {
       return false;
-    }
-    if (probes > 0 && (dense == null || dense.overlapMs(part.fromMs(), part.endMs()) == 0)) {
-      dense = part;
     }
     wholeWanted = false;
     forgetProbes();
@@ -202,7 +199,7 @@ final class SliceFinder {
           shared.sizer.size(
               part, sqlBytes, Encoding.TTB, overdue ? null : leastTime, RowTotals.NONE);
       Optional<Size> presumed =
-          probes == 0 && !isDense(part) ? shared.sizer.presumed(size) : Optional.empty();
+          probes == 0 && !isInProbedQuantum(part) ? shared.sizer.presumed(size) : Optional.empty();
       size = presumed.orElse(size);
       Size shown =
           overdue
@@ -256,9 +253,15 @@ final class SliceFinder {
     }
   }
 
-  private boolean isDense(Scan part) {
+  /** The first rows of a quantum say little of a burst, or of wider rows, further on in it. */
+  private boolean isInProbedQuantum(Scan part) {
     TimeRange range = part.range();
-    return dense != null && range != null && dense.overlapMs(range.fromMs(), range.endMs()) > 0;
+    Quantum quantum = part.schema().quantum();
+    return probed != null
+        && range != null
+        && quantum != null
+        && range.fromMs() / quantum.widthMs() <= probed.toMs() / quantum.widthMs()
+        && range.toMs() / quantum.widthMs() >= probed.fromMs() / quantum.widthMs();
   }
 
   private boolean narrowForPresumed(Size size, long roomBytes) {
@@ -387,6 +390,9 @@ final class SliceFinder {
   private CompletableFuture<Long> probe(Size size, long roomBytes, boolean quietly) {
     boolean quiet = quietly && !quietDenied && pace.turn() != Claim.Turn.FIRST_STEP;
     quietDenied = false;
+    if (!isInProbedQuantum(size.scan())) {
+      probed = size.scan().range();
+    }
     Caller caller =
         quiet ? pace.caller().until(shared.clock.getAsLong() + QUIET_WAIT_NANOS) : pace.caller();
     Claim.Turn turn = quiet ? Claim.Turn.QUIET : pace.turn();
