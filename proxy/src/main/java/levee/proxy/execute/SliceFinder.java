@@ -235,7 +235,8 @@ final class SliceFinder {
           } else if (size.bound().bytes() <= roomBytes) {
             return accept(size);
           }
-        } else if (scan.version().filtersCanCrash()
+        }
+        if (scan.version().filtersCanCrash()
             && part.quanta() > MAX_RISKED_QUANTA
             && narrow(Math.max(0.5, (double) MAX_RISKED_QUANTA / (double) part.quanta()))) {
           continue;
@@ -264,9 +265,14 @@ final class SliceFinder {
         && range.toMs() / quantum.widthMs() >= probed.fromMs() / quantum.widthMs();
   }
 
+  /** Some rows are presumed of any part, so narrowing it for their sake would never end. */
   private boolean narrowForPresumed(Size size, long roomBytes) {
-    long ownBytes = QueryExecutor.presumedRoomBytes(roomBytes);
-    return shared.sizer.statementBytes(sqlBytes) < ownBytes / 2
+    long leastBytes = shared.sizer.leastPresumedBytes(size);
+    long ownBytes =
+        Math.max(QueryExecutor.presumedRoomBytes(roomBytes), Math.min(roomBytes, 2 * leastBytes));
+    return size.bound().bytes() > ownBytes
+        && (double) leastBytes < AIM_OF_WHOLE * (double) ownBytes
+        && shared.sizer.statementBytes(sqlBytes) < ownBytes / 2
         && narrow(Math.max(0.5, AIM_OF_WHOLE / Math.max(1, overrun(size, ownBytes))));
   }
 

@@ -17,7 +17,7 @@ final class PresumedRows {
   private static final long UNSEEN_ROW_MS = 1000;
 
   private static final long MAX_UNSEEN_ROWS = 86_400;
-  private static final long MIN_UNSEEN_ROWS = 4096;
+  static final long MIN_UNSEEN_ROWS = 4096;
 
   private PresumedRows() {}
 

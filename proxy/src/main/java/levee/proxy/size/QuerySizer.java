@@ -176,6 +176,14 @@ public final class QuerySizer {
     return Optional.of(size.boundedBy(bound.rows, pricing.atLeastThe(bound.price, size.price())));
   }
 
+  /** The price of the rows that are presumed of any part of the scan, however narrow. */
+  public long leastPresumedBytes(Size size) {
+    Scan scan = Pricing.firstQuantum(size.scan());
+    Pricing pricing = new Pricing(scan, size.sqlBytes(), size.upstream(), tables.series(scan));
+    double rowBytes = Math.max(RowWidths.unseen(scan), pricing.rowBytes());
+    return pricing.atMost(PresumedRows.MIN_UNSEEN_ROWS, rowBytes).price.bytes();
+  }
+
   /** What a probe of the scan should take on an idle node, by the counts of its own range. */
   public Duration expectedProbeTime(Size size) {
     return Duration.ofNanos(rate.idleNanos(size.scan().quanta(), size.rows().recorded()));

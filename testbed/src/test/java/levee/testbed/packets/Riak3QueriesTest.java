@@ -13,6 +13,7 @@ import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import levee.protocol.pb.Connection;
 import levee.protocol.result.Result;
@@ -161,6 +162,29 @@ class Riak3QueriesTest extends RigTest {
           .satisfies(rows -> assertThat(rows.stream().distinct()).hasSize(1));
     }
     assertThat(rig.metric("levee_slices_total")).isGreaterThan(6);
+  }
+
+  /** The rows that are presumed of even one millisecond cost more than a slice aims at. */
+  @Test
+  void wideRowsAreNotReadAMillisecondAtATime() throws Exception {
+    rig.create(
+        "CREATE TABLE wide (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, n SINT64 NOT NULL,"
+            + " raw BLOB, PRIMARY KEY ((s, QUANTUM(time, 1, 'd')), s, time, n))");
+    Value raw = new Value.Bytes(ByteString.copyFrom(new byte[8000]));
+    rig.load(
+        "wide",
+        IntStream.range(0, 20)
+            .mapToObj(n -> List.of(Value.text("a"), integer(START_MS + 50L * n), integer(n), raw))
+            .toList());
+    rig.start();
+    String second =
+        "SELECT * FROM wide WHERE s = 'a' AND time >= %d AND time < %d"
+            .formatted(START_MS, START_MS + 1000);
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(second)).rows()).isEqualTo(20);
+      assertThat(client.ask(query(second + " LIMIT 50 OFFSET 1")).rows()).isEqualTo(19);
+    }
+    assertThat(rig.metric("levee_slices_total")).isLessThan(50);
   }
 
   @Test
