@@ -91,6 +91,12 @@ final class NodeChecks {
                 ? Finding.ok(subject, "it " + version.describe())
                 : Finding.warn(subject, "it " + version.describe()));
       }
+      if (reached.stream()
+          .anyMatch(node -> connector.topology().version(node) == RiakVersion.TS_3_0)) {
+        findings.add(
+            Finding.warn(
+                "filters", "any filter, a probe's too, can crash Riak TS 3.0.0; see docs/rows.md"));
+      }
       if (settings.httpListen().isPresent()) {
         for (int node : reached) {
           findings.add(

@@ -42,7 +42,7 @@ final class ProbeCheck {
 
   /** How a check ended. */
   sealed interface Result {
-    record Scans(SqlWriter.ProbeFilter filter) implements Result {}
+    record Scans(ProbeKind filter) implements Result {}
 
     record NoFilterScans() implements Result {}
 
@@ -54,18 +54,14 @@ final class ProbeCheck {
   private final ScanRate rate;
   private final Scan empty;
   private final Caller caller;
-  private final Queue<SqlWriter.ProbeFilter> filters;
+  private final Queue<ProbeKind> filters;
   private long countNanos = Long.MAX_VALUE;
   private long probeNanos = Long.MAX_VALUE;
   private int rounds;
 
   /** The scan's table must have a quantum, and {@link #suits}. */
   ProbeCheck(
-      ProbeSender sender,
-      ScanRate rate,
-      Scan scan,
-      Caller caller,
-      Collection<SqlWriter.ProbeFilter> filters) {
+      ProbeSender sender, ScanRate rate, Scan scan, Caller caller, Collection<ProbeKind> filters) {
     this.sender = sender;
     this.rate = rate;
     this.caller = caller;
@@ -85,7 +81,7 @@ final class ProbeCheck {
   }
 
   CompletableFuture<Result> run() {
-    SqlWriter.ProbeFilter filter = filters.peek();
+    ProbeKind filter = filters.peek();
     if (filter == null) {
       return completedFuture(new Result.NoFilterScans());
     }
@@ -105,12 +101,11 @@ final class ProbeCheck {
                 return completedFuture(new Result.Interrupted(count));
               }
               countNanos = Math.min(countNanos, timed.time().toNanos());
-              return send(SqlWriter.probe(empty, filter))
-                  .thenCompose(probe -> judge(probe, filter));
+              return send(filter.sql(empty)).thenCompose(probe -> judge(probe, filter));
             });
   }
 
-  private CompletableFuture<Result> judge(Probe probe, SqlWriter.ProbeFilter filter) {
+  private CompletableFuture<Result> judge(Probe probe, ProbeKind filter) {
     if (probe instanceof Probe.Timed timed) {
       probeNanos = Math.min(probeNanos, timed.time().toNanos());
       if (++rounds >= MIN_ROUNDS && probeNanos * MOST_TIMES_FASTER >= countNanos) {

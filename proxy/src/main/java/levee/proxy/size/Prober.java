@@ -2,9 +2,9 @@ package levee.proxy.size;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,9 +17,10 @@ import java.util.function.LongSupplier;
 import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Priority;
+import levee.protocol.merge.SlicePlan;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.sql.Scan;
-import levee.protocol.sql.SqlWriter;
+import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Connector;
 import levee.proxy.dispatch.Caller;
@@ -28,6 +29,7 @@ import levee.proxy.dispatch.Dispatcher;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
+import levee.proxy.plan.Size;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,22 +50,23 @@ public final class Prober {
   /** No hardware is this many times faster than assumed: such a probe has skipped its rows. */
   private static final double SKIPPING_EXCESS = 10;
 
+  /** So few rows are read in less time than a probe varies by. */
+  private static final long FEW_ROWS = 2000;
+
   private record Check(CompletableFuture<ProbeCheck.Result> result, long startedNanos) {}
 
   /** What has been found out about the filters on the nodes of one version. */
   private static final class Filters {
-    final Set<SqlWriter.ProbeFilter> candidates;
+    final Set<ProbeKind> candidates;
     volatile @Nullable Check check;
-    volatile SqlWriter.@Nullable ProbeFilter checked;
+    volatile @Nullable ProbeKind checked;
 
     Filters(RiakVersion version) {
-      candidates = new ConcurrentSkipListSet<>(List.of(SqlWriter.ProbeFilter.values()));
-      if (version != RiakVersion.TS_1_5) {
-        candidates.remove(SqlWriter.ProbeFilter.NULL_KEY);
-      }
+      candidates = new ConcurrentSkipListSet<>(ProbeKind.of(version));
     }
   }
 
+  private final QuerySizer sizer;
   private final ProbeSender sender;
   private final ScanRate rate;
   private final Caller service;
@@ -80,6 +83,7 @@ public final class Prober {
       LongSupplier clock,
       Metrics metrics) {
     this.sender = new ProbeSender(sizer, rate, dispatcher, connector, clock, metrics);
+    this.sizer = sizer;
     this.rate = rate;
     this.service = service.ranked(Priority.HIGH, 1);
     this.clock = clock;
@@ -102,12 +106,22 @@ public final class Prober {
   public CompletableFuture<Probe> probe(
       Scan scan, Caller caller, Claim.Turn turn, long leastBytes, Duration timeout) {
     Filters filters = filtersOf(scan);
-    Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send =
-        filter ->
-            sender.send(SqlWriter.probe(scan, filter), scan, caller, turn, leastBytes, timeout);
+    Function<ProbeKind, CompletableFuture<Probe>> send =
+        filter -> {
+          ByteString sql = filter.sql(scan);
+          return sender
+              .send(sql, scan, caller, turn, leastBytes, timeout)
+              .thenCompose(
+                  first ->
+                      first instanceof Probe.Timed timed && mayBeCutShort(scan, turn, timed.time())
+                          ? sender
+                              .send(sql, scan, caller, turn, leastBytes, timeout)
+                              .thenApply(second -> slower(timed, second))
+                          : completedFuture(first));
+        };
     CompletableFuture<ProbeCheck.Result> checking =
         ProbeCheck.suits(scan) ? checkIfDue(filters, scan) : null;
-    SqlWriter.ProbeFilter known = filters.checked;
+    ProbeKind known = filters.checked;
     if (known != null || checking == null) {
       return sendWithFallback(
           filters,
@@ -133,15 +147,35 @@ public final class Prober {
             });
   }
 
+  /**
+   * Riak TS 3.0.0 gives up as many as one in fifty filtered scans of a quantum at its first row,
+   * and answers as if no row had passed. Each such scan can also crash the node, so a probe is
+   * repeated only where there is cause for doubt: it is the first news of its series, it follows a
+   * slow one, or it allows fewer rows than are expected.
+   */
+  private boolean mayBeCutShort(Scan scan, Claim.Turn turn, Duration time) {
+    if (scan.version() == RiakVersion.TS_1_5) {
+      return false;
+    }
+    Size.Rows expected = sizer.size(SlicePlan.allRowsOf(scan), 0, Encoding.TTB).rows();
+    return expected.isGuess()
+        || (turn == Claim.Turn.QUIET && expected.evident() < FEW_ROWS)
+        || rate.mostRows(time.toNanos(), scan.quanta()) < expected.evident();
+  }
+
+  private static Probe slower(Probe.Timed first, Probe second) {
+    return second instanceof Probe.Timed timed && timed.time().compareTo(first.time()) < 0
+        ? first
+        : second;
+  }
+
   /** A filter that works on the cluster may still be rejected for the key of one table. */
   private CompletableFuture<Probe> sendWithFallback(
-      Filters filters,
-      SqlWriter.ProbeFilter filter,
-      Function<SqlWriter.ProbeFilter, CompletableFuture<Probe>> send) {
+      Filters filters, ProbeKind filter, Function<ProbeKind, CompletableFuture<Probe>> send) {
     return send.apply(filter)
         .thenCompose(
             probe -> {
-              Optional<SqlWriter.ProbeFilter> next =
+              Optional<ProbeKind> next =
                   isRejected(probe)
                       ? filters.candidates.stream()
                           .filter(other -> other.compareTo(filter) > 0)
@@ -224,7 +258,7 @@ public final class Prober {
     Filters filters = filtersOf(scan);
     long quanta = scan.quanta();
     rate.onDelay(probeTime.toNanos(), quanta, rows);
-    SqlWriter.ProbeFilter filter =
+    ProbeKind filter =
         filters.checked != null
             ? filters.checked
             : filters.candidates.stream().findFirst().orElse(null);
@@ -236,7 +270,7 @@ public final class Prober {
     Caller caller = service.until(clock.getAsLong() + OWN_WAIT.toNanos());
     var unused =
         sender
-            .send(SqlWriter.probe(scan, filter), scan, caller, Claim.Turn.BY_PRICE, 0, OWN_WAIT)
+            .send(filter.sql(scan), scan, caller, Claim.Turn.BY_PRICE, 0, OWN_WAIT)
             .thenAccept(
                 probe -> {
                   if (probe instanceof Probe.Timed timed) {
@@ -246,8 +280,7 @@ public final class Prober {
             .whenComplete((done, failure) -> confirming.set(false));
   }
 
-  private void onConfirmed(
-      Filters filters, SqlWriter.ProbeFilter filter, long nanos, long quanta, long rows) {
+  private void onConfirmed(Filters filters, ProbeKind filter, long nanos, long quanta, long rows) {
     double excess = rate.excess(nanos, quanta, rows);
     if (excess > SKIPPING_EXCESS) {
       LOG.warn(

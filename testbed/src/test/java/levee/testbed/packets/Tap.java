@@ -37,9 +37,10 @@ public final class Tap implements AutoCloseable {
       return request.toString(ISO_8859_1).contains(text);
     }
 
-    /** Of either filter. */
+    /** Of any filter. */
     public boolean isProbe() {
-      return mentions("SELECT COUNT(*)") && (mentions(" IS NULL") || mentions(" OR "));
+      return mentions("SELECT COUNT(*)")
+          && (mentions(" IS NULL") || mentions(" OR ") || mentions("\" != "));
     }
 
     Wire levee() {
