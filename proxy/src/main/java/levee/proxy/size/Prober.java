@@ -154,7 +154,7 @@ public final class Prober {
    * slow one, or it allows fewer rows than are expected.
    */
   private boolean mayBeCutShort(Scan scan, Claim.Turn turn, Duration time) {
-    if (scan.version() == RiakVersion.TS_1_5) {
+    if (!scan.version().filtersCanCrash()) {
       return false;
     }
     Size.Rows expected = sizer.size(SlicePlan.allRowsOf(scan), 0, Encoding.TTB).rows();

@@ -22,6 +22,8 @@ import levee.protocol.wire.Cells;
 
 /** A table's rows and keys, as Riak's HTTP API spells them. */
 record HttpRows(RiakVersion version, TableSchema schema) {
+  private static final String ROWS = "],\"rows\":[";
+
   static String json(RiakVersion version, Result result) {
     Heading heading = Heading.of(result.columns());
     ReplyWriter writer = new ReplyWriter(new ReplyFormat.Json(version, heading));
@@ -29,8 +31,13 @@ record HttpRows(RiakVersion version, TableSchema schema) {
     return writer.finish().toString(UTF_8) + writer.drain().toString(UTF_8);
   }
 
-  /** One row as an object. */
+  /** One row: an object, or on 3.0 an array. */
   String json(List<Value> row) {
+    if (version != RiakVersion.TS_1_5) {
+      String result = json(version, new Result(schema.columns(), List.of(row)));
+      return result.substring(
+          result.indexOf(ROWS) + ROWS.length(), result.length() - "]}".length());
+    }
     StringJoiner object = new StringJoiner(",", "{", "}");
     for (int i = 0; i < row.size(); i++) {
       String alone =

@@ -47,7 +47,8 @@ final class Statements {
     this.mailbox = mailbox;
   }
 
-  ByteBuf answer(Request.Query query) throws SqlException, InterruptedException {
+  ByteBuf answer(Request.Query sent) throws SqlException, InterruptedException {
+    Request.Query query = sent.spelledFor(version);
     workers.parse(query.sql().size(), mailbox);
     Statement statement = SqlParser.parse(version, query.sql());
     if (query.encoding() == Encoding.PROTOBUF && statement.crashesProtobuf()) {

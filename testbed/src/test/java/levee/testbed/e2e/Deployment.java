@@ -11,8 +11,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
+import levee.protocol.wire.NodeVersion;
+import levee.testbed.client.FrameSocket;
+import levee.testbed.client.RiakConnection;
 import levee.testbed.process.Addresses;
 import levee.testbed.process.LeveeProcess;
 import levee.testbed.rivers.GeneratedReadings;
@@ -21,13 +25,15 @@ import levee.testbed.rivers.Readings;
 import levee.testbed.rivers.Station;
 import levee.testbed.standin.StandIn;
 import levee.testbed.standin.StandInSettings;
+import levee.testbed.standin.VersionOption;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
  * What the end-to-end tests share: a node that holds river readings, and the packaged Levee before
- * it. The node is the real one at {@code -Dlevee.node=HOST:PORT}, or else a stand-in.
+ * it. The node is the real one at {@code -Dlevee.node=HOST:PORT}, or else a stand-in of the version
+ * {@code -Dlevee.riak}.
  */
 final class Deployment implements AutoCloseable {
   static final long BUDGET_BYTES = 250_000_000;
@@ -35,7 +41,7 @@ final class Deployment implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** Hands the one deployment to any test that takes it as a parameter. */
-  static final class Shared implements ParameterResolver {
+  static class Shared implements ParameterResolver {
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
       return parameter.getParameter().getType() == Deployment.class;
@@ -46,15 +52,27 @@ final class Deployment implements AutoCloseable {
       return context
           .getRoot()
           .getStore(ExtensionContext.Namespace.GLOBAL)
-          .getOrComputeIfAbsent(Deployment.class, key -> start(), Deployment.class);
+          .getOrComputeIfAbsent(version(), Shared::start, Deployment.class);
     }
 
-    private static Deployment start() {
+    RiakVersion version() {
+      return VersionOption.parse(System.getProperty("levee.riak", "1.5"));
+    }
+
+    private static Deployment start(RiakVersion version) {
       try {
-        return new Deployment();
+        return new Deployment(version);
       } catch (IOException | InterruptedException e) {
         throw new IllegalStateException(e);
       }
+    }
+  }
+
+  /** The same before a simulated 3.0, for the tests that run before both versions. */
+  static final class Riak3 extends Shared {
+    @Override
+    RiakVersion version() {
+      return RiakVersion.TS_3_0;
     }
   }
 
@@ -62,16 +80,22 @@ final class Deployment implements AutoCloseable {
   final Station busiest = readings.stations().get(0);
   final String table = newTableName();
   final InetSocketAddress node;
+  final RiakVersion version;
   final LeveeProcess levee;
   private final StandIn standIn;
 
-  private Deployment() throws IOException, InterruptedException {
+  private Deployment(RiakVersion simulated) throws IOException, InterruptedException {
     String real = System.getProperty("levee.node", "");
     standIn =
         real.isEmpty()
-            ? new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1))
+            ? new StandIn(
+                new StandInSettings(StandInSettings.Limits.RAISED, 0, 1).withVersion(simulated))
             : null;
     node = real.isEmpty() ? standIn.address() : Addresses.parse(real);
+    try (var direct = new RiakConnection(node)) {
+      direct.send(NodeVersion.request(FrameSocket.HEAP));
+      version = NodeVersion.read(direct.receive().frame()).nearest();
+    }
     Loader.load(node, table, 7, readings);
     levee = launch(Map.of(), "--budget", Long.toString(BUDGET_BYTES));
     levee.awaitReady();

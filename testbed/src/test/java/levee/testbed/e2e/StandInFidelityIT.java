@@ -36,7 +36,10 @@ class StandInFidelityIT {
             deployment.select("time, quality", 2) + " ORDER BY quality, time DESC LIMIT 9 OFFSET 4",
             deployment.select("level / 0", 1),
             deployment.select("*", 40_000));
-    try (var standIn = new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1));
+    try (var standIn =
+            new StandIn(
+                new StandInSettings(StandInSettings.Limits.RAISED, 0, 1)
+                    .withVersion(deployment.version));
         var simulated = new RiakConnection(standIn.address());
         var real = new RiakConnection(deployment.node)) {
       Loader.load(standIn.address(), deployment.table, 7, deployment.readings);

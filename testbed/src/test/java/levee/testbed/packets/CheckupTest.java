@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.MessageCode;
 import levee.proxy.app.Checkup;
@@ -105,5 +106,24 @@ class CheckupTest extends RigTest {
         .singleElement()
         .asString()
         .contains("enable Riak's security");
+  }
+
+  @Test
+  void namesEachVersionsOwnGrantAndCommand() throws Exception {
+    new SecuredNode(rig(RiakVersion.TS_1_5, RiakVersion.TS_3_0).withRows(1), identity);
+    List<String> grants = List.of("riak_ts.query_select", "riak_ts.select");
+    for (int node = 0; node < grants.size(); node++) {
+      String denial =
+          "Permission denied: User 'levee' does not have '%s' on flow".formatted(grants.get(node));
+      rig.tap(node)
+          .on(
+              visit -> visit.mentions("SELECT") && visit.code() == MessageCode.TTB,
+              visit -> visit.levee().send(Packets.error(0, denial, Encoding.PROTOBUF)));
+    }
+
+    assertThat(failures(login(identity, "levee-secret")))
+        .containsExactly(
+            "run: riak-admin security grant riak_ts.query_select on flow to levee",
+            "run: riak admin security grant riak_ts.select on flow to levee");
   }
 }

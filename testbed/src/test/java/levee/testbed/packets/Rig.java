@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +39,7 @@ import levee.testbed.standin.StandIn;
 import levee.testbed.standin.StandInSettings;
 import org.awaitility.Awaitility;
 
-/** A Levee in this JVM, before taps on one stand-in. */
+/** A Levee in this JVM, before taps on one stand-in for each version. All get the same rows. */
 final class Rig implements AutoCloseable {
   /** The table {@code flow} has a row for station "a" every minute from here on. */
   static final long START_MS = 1_489_449_600_000L;
@@ -47,7 +49,11 @@ final class Rig implements AutoCloseable {
 
   private static final int PUT_ROWS = 200;
 
+  private final Map<RiakVersion, StandIn> standIns = new EnumMap<>(RiakVersion.class);
+
+  /** That of the first node. */
   private final StandIn standIn;
+
   private final List<Tap> taps = new ArrayList<>();
   private final AtomicLong skippedNanos = new AtomicLong();
   private final AtomicReference<BooleanSupplier> bug = new AtomicReference<>();
@@ -59,11 +65,23 @@ final class Rig implements AutoCloseable {
   }
 
   Rig(int nodes, RiakVersion version) throws IOException {
-    standIn =
-        new StandIn(new StandInSettings(StandInSettings.Limits.RAISED, 0, 1).withVersion(version));
-    for (int node = 0; node < nodes; node++) {
-      taps.add(new Tap(standIn.address()));
+    this(Collections.nCopies(nodes, version));
+  }
+
+  Rig(List<RiakVersion> nodes) throws IOException {
+    standIn = standIn(nodes.get(0));
+    for (RiakVersion version : nodes) {
+      taps.add(new Tap(standIn(version).address()));
     }
+  }
+
+  /** Starts one if there is none yet, which has no rows that were loaded before. */
+  StandIn standIn(RiakVersion version) throws IOException {
+    if (!standIns.containsKey(version)) {
+      var settings = new StandInSettings(StandInSettings.Limits.RAISED, 0, 1);
+      standIns.put(version, new StandIn(settings.withVersion(version)));
+    }
+    return standIns.get(version);
   }
 
   /** Creates {@code flow} with this many rows. */
@@ -77,11 +95,13 @@ final class Rig implements AutoCloseable {
 
   /** Writes around Levee. */
   void load(String table, List<List<Value>> rows) throws IOException {
-    try (var direct = new RiakConnection(standIn.address())) {
-      for (int from = 0; from < rows.size(); from += PUT_ROWS) {
-        direct
-            .put(table, rows.subList(from, Math.min(rows.size(), from + PUT_ROWS)))
-            .requireSuccess();
+    for (StandIn each : standIns.values()) {
+      try (var direct = new RiakConnection(each.address())) {
+        for (int from = 0; from < rows.size(); from += PUT_ROWS) {
+          direct
+              .put(table, rows.subList(from, Math.min(rows.size(), from + PUT_ROWS)))
+              .requireSuccess();
+        }
       }
     }
   }
@@ -141,8 +161,10 @@ final class Rig implements AutoCloseable {
   }
 
   void create(String ddl) throws IOException {
-    try (var direct = new RiakConnection(standIn.address())) {
-      direct.query(Encoding.TTB, ddl).requireSuccess();
+    for (StandIn each : standIns.values()) {
+      try (var direct = new RiakConnection(each.address())) {
+        direct.query(Encoding.TTB, ddl).requireSuccess();
+      }
     }
   }
 
@@ -320,6 +342,6 @@ final class Rig implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    standIn.close();
+    standIns.values().forEach(StandIn::close);
   }
 }

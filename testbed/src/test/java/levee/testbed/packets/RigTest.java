@@ -1,6 +1,8 @@
 package levee.testbed.packets;
 
 import java.io.IOException;
+import java.util.List;
+import levee.protocol.schema.RiakVersion;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -11,6 +13,11 @@ abstract class RigTest {
 
   final Rig rig(int nodes) throws IOException {
     rig = new Rig(nodes);
+    return rig;
+  }
+
+  final Rig rig(RiakVersion... nodes) throws IOException {
+    rig = new Rig(List.of(nodes));
     return rig;
   }
 

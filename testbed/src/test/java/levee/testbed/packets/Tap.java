@@ -79,12 +79,12 @@ public final class Tap implements AutoCloseable {
 
   private record Rule(Predicate<Visit> when, Action action) {}
 
-  private final InetSocketAddress standIn;
   private final InetSocketAddress address;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Rule> rules = new CopyOnWriteArrayList<>();
   private final List<Visit> visits = new CopyOnWriteArrayList<>();
   private final List<Connection> connections = new CopyOnWriteArrayList<>();
+  private volatile InetSocketAddress standIn;
   private volatile ServerSocket listener;
 
   public Tap(InetSocketAddress standIn) throws IOException {
@@ -130,6 +130,12 @@ public final class Tap implements AutoCloseable {
         connection.ended = true;
       }
     }
+  }
+
+  /** Comes back before another stand-in, as an upgraded node does. */
+  void reviveAs(InetSocketAddress other) throws IOException {
+    standIn = other;
+    revive();
   }
 
   void revive() throws IOException {
