@@ -91,8 +91,7 @@ final class NodeChecks {
                 ? Finding.ok(subject, "it " + version.describe())
                 : Finding.warn(subject, "it " + version.describe()));
       }
-      if (reached.stream()
-          .anyMatch(node -> connector.topology().version(node).filtersCanCrash())) {
+      if (reached.stream().anyMatch(node -> connector.topology().version(node).filtersCanCrash())) {
         findings.add(
             Finding.warn(
                 "filters", "any filter, a probe's too, can crash Riak TS 3.0.0; see docs/rows.md"));
