@@ -56,6 +56,20 @@ final class RedundantFilters {
     return kept;
   }
 
+  /** Whether filters that Riak kept could contradict each other in another order. */
+  static boolean mayReject(List<Condition> kept) {
+    Map<String, Boolean> isEquated = new HashMap<>();
+    for (Condition filter : kept) {
+      if (filter instanceof Comparison c && c.operator() != Operator.NOT_EQUAL) {
+        Boolean before = isEquated.put(c.column(), c.operator() == EQUAL);
+        if (before != null && (before || c.operator() == EQUAL)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   /** One filter, set against the last that was kept of each operator on its column. */
   private final class Step {
     private final Comparison filter;

@@ -82,7 +82,10 @@ public final class SqlWriter {
   /** A scan's series and filters, with another range, select list and grouping. */
   public static ByteString select(
       Scan scan, @Nullable TimeRange range, List<Expr> columns, List<Expr> groupBy) {
-    boolean hidden = scan.version() != RiakVersion.TS_1_5;
+    boolean hidden =
+        scan.version() != RiakVersion.TS_1_5
+            && (ExtendedKeys.mayTake(scan.filters(), scan.schema())
+                || RedundantFilters.mayReject(scan.filters()));
     SqlText sql = select(columns, scan.schema(), conjuncts(scan, range, scan.filters(), hidden));
     for (int i = 0; i < groupBy.size(); i++) {
       sql.raw(i == 0 ? " GROUP BY " : ", ").expr(groupBy.get(i));
@@ -155,7 +158,9 @@ public final class SqlWriter {
     if (sheltered != null) {
       Column first = schema.localKey().get(0).column();
       Condition never =
-          hidden ? contradiction(first, anyValue(first.type())) : never(first, filters);
+          scan.version() == RiakVersion.TS_1_5
+              ? never(first, filters)
+              : contradiction(first, anyValue(first.type()));
       Condition shelter = new Condition.Or(never, sheltered);
       if (hidden) {
         shelter = new Condition.Or(neverAlone(scan), shelter);

@@ -171,6 +171,13 @@ class Riak3ReadingTest {
   }
 
   @Test
+  void aPlainFilterIsWrittenAsItIs() throws SqlException {
+    Scan scan = scan("~{day} AND level > 1.0 AND level < 2.0");
+    assertThat(scan(SqlWriter.count(scan, scan.range()).toStringUtf8()).filterKey())
+        .isEqualTo(scan.filterKey());
+  }
+
+  @Test
   void listsOfAnyLengthHaveOneForm() throws SqlException {
     assertThat(List.of(form("(1)"), form("(1, 2, 3)"), form("('a', \"b\", NULL)")))
         .containsOnly(form("(7, 8)"));
