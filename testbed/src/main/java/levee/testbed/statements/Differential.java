@@ -50,7 +50,7 @@ final class Differential {
   private final ZoneOffset zone;
   private int passingDifferences;
 
-  Differential(Oracle oracle, ZoneOffset zone) throws IOException {
+  Differential(Oracle oracle, ZoneOffset zone) {
     this.version = oracle.version();
     this.oracle = oracle;
     this.zone = zone;

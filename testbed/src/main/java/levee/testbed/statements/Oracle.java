@@ -30,6 +30,7 @@ final class Oracle implements AutoCloseable {
   private static final int RESTART_SECONDS = 90;
 
   private final InetSocketAddress address;
+  private final RiakVersion version;
   private RiakConnection connection;
   private int repeats;
   private int deaths;
@@ -37,6 +38,7 @@ final class Oracle implements AutoCloseable {
   Oracle(InetSocketAddress address) throws IOException {
     this.address = address;
     connection = new RiakConnection(address, PATIENCE);
+    version = NodeVersion.read(connection.exchange(NodeVersion.request(HEAP)).frame()).nearest();
   }
 
   static boolean crashed(RiakError error) {
@@ -44,8 +46,8 @@ final class Oracle implements AutoCloseable {
   }
 
   /** As which version Levee would take the node. */
-  RiakVersion version() throws IOException {
-    return NodeVersion.read(connection.exchange(NodeVersion.request(HEAP)).frame()).nearest();
+  RiakVersion version() {
+    return version;
   }
 
   /** Creates the tables, unless an earlier run did, and writes their rows. */
@@ -108,7 +110,8 @@ final class Oracle implements AutoCloseable {
     try {
       return connection.exchange(QueryFrames.query(HEAP, encoding, sql));
     } catch (IOException died) {
-      if (!(died instanceof SocketException || died.getCause() instanceof EOFException)) {
+      if (version == RiakVersion.TS_1_5
+          || !(died instanceof SocketException || died.getCause() instanceof EOFException)) {
         throw died;
       }
       deaths++;
