@@ -37,6 +37,8 @@ public sealed interface Expr {
   record Now() implements Expr {}
 
   /**
+   * A value that is picked from a column's sorted values.
+   *
    * @param fraction from 0 to 1, for the two percentiles; otherwise 0
    */
   record OrderStatistic(Statistic statistic, String column, double fraction) implements Expr {}
