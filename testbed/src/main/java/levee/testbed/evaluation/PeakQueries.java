@@ -15,6 +15,11 @@ final class PeakQueries {
   private static final double MOST_BYTES = 1500e6;
   private static final double LARGE_SHARE = 0.06;
 
+  /** The query buffer sorts all its rows again for each quantum, and fails a call after 5 s. */
+  private static final long MAX_BUFFERED_ROWS = 120_000;
+
+  private static final long MAX_BUFFERED_ROWS_BY_QUANTA = 10_000_000;
+
   /** So that a short station gives its whole span only now and then. */
   private static final int TRIES = 3;
 
@@ -38,7 +43,7 @@ final class PeakQueries {
           Shape.ALL_COLUMNS,
           Shape.ONE_MEASUREMENT,
           Shape.BUCKET_PER_ROW,
-          Shape.MODE);
+          Shape.SORTED_FIRST);
 
   private final Table table;
   private final Random random;
@@ -80,9 +85,15 @@ final class PeakQueries {
         new TimeRange(fromMs, span.toMs())
             .longest(
                 false,
-                part ->
-                    roughBytes(Query.of(table, series, part, shape, encoding).workload()) <= bytes);
+                part -> fits(Query.of(table, series, part, shape, encoding).workload(), bytes));
     return Query.of(table, series, range == null ? span : range, shape, encoding);
+  }
+
+  private static boolean fits(Workload workload, double bytes) {
+    long buffered = workload.buffered() ? workload.rowsMatched() : 0;
+    return roughBytes(workload) <= bytes
+        && buffered <= MAX_BUFFERED_ROWS
+        && buffered * workload.quanta() <= MAX_BUFFERED_ROWS_BY_QUANTA;
   }
 
   /** Only sizes the queries. Levee's own model would make them change with every fit. */

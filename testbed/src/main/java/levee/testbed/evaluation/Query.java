@@ -25,12 +25,11 @@ record Query(String sql, Encoding encoding, TimeRange range, Workload workload) 
     /** All columns, with ORDER BY. */
     SORTED,
     MEDIAN,
-    PERCENTILE,
-    MODE;
+    PERCENTILE;
 
     private boolean buffered() {
       return switch (this) {
-        case FIRST, SORTED_FIRST, SORTED, MEDIAN, PERCENTILE, MODE -> true;
+        case FIRST, SORTED_FIRST, SORTED, MEDIAN, PERCENTILE -> true;
         default -> false;
       };
     }
@@ -92,7 +91,6 @@ record Query(String sql, Encoding encoding, TimeRange range, Workload workload) 
               new Output("*", " ORDER BY " + measurement, Kind.ROWS, rows, columns, rowBytes);
           case MEDIAN -> statistic("MEDIAN(" + measurement + ")");
           case PERCENTILE -> statistic("PERCENTILE_CONT(" + measurement + ", 0.95)");
-          case MODE -> statistic("MODE(" + measurement + ")");
         };
     long quantumMs = table.quantumMs();
     var workload =
