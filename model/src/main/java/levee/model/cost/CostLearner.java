@@ -121,7 +121,7 @@ public final class CostLearner {
   private List<Point> points(List<Peak> peaks, double weight) {
     var points = new ArrayList<Point>();
     for (Peak peak : peaks) {
-      double[] values = Polynomial.expand(peak.workload());
+      double[] values = ShippedFit.values(prior.version(), peak.workload());
       double expected = prior.memory().at(values);
       if (expected >= ShippedFit.NOISE_BYTES) {
         points.add(new Point(values, Math.min((double) peak.bytes(), CEILING * expected), weight));

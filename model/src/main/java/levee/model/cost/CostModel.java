@@ -14,42 +14,55 @@ public final class CostModel {
 
   private static final double ROUND_TRIP_NANOS = 2e6;
 
+  /**
+   * A node of Riak TS 3.0 that has just started holds no memory to reuse, so a query takes this
+   * share more there, up to {@link #WARM_UP_BYTES}.
+   */
+  private static final double WARM_UP_SHARE = 0.4;
+
+  private static final double WARM_UP_BYTES = 30e6;
+
   private final ShippedFit prior;
   private final Polynomial memory;
   private final double margin;
+  private final double mostWarmUpBytes;
 
   CostModel(ShippedFit prior, Polynomial memory, double margin) {
     this.prior = prior;
     this.memory = memory;
     this.margin = margin;
+    this.mostWarmUpBytes = prior.version() == RiakVersion.TS_1_5 ? 0 : WARM_UP_BYTES;
   }
 
-  /** Fits the peaks that ship with Levee. Takes some tens of milliseconds: call it once. */
+  /** Fits the peaks that ship with Levee, but for those of restarted nodes, which the warm-up is for. Takes some tens of milliseconds: call it once. */
   public static CostModel prior(RiakVersion version) {
-    return fit(ShippedPeaks.read(version));
+    return fit(version, ShippedPeaks.read(version).stream().filter(shipped -> !shipped.restarted()).map(ShippedPeaks.Shipped::peak).toList());
   }
 
-  static CostModel fit(List<Peak> peaks) {
-    ShippedFit prior = ShippedFit.fit(peaks);
+  static CostModel fit(RiakVersion version, List<Peak> peaks) {
+    ShippedFit prior = ShippedFit.fit(version, peaks);
     double margin = new Residuals().add(prior.memory(), prior.points()).margin(COVERAGE);
     return new CostModel(prior, prior.memory(), margin);
   }
 
   public Price price(Workload workload) {
-
     return new Price(
-        bounded(margin * memory.at(workload)),
-        bounded(margin * memory.vnodesAt(workload)),
+        priceOf(memory.at(workload)),
+        priceOf(memory.vnodesAt(workload)),
         bounded(ROUND_TRIP_NANOS + prior.time().at(workload)),
         bounded(prior.time().bufferedAt(workload)));
   }
 
-  /** The most likely peak: the price without its margin. */
+  private long priceOf(double expectedBytes) {
+    return bounded(margin * expectedBytes + Math.min(mostWarmUpBytes, WARM_UP_SHARE * expectedBytes));
+  }
+
+  /** The most likely peak on a node that has served queries before. */
   public long expectedBytes(Workload workload) {
     return bounded(memory.at(workload));
   }
 
-  /** The ratio of a price to the expected peak. */
+  /** The ratio of a price, without a new node's warm-up, to the expected peak. */
   public double margin() {
     return margin;
   }

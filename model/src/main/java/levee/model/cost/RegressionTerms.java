@@ -1,18 +1,29 @@
 package levee.model.cost;
 
+import java.util.List;
+
 /**
  * The regression's terms. None falls when any count or width of a workload grows, so with
  * coefficients that are not negative neither does a prediction.
  */
 final class RegressionTerms {
   /** RegressionTerms from this index on are the vnodes' work, which can fall on any node. */
-  static final int FIRST_VNODE = 9;
+  static final int FIRST_VNODE = 12;
 
   /** The linear terms. The square and the cube of the matched rows follow them. */
-  static final int COUNT = 19;
+  static final int COUNT = 23;
 
   /** About the largest query measured. Past it a power goes on as a straight line. */
   private static final double MEASURED_ROWS = 1e6;
+
+  /** Terms that only the peaks of Riak TS 3.0 were measured to tell apart from the others. */
+  static final List<Integer> SINCE_3_0 = List.of(9, 10, 11, 22);
+
+  /** Bytes cost less in long text, which Erlang's processes share and do not copy. */
+  private static final double COPIED_ROW_BYTES = 256;
+
+  /** Further columns cost a vnode less than these. */
+  private static final int DEAR_COLUMNS = 16;
 
   private RegressionTerms() {}
 
@@ -28,12 +39,14 @@ final class RegressionTerms {
         + coefficients[5] * encoded * w.columnsReturned()
         + coefficients[6] * encoded * filledBytes(w.returnedRowBytes(), w.columnsReturned())
         + coefficients[7] * (w.kind() == Workload.Kind.GROUPS ? returned : 0)
-        + buffered(w, coefficients);
+        + buffered(w, coefficients)
+ + coefficients[11] * returned * Math.min(w.returnedRowBytes(), COPIED_ROW_BYTES);
   }
 
-  /** The coordinator's term for rows that go through the query buffer. */
+  /** The coordinator's terms for rows that go through the query buffer. */
   static double buffered(Workload w, double[] coefficients) {
-    return w.buffered() ? coefficients[8] * (double) w.rowsMatched() : 0;
+    double rows = w.buffered() ? (double) w.rowsMatched() : 0;
+    return coefficients[8] * rows + coefficients[9] * rows * w.columnsReturned() + coefficients[10] * rows * w.returnedRowBytes();
   }
 
   /** The vnodes' terms, each times its coefficient. */
@@ -47,15 +60,16 @@ final class RegressionTerms {
     double filled = filledBytes(w.rowBytes(), w.tableColumns());
     double bend = Math.min(1, matched / MEASURED_ROWS);
     return coefficients[FIRST_VNODE] * fullest
-        + coefficients[10] * fullest * filled
-        + coefficients[11] * inFourQuanta
-        + coefficients[12] * inFourQuanta * filled
-        + coefficients[13] * inFourQuanta * w.tableColumns()
-        + coefficients[14] * inFortyQuanta
-        + coefficients[15] * inFortyQuanta * filled
-        + coefficients[16] * inFortyQuanta * w.tableColumns()
-        + coefficients[17] * inFortyQuanta * w.rowBytes()
-        + coefficients[18] * matched
+        + coefficients[13] * fullest * filled
+        + coefficients[14] * inFourQuanta
+        + coefficients[15] * inFourQuanta * filled
+        + coefficients[16] * inFourQuanta * w.tableColumns()
+        + coefficients[17] * inFortyQuanta
+        + coefficients[18] * inFortyQuanta * filled
+        + coefficients[19] * inFortyQuanta * w.tableColumns()
+        + coefficients[20] * inFortyQuanta * w.rowBytes()
+        + coefficients[21] * matched
+ + coefficients[22] * inFortyQuanta * Math.min(w.tableColumns(), DEAR_COLUMNS)
         + coefficients[COUNT] * matched * bend
         + coefficients[COUNT + 1] * matched * bend * bend;
   }

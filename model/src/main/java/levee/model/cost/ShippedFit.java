@@ -1,5 +1,6 @@
 package levee.model.cost;
 
+import levee.protocol.schema.RiakVersion;
 import java.util.ArrayList;
 import java.util.List;
 import levee.model.cost.Regression.Point;
@@ -10,7 +11,7 @@ import levee.model.cost.Regression.Point;
  *
  * @param points the shipped peaks, weighted so that together they count as {@link #WEIGHT} peaks
  */
-record ShippedFit(Polynomial memory, Polynomial time, List<Point> points) {
+record ShippedFit(RiakVersion version, Polynomial memory, Polynomial time, List<Point> points) {
   /** Few, since they come from other tables on another machine. */
   static final double WEIGHT = 10;
 
@@ -19,17 +20,26 @@ record ShippedFit(Polynomial memory, Polynomial time, List<Point> points) {
 
   private static final double NOISE_NANOS = 0.3e9;
 
-  static ShippedFit fit(List<Peak> peaks) {
+  static ShippedFit fit(RiakVersion version, List<Peak> peaks) {
     var memory = new ArrayList<Point>();
     var time = new ArrayList<Point>();
     for (Peak peak : peaks) {
-      double[] values = Polynomial.expand(peak.workload());
+      double[] values = values(version, peak.workload());
       memory.add(new Point(values, (double) peak.bytes(), WEIGHT / peaks.size()));
       time.add(new Point(values, (double) peak.elapsedNanos(), 1));
     }
-    return new ShippedFit(
+    return new ShippedFit(version,
         new Regression(memory, NOISE_BYTES, Polynomial.ZERO).fit(),
         new Regression(time, NOISE_NANOS, Polynomial.ZERO).fit(),
         List.copyOf(memory));
+  }
+
+  /** The values of the terms that a version is fitted in. The others are 0. */
+  static double[] values(RiakVersion version, Workload workload) {
+    double[] values = Polynomial.expand(workload);
+    if (version == RiakVersion.TS_1_5) {
+      RegressionTerms.SINCE_3_0.forEach(term -> values[term] = 0);
+    }
+    return values;
   }
 }

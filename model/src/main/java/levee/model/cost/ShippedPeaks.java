@@ -11,13 +11,15 @@ import levee.protocol.schema.RiakVersion;
 
 /** The peaks measured on real Riak TS nodes that every model starts from. */
 final class ShippedPeaks {
+  /**
+   * @param restarted whether it was the node's first query after a restart
+   */
+  record Shipped(String table, Peak peak, boolean restarted) {}
+
   private ShippedPeaks() {}
 
-  static List<Peak> read(RiakVersion version) {
-    String name =
-        switch (version) {
-          case TS_1_5, TS_3_0 -> "peaks-1.5.2.csv";
-        };
+  static List<Shipped> read(RiakVersion version) {
+    String name = "peaks-" + version.release() + ".csv";
     try (var resource = ShippedPeaks.class.getResourceAsStream(name)) {
       var text = new String(Objects.requireNonNull(resource).readAllBytes(), UTF_8);
       return text.lines().skip(1).map(line -> parse(line.split(",", -1))).toList();
@@ -26,7 +28,7 @@ final class ShippedPeaks {
     }
   }
 
-  private static Peak parse(String[] cells) {
+  private static Shipped parse(String[] cells) {
     var workload =
         new Workload(
             Long.parseLong(cells[4]),
@@ -40,9 +42,10 @@ final class ShippedPeaks {
             Double.parseDouble(cells[11]),
             Boolean.parseBoolean(cells[2]),
             Boolean.parseBoolean(cells[3]));
-    return new Peak(
+    var peak = new Peak(
         workload,
         Long.parseLong(cells[12]),
         TimeUnit.MILLISECONDS.toNanos(Long.parseLong(cells[13])));
+return new Shipped(cells[0], peak, cells.length > 14 && Boolean.parseBoolean(cells[14]));
   }
 }

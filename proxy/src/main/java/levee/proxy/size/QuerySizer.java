@@ -293,11 +293,12 @@ public final class QuerySizer {
 
   Price price(Scan scan, Workload workload, int sqlBytes) {
     Price price = learners.model(scan.version()).price(workload);
+    long rereadNanos = BufferRereads.nanos(scan, workload);
     return new Price(
         Math.min(Price.MAX, price.bytes() + statementBytes(sqlBytes)),
         price.otherNodeBytes(),
-        Math.min(Price.MAX, price.workNanos() + NANOS_PER_SQL_BYTE * sqlBytes),
-        price.stallNanos());
+        Math.min(Price.MAX, price.workNanos() + rereadNanos + NANOS_PER_SQL_BYTE * sqlBytes),
+        Math.min(Price.MAX, price.stallNanos() + rereadNanos));
   }
 
   private static double narrowRowBytes(Scan scan) {

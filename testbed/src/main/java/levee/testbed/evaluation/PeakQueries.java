@@ -18,6 +18,7 @@ final class PeakQueries {
   /** The query buffer sorts all its rows again for each quantum, and fails a call after 5 s. */
   private static final long MAX_BUFFERED_ROWS = 120_000;
 
+  private static final long MAX_BUFFERED_CELLS = 600_000;
   private static final long MAX_BUFFERED_ROWS_BY_QUANTA = 10_000_000;
 
   /** So that a short station gives its whole span only now and then. */
@@ -93,6 +94,7 @@ final class PeakQueries {
     long buffered = workload.buffered() ? workload.rowsMatched() : 0;
     return roughBytes(workload) <= bytes
         && buffered <= MAX_BUFFERED_ROWS
+        && buffered * workload.columnsReturned() <= MAX_BUFFERED_CELLS
         && buffered * workload.quanta() <= MAX_BUFFERED_ROWS_BY_QUANTA;
   }
 

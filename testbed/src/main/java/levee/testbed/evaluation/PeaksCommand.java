@@ -84,14 +84,23 @@ public final class PeaksCommand implements Callable<Integer> {
     try (TestNode node = nodeOptions.open(new StandInSettings(Limits.RAISED, 0, seed))) {
       String prefix = node.simulated() ? "simulated-" : "";
       Bench bench = benchOptions.open(node, false, out.resolve(prefix + "journal.csv"));
-      int measured = 0;
+      int sent = 0;
       for (Source source : sources()) {
         Table table = Table.of("peaks_" + source.name(), source.quantumDays(), source.readings());
         console.printf("%s: %,d rows, %d queries%n", table.name(), table.rows(), queries);
         bench.loadIfAbsent(table, source.readings());
         for (Query query : new PeakQueries(table, seed).draw(queries)) {
-          boolean restarted = restartEvery > 0 && ++measured % restartEvery == 0;
-          text.append(line(source.name(), bench.measure(query, restarted), restarted));
+          boolean restarted = restartEvery > 0 && ++sent % restartEvery == 0;
+try {
+text.append(line(source.name(), bench.measure(query, restarted), restarted));
+} catch (IOException e) {
+if (!query.workload().buffered()) {
+throw e;
+}
+// A sort can crash the query buffer, which then hangs a later query.
+console.printf("Left out %s: %s%n", query.sql(), e.getMessage());
+node.restart();
+}
         }
       }
       console.println("Wrote " + Files.writeString(out.resolve(prefix + "peaks.csv"), text));

@@ -39,7 +39,7 @@ public final class StandIn implements TestNode {
             settings,
             new Database(),
             new KeyValues(),
-            new MeasuredRuns(),
+            new MeasuredRuns(settings.version()),
             new Random(settings.seed()),
             new Machine.Counters());
     server = new Server(settings.address(), settings.httpAddress(), machine, this::survives);

@@ -1,5 +1,7 @@
 package levee.testbed.standin.memory;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import levee.protocol.schema.RiakVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -13,7 +15,7 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /**
- * Costs work like the most similar of 399 runs measured on a real node, scaled to its size. Nothing
+ * Costs work like the most similar of the runs measured on a real node of its version, scaled to its size. Nothing
  * is fitted, so that agreement with Levee's regression is evidence and not a tautology.
  */
 public final class MeasuredRuns {
@@ -33,8 +35,8 @@ public final class MeasuredRuns {
 
   private final List<Run> runs;
 
-  public MeasuredRuns() {
-    this(load());
+  public MeasuredRuns(RiakVersion version) {
+    this(load(version));
   }
 
   MeasuredRuns(List<Run> measured) {
@@ -105,9 +107,13 @@ public final class MeasuredRuns {
     return Math.abs(Math.log(a / b));
   }
 
-  static List<Run> load() {
+  static List<Run> load(RiakVersion version) {
+    String name = switch (version) {
+      case TS_1_5 -> "runs-1.5.2.csv";
+      case TS_3_0 -> "/levee/model/cost/peaks-3.0.0.csv";
+    };
     CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
-    var file = Objects.requireNonNull(MeasuredRuns.class.getResource("runs.csv"));
+    var file = Objects.requireNonNull(MeasuredRuns.class.getResource(name));
     try (CSVParser parser = CSVParser.parse(file, UTF_8, format)) {
       return parser.stream().map(MeasuredRuns::run).toList();
     } catch (IOException e) {
@@ -118,7 +124,7 @@ public final class MeasuredRuns {
   private static Run run(CSVRecord line) {
     return new Run(
         new Work(
-            Work.Kind.valueOf(line.get("kind")),
+            kind(line),
             Boolean.parseBoolean(line.get("protobuf")),
             Long.parseLong(line.get("rows_matched")),
             Long.parseLong(line.get("rows_per_quantum")),
@@ -128,6 +134,13 @@ public final class MeasuredRuns {
             Integer.parseInt(line.get("columns_returned"))),
         new Cost(
             Long.parseLong(line.get("peak_bytes")),
-            (long) (Double.parseDouble(line.get("seconds")) * 1e9)));
+            MILLISECONDS.toNanos(Long.parseLong(line.get("millis")))));
+  }
+
+  private static Work.Kind kind(CSVRecord line) {
+    if (Boolean.parseBoolean(line.get("buffered"))) {
+      return Work.Kind.BUFFERED;
+    }
+    return line.get("kind").equals("ROWS") ? Work.Kind.ROWS : Work.Kind.AGGREGATE;
   }
 }

@@ -1,5 +1,6 @@
 package levee.testbed.standin.memory;
 
+import levee.protocol.schema.RiakVersion;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -10,11 +11,11 @@ import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 import org.junit.jupiter.api.Test;
 
 class MeasuredRunsTest {
-  private final MeasuredRuns runs = new MeasuredRuns();
+  private final MeasuredRuns runs = new MeasuredRuns(RiakVersion.TS_1_5);
 
   @Test
   void aRunLeftOutIsCloseToWhatTheOthersSay() {
-    List<MeasuredRuns.Run> all = MeasuredRuns.load();
+    List<MeasuredRuns.Run> all = MeasuredRuns.load(RiakVersion.TS_1_5);
     var errors = new DescriptiveStatistics();
     for (MeasuredRuns.Run run : all) {
       if (run.cost().peakBytes() > 50_000_000) {
