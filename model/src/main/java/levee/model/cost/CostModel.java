@@ -34,9 +34,17 @@ public final class CostModel {
     this.mostWarmUpBytes = prior.version() == RiakVersion.TS_1_5 ? 0 : WARM_UP_BYTES;
   }
 
-  /** Fits the peaks that ship with Levee, but for those of restarted nodes, which the warm-up is for. Takes some tens of milliseconds: call it once. */
+  /**
+   * Fits the peaks that ship with Levee, but for those of restarted nodes, which the warm-up is
+   * for. Takes some tens of milliseconds: call it once.
+   */
   public static CostModel prior(RiakVersion version) {
-    return fit(version, ShippedPeaks.read(version).stream().filter(shipped -> !shipped.restarted()).map(ShippedPeaks.Shipped::peak).toList());
+    return fit(
+        version,
+        ShippedPeaks.read(version).stream()
+            .filter(shipped -> !shipped.restarted())
+            .map(ShippedPeaks.Shipped::peak)
+            .toList());
   }
 
   static CostModel fit(RiakVersion version, List<Peak> peaks) {
@@ -48,13 +56,14 @@ public final class CostModel {
   public Price price(Workload workload) {
     return new Price(
         priceOf(memory.at(workload)),
-        priceOf(memory.vnodesAt(workload)),
+        bounded(margin * memory.vnodesAt(workload)),
         bounded(ROUND_TRIP_NANOS + prior.time().at(workload)),
         bounded(prior.time().bufferedAt(workload)));
   }
 
   private long priceOf(double expectedBytes) {
-    return bounded(margin * expectedBytes + Math.min(mostWarmUpBytes, WARM_UP_SHARE * expectedBytes));
+    return bounded(
+        margin * expectedBytes + Math.min(mostWarmUpBytes, WARM_UP_SHARE * expectedBytes));
   }
 
   /** The most likely peak on a node that has served queries before. */

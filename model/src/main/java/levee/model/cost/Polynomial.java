@@ -21,6 +21,13 @@ final class Polynomial {
     this.coefficients = coefficients.clone();
   }
 
+  /** So much for each matched row, and nothing else. */
+  static Polynomial ofMatchedRows(double perRow) {
+    var coefficients = new double[SIZE];
+    coefficients[RegressionTerms.MATCHED] = perRow;
+    return new Polynomial(coefficients);
+  }
+
   /** The values that a polynomial's coefficients multiply. */
   static double[] expand(Workload workload) {
     var values = new double[SIZE];

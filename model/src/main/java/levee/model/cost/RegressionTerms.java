@@ -10,6 +10,9 @@ final class RegressionTerms {
   /** RegressionTerms from this index on are the vnodes' work, which can fall on any node. */
   static final int FIRST_VNODE = 12;
 
+  /** The term for every matched row. */
+  static final int MATCHED = 21;
+
   /** The linear terms. The square and the cube of the matched rows follow them. */
   static final int COUNT = 23;
 
@@ -40,13 +43,15 @@ final class RegressionTerms {
         + coefficients[6] * encoded * filledBytes(w.returnedRowBytes(), w.columnsReturned())
         + coefficients[7] * (w.kind() == Workload.Kind.GROUPS ? returned : 0)
         + buffered(w, coefficients)
- + coefficients[11] * returned * Math.min(w.returnedRowBytes(), COPIED_ROW_BYTES);
+        + coefficients[11] * returned * Math.min(w.returnedRowBytes(), COPIED_ROW_BYTES);
   }
 
   /** The coordinator's terms for rows that go through the query buffer. */
   static double buffered(Workload w, double[] coefficients) {
     double rows = w.buffered() ? (double) w.rowsMatched() : 0;
-    return coefficients[8] * rows + coefficients[9] * rows * w.columnsReturned() + coefficients[10] * rows * w.returnedRowBytes();
+    return coefficients[8] * rows
+        + coefficients[9] * rows * w.columnsReturned()
+        + coefficients[10] * rows * w.returnedRowBytes();
   }
 
   /** The vnodes' terms, each times its coefficient. */
@@ -68,8 +73,8 @@ final class RegressionTerms {
         + coefficients[18] * inFortyQuanta * filled
         + coefficients[19] * inFortyQuanta * w.tableColumns()
         + coefficients[20] * inFortyQuanta * w.rowBytes()
-        + coefficients[21] * matched
- + coefficients[22] * inFortyQuanta * Math.min(w.tableColumns(), DEAR_COLUMNS)
+        + coefficients[MATCHED] * matched
+        + coefficients[22] * inFortyQuanta * Math.min(w.tableColumns(), DEAR_COLUMNS)
         + coefficients[COUNT] * matched * bend
         + coefficients[COUNT + 1] * matched * bend * bend;
   }

@@ -1,9 +1,9 @@
 package levee.model.cost;
 
-import levee.protocol.schema.RiakVersion;
 import java.util.ArrayList;
 import java.util.List;
 import levee.model.cost.Regression.Point;
+import levee.protocol.schema.RiakVersion;
 
 /**
  * What is believed before a cluster has been seen: the fits to the shipped peaks, and the evidence
@@ -18,6 +18,12 @@ record ShippedFit(RiakVersion version, Polynomial memory, Polynomial time, List<
   /** Smaller peaks hide in memory that the node already holds. */
   static final double NOISE_BYTES = 25e6;
 
+  /**
+   * On the measured ring of 8, Riak TS 3.0 takes no more for an aggregate once every worker has
+   * grown a heap. A larger ring has more workers, so no row is taken to be free.
+   */
+  private static final double LEAST_ROW_BYTES = 300;
+
   private static final double NOISE_NANOS = 0.3e9;
 
   static ShippedFit fit(RiakVersion version, List<Peak> peaks) {
@@ -28,8 +34,11 @@ record ShippedFit(RiakVersion version, Polynomial memory, Polynomial time, List<
       memory.add(new Point(values, (double) peak.bytes(), WEIGHT / peaks.size()));
       time.add(new Point(values, (double) peak.elapsedNanos(), 1));
     }
-    return new ShippedFit(version,
-        new Regression(memory, NOISE_BYTES, Polynomial.ZERO).fit(),
+    Polynomial floor =
+        version == RiakVersion.TS_1_5 ? Polynomial.ZERO : Polynomial.ofMatchedRows(LEAST_ROW_BYTES);
+    return new ShippedFit(
+        version,
+        new Regression(memory, NOISE_BYTES, floor).fit(),
         new Regression(time, NOISE_NANOS, Polynomial.ZERO).fit(),
         List.copyOf(memory));
   }

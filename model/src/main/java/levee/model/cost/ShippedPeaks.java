@@ -42,10 +42,11 @@ final class ShippedPeaks {
             Double.parseDouble(cells[11]),
             Boolean.parseBoolean(cells[2]),
             Boolean.parseBoolean(cells[3]));
-    var peak = new Peak(
-        workload,
-        Long.parseLong(cells[12]),
-        TimeUnit.MILLISECONDS.toNanos(Long.parseLong(cells[13])));
-return new Shipped(cells[0], peak, cells.length > 14 && Boolean.parseBoolean(cells[14]));
+    var peak =
+        new Peak(
+            workload,
+            Long.parseLong(cells[12]),
+            TimeUnit.MILLISECONDS.toNanos(Long.parseLong(cells[13])));
+    return new Shipped(cells[0], peak, cells.length > 14 && Boolean.parseBoolean(cells[14]));
   }
 }

@@ -79,11 +79,13 @@ class CostModelTest {
 
   @Test
   void predictsEachShippedTableFromTheOthersWithinAThird() {
-    List<Peak> peaks = ShippedPeaks.read(RiakVersion.TS_1_5).stream().map(ShippedPeaks.Shipped::peak).toList();
+    List<Peak> peaks =
+        ShippedPeaks.read(RiakVersion.TS_1_5).stream().map(ShippedPeaks.Shipped::peak).toList();
     var tables = peaks.stream().map(peak -> peak.workload().tableColumns()).distinct().toList();
     for (int columns : tables) {
       var model =
-          CostModel.fit(RiakVersion.TS_1_5,
+          CostModel.fit(
+              RiakVersion.TS_1_5,
               peaks.stream().filter(p -> p.workload().tableColumns() != columns).toList());
       double[] ratios =
           peaks.stream()

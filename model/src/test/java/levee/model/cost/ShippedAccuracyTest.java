@@ -91,9 +91,7 @@ class ShippedAccuracyTest {
   private static Priced price(CostModel model, Shipped shipped) {
     Workload workload = shipped.peak().workload();
     return new Priced(
-        shipped.peak().bytes(),
-        model.expectedBytes(workload),
-        model.price(workload).bytes());
+        shipped.peak().bytes(), model.expectedBytes(workload), model.price(workload).bytes());
   }
 
   private static Scores score(String name, List<Priced> all) {
@@ -120,7 +118,10 @@ class ShippedAccuracyTest {
                     large.stream()
                         .mapToDouble(one -> Math.abs((double) one.expected() / one.peak() - 1))
                         .toArray()),
-            large.stream().mapToDouble(one -> (double) one.peak() / one.price()).max().orElseThrow(),
+            large.stream()
+                .mapToDouble(one -> (double) one.peak() / one.price())
+                .max()
+                .orElseThrow(),
             share(dangerous, Case::refused),
             share(safe, one -> !one.refused()));
     System.out.printf(

@@ -91,16 +91,16 @@ public final class PeaksCommand implements Callable<Integer> {
         bench.loadIfAbsent(table, source.readings());
         for (Query query : new PeakQueries(table, seed).draw(queries)) {
           boolean restarted = restartEvery > 0 && ++sent % restartEvery == 0;
-try {
-text.append(line(source.name(), bench.measure(query, restarted), restarted));
-} catch (IOException e) {
-if (!query.workload().buffered()) {
-throw e;
-}
-// A sort can crash the query buffer, which then hangs a later query.
-console.printf("Left out %s: %s%n", query.sql(), e.getMessage());
-node.restart();
-}
+          try {
+            text.append(line(source.name(), bench.measure(query, restarted), restarted));
+          } catch (IOException e) {
+            if (!query.workload().buffered()) {
+              throw e;
+            }
+            // A sort can crash the query buffer, which then hangs a later query.
+            console.printf("Left out %s: %s%n", query.sql(), e.getMessage());
+            node.restart();
+          }
         }
       }
       console.println("Wrote " + Files.writeString(out.resolve(prefix + "peaks.csv"), text));

@@ -1,8 +1,7 @@
 package levee.testbed.standin.memory;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import levee.protocol.schema.RiakVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,13 +9,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
+import levee.protocol.schema.RiakVersion;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
 /**
- * Costs work like the most similar of the runs measured on a real node of its version, scaled to its size. Nothing
- * is fitted, so that agreement with Levee's regression is evidence and not a tautology.
+ * Costs work like the most similar of the runs measured on a real node of its version, scaled to
+ * its size. Nothing is fitted, so that agreement with Levee's regression is evidence and not a
+ * tautology.
  */
 public final class MeasuredRuns {
   /** Repeats of one query on the real node varied by 5 to 10%. */
@@ -108,10 +109,11 @@ public final class MeasuredRuns {
   }
 
   static List<Run> load(RiakVersion version) {
-    String name = switch (version) {
-      case TS_1_5 -> "runs-1.5.2.csv";
-      case TS_3_0 -> "/levee/model/cost/peaks-3.0.0.csv";
-    };
+    String name =
+        switch (version) {
+          case TS_1_5 -> "runs-1.5.2.csv";
+          case TS_3_0 -> "/levee/model/cost/peaks-3.0.0.csv";
+        };
     CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
     var file = Objects.requireNonNull(MeasuredRuns.class.getResource(name));
     try (CSVParser parser = CSVParser.parse(file, UTF_8, format)) {

@@ -1,21 +1,24 @@
 package levee.testbed.standin.memory;
 
-import levee.protocol.schema.RiakVersion;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
+import levee.protocol.schema.RiakVersion;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MeasuredRunsTest {
   private final MeasuredRuns runs = new MeasuredRuns(RiakVersion.TS_1_5);
 
-  @Test
-  void aRunLeftOutIsCloseToWhatTheOthersSay() {
-    List<MeasuredRuns.Run> all = MeasuredRuns.load(RiakVersion.TS_1_5);
+  @ParameterizedTest
+  @CsvSource({"TS_1_5, 0.12, 0.45", "TS_3_0, 0.18, 0.8"})
+  void aRunLeftOutIsCloseToWhatTheOthersSay(RiakVersion version, double median, double high) {
+    List<MeasuredRuns.Run> all = MeasuredRuns.load(version);
     var errors = new DescriptiveStatistics();
     for (MeasuredRuns.Run run : all) {
       if (run.cost().peakBytes() > 50_000_000) {
@@ -25,8 +28,8 @@ class MeasuredRunsTest {
       }
     }
     assertThat(errors.getN()).isGreaterThan(200);
-    assertThat(errors.getPercentile(50)).isLessThan(0.12);
-    assertThat(errors.getPercentile(95)).isLessThan(0.45);
+    assertThat(errors.getPercentile(50)).isLessThan(median);
+    assertThat(errors.getPercentile(95)).isLessThan(high);
   }
 
   @Test
