@@ -22,9 +22,13 @@ class RetentionTest {
   private final Rig rig = new Rig(AdmissionLimits.defaults(), 1);
 
   private static Price price(int columns, long perQuantum, long quanta) {
+    return price(MODEL, columns, perQuantum, quanta);
+  }
+
+  private static Price price(CostModel model, int columns, long perQuantum, long quanta) {
     long rows = perQuantum * quanta;
     double bytes = 7.5 * columns;
-    return MODEL.price(
+    return model.price(
         new Workload(
             rows,
             perQuantum,
@@ -89,6 +93,22 @@ class RetentionTest {
     budget(100_000);
     run(rig, queries, price(columns, perQuantum, quanta), quanta, i -> i * quanta);
     assertThat(chargedAtRestMb()).isBetween(keptMb * 9 / 10, keptMb * 3 / 2);
+  }
+
+  @ParameterizedTest(name = "{0} queries of {1} columns, with {2} rows in each of {3} quanta")
+  @CsvSource({
+    " 60,  3, 8640,   1, 307",
+    " 12,  3, 8640,   7, 344",
+    "160,  8, 2000,   1, 114",
+    "  4,  8,   50, 365,  27",
+    "100, 20, 1440,   1, 169"
+  })
+  void onRiakThreeItIsChargedNoLessThanTheNodeKept(
+      int queries, int columns, long perQuantum, int quanta, long keptMb) {
+    budget(100_000);
+    Price price = price(CostModel.prior(RiakVersion.TS_3_0), columns, perQuantum, quanta);
+    run(rig, queries, price, quanta, i -> i * quanta);
+    assertThat(chargedAtRestMb()).isBetween(keptMb, keptMb * 2);
   }
 
   @Test

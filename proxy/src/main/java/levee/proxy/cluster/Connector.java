@@ -278,7 +278,12 @@ public final class Connector {
                         .pipeline()
                         .addLast(
                             new NodeConnection(
-                                node, channel, timeoutNanos, onNetworkError, onKeptChange));
+                                node,
+                                () -> topology.version(node),
+                                channel,
+                                timeoutNanos,
+                                onNetworkError,
+                                onKeptChange));
                   }
                 })
             .connect(address);

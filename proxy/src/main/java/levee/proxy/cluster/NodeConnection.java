@@ -9,6 +9,8 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MalformedFrameException;
 import levee.protocol.wire.MessageCode;
@@ -31,11 +33,6 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
 
   /** What any statement leaves there. The estimate moves in such steps, and so seldom. */
   private static final long MIN_KEPT_BYTES = 260_000;
-
-  /** The connection's process in Riak keeps this many times the size of a query's reply. */
-  private static final int KEPT_PER_PROTOBUF_BYTE = 50;
-
-  private static final int KEPT_PER_TTB_BYTE = 4;
 
   private final class Call implements ReplyReceiver.Flow {
     final ReplyKind kind;
@@ -72,6 +69,7 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
   }
 
   private final int node;
+  private final Supplier<RiakVersion> version;
   private final Channel channel;
   private final Runnable onNetworkError;
   private final LongConsumer onKeptChange;
@@ -82,11 +80,13 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
 
   NodeConnection(
       int node,
+      Supplier<RiakVersion> version,
       Channel channel,
       LongSupplier timeoutNanos,
       Runnable onNetworkError,
       LongConsumer onKeptChange) {
     this.node = node;
+    this.version = version;
     this.channel = channel;
     this.flush = new LateFlush(channel);
     this.onNetworkError = onNetworkError;
@@ -209,10 +209,18 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
 
   private void noteKept(Call ended, ReplySummary summary) {
     if (ended.kind == ReplyKind.QUERY) {
-      long bytes = summary.bytes() * (ended.ttb ? KEPT_PER_TTB_BYTE : KEPT_PER_PROTOBUF_BYTE);
+      long bytes = keptAfter(summary, ended.ttb);
       long rounded = (bytes / MIN_KEPT_BYTES + 1) * MIN_KEPT_BYTES;
       setKept(isBloated() ? Math.max(keptBytes, rounded) : rounded);
     }
+  }
+
+  /** What the connection's process in Riak keeps after a query's reply. */
+  private long keptAfter(ReplySummary reply, boolean ttb) {
+    return switch (version.get()) {
+      case TS_1_5 -> reply.bytes() * (ttb ? 4 : 50);
+      case TS_3_0 -> Math.max(reply.bytes() * (ttb ? 10 : 55), reply.rows() * (ttb ? 140 : 560));
+    };
   }
 
   private void setKept(long bytes) {

@@ -272,7 +272,7 @@ final class SliceFinder {
         Math.max(QueryExecutor.presumedRoomBytes(roomBytes), Math.min(roomBytes, 2 * leastBytes));
     return size.bound().bytes() > ownBytes
         && (double) leastBytes < AIM_OF_WHOLE * (double) ownBytes
-        && shared.sizer.statementBytes(sqlBytes) < ownBytes / 2
+        && shared.sizer.statementBytes(scan, sqlBytes) < ownBytes / 2
         && narrow(Math.max(0.5, AIM_OF_WHOLE / Math.max(1, overrun(size, ownBytes))));
   }
 
@@ -308,7 +308,7 @@ final class SliceFinder {
 
   private boolean narrowForSlowProbe(Size size, long roomBytes) {
     // Each slice would pay for a long statement again.
-    if (shared.sizer.statementBytes(sqlBytes) > roomBytes / 2
+    if (shared.sizer.statementBytes(scan, sqlBytes) > roomBytes / 2
         || emptyBytes(size) >= roomBytes
         || !narrow(Math.min(0.5, AIM / overrun(size, roomBytes)))) {
       return false;

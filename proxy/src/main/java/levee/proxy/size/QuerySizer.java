@@ -28,11 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a scan its estimate and its bound, from the index and a probe's time. It sends nothing. */
 public final class QuerySizer {
-  /** Riak's lexer makes lists of a statement, and copies them. Measured on 1 MB literals. */
-  private static final long BYTES_PER_SQL_BYTE = 160;
-
-  private static final long NANOS_PER_SQL_BYTE = 900;
-
   /** A guess is capped at this many rows, which are harmless on any node. A probe shows more. */
   private static final long MAX_GUESSED_ROWS = 1024;
 
@@ -232,8 +227,8 @@ public final class QuerySizer {
   }
 
   /** What a node takes to parse a statement of this length. */
-  public long statementBytes(int sqlBytes) {
-    return BYTES_PER_SQL_BYTE * sqlBytes;
+  public long statementBytes(Scan scan, int sqlBytes) {
+    return StatementCost.textBytes(scan.version(), sqlBytes);
   }
 
   /** The price of the scan's statement and its quanta, with no rows. */
@@ -293,11 +288,12 @@ public final class QuerySizer {
 
   Price price(Scan scan, Workload workload, int sqlBytes) {
     Price price = learners.model(scan.version()).price(workload);
+    StatementCost statement = StatementCost.of(scan, sqlBytes);
     long rereadNanos = BufferRereads.nanos(scan, workload);
     return new Price(
-        Math.min(Price.MAX, price.bytes() + statementBytes(sqlBytes)),
+        Math.min(Price.MAX, price.bytes() + statement.bytes()),
         price.otherNodeBytes(),
-        Math.min(Price.MAX, price.workNanos() + rereadNanos + NANOS_PER_SQL_BYTE * sqlBytes),
+        Math.min(Price.MAX, price.workNanos() + rereadNanos + statement.nanos()),
         Math.min(Price.MAX, price.stallNanos() + rereadNanos));
   }
 

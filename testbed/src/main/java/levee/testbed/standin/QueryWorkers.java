@@ -120,7 +120,7 @@ final class QueryWorkers {
 
   /** Parsing happens in the connection's own process, so it waits for no worker. */
   void parse(int sqlBytes, Mailbox connection) throws InterruptedException {
-    Cost cost = ByteCosts.ofParsing(sqlBytes);
+    Cost cost = ByteCosts.ofParsing(machine.settings().version(), sqlBytes);
     if (cost.peakBytes() > 0) {
       hold(Work.NO_ROWS, cost, connection);
       machine.counters().workNanos().add(cost.workNanos());
