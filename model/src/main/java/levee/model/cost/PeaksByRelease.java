@@ -23,6 +23,8 @@ public record PeaksByRelease(LearnedPeaks first, Map<String, LearnedPeaks> later
   }
 
   /**
+   * The same peaks, as a learner takes them.
+   *
    * @throws IllegalArgumentException if a release is not a later one that Levee knows, or is null
    */
   public Map<RiakVersion, LearnedPeaks> byVersion() {
