@@ -1,5 +1,7 @@
 package levee.protocol.sql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,26 +54,37 @@ public final class SqlWriter {
     return select(scan, range, List.of(Expr.COUNT_ALL), List.of());
   }
 
-  /** Filters that no row passes, though Riak reads every row to find that out. */
-  public enum ProbeFilter {
-    /** The fastest. Riak TS 3.0 rejects it without scanning, so it is never written for 3.0. */
-    NULL_KEY,
-    CONTRADICTION
-  }
-
   /** Reads every row of a scan's series and range, and returns none. */
   public static ByteString probe(Scan scan, ProbeFilter filter) {
-    List<KeyColumn> key = scan.schema().localKey();
-    Column first = key.get(0).column();
-    // Riak merges equal sides of an OR, and would take what is left for the series.
-    Condition rejectsAll =
-        filter == ProbeFilter.NULL_KEY && scan.version() == RiakVersion.TS_1_5
-            ? new Condition.NullTest(key.get(key.size() - 1).column().name(), true)
-            : new Condition.Or(
-                contradiction(first, anyValue(first.type())),
-                contradiction(first, anotherValue(first.type())));
-    List<Condition> conjuncts = conjuncts(scan, scan.range(), List.of(rejectsAll), false);
+    List<Condition> conjuncts =
+        conjuncts(scan, scan.range(), List.of(rejectingAll(scan, filter)), false);
     return select(List.of(Expr.COUNT_ALL), scan.schema(), conjuncts).toBytes();
+  }
+
+  private static Condition rejectingAll(Scan scan, ProbeFilter filter) {
+    List<KeyColumn> key = scan.schema().localKey();
+    if (filter == ProbeFilter.NULL_KEY) {
+      return new Condition.NullTest(key.get(key.size() - 1).column().name(), true);
+    }
+    for (int i = 0; filter == ProbeFilter.OTHER_KEY && i < scan.series().size(); i++) {
+      Value value = scan.series().get(i);
+      if (equalsItself(value)) {
+        String column = scan.schema().seriesColumns().get(i).name();
+        return new Comparison(column, Operator.NOT_EQUAL, value);
+      }
+    }
+    // Riak merges equal sides of an OR, and would take what is left for the series.
+    Column first = key.get(0).column();
+    return new Condition.Or(
+        contradiction(first, anyValue(first.type())),
+        contradiction(first, anotherValue(first.type())));
+  }
+
+  /** In 3.0's filters, text with a zero byte differs from itself, so every row would pass. */
+  private static boolean equalsItself(Value value) {
+    return value instanceof Value.Bytes bytes
+        ? bytes.value().toString(ISO_8859_1).indexOf(0) < 0
+        : !(value instanceof Value.BigInt);
   }
 
   /** A scan's own query over another range, without its ORDER BY, LIMIT and OFFSET. */

@@ -138,7 +138,7 @@ class ExtendedKeysTest {
           schema.seriesColumns().stream().map(key -> SqlWriter.anyValue(key.type())).toList();
       TimeRange range = schema.quantum() == null ? null : new TimeRange(5, 9);
       Scan scan = read(schema, SqlWriter.rows(schema, series, range));
-      for (SqlWriter.ProbeFilter filter : SqlWriter.ProbeFilter.values()) {
+      for (ProbeFilter filter : ProbeFilter.of(scan.version())) {
         Scan probe = read(schema, SqlWriter.probe(scan, filter));
         assertThat(probe.series()).isEqualTo(series);
         assertThat(probe.range()).isEqualTo(range);

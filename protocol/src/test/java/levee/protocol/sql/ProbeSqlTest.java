@@ -9,7 +9,6 @@ import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.Operator;
-import levee.protocol.sql.SqlWriter.ProbeFilter;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -39,7 +38,9 @@ class ProbeSqlTest {
 
       assertThat(probe.series()).as(table.name()).isEqualTo(series);
       assertThat(probe.range()).as(table.name()).isEqualTo(range);
-      assertThat(probe.filters()).as(table.name()).anyMatch(each -> isNeverTrue(each, table));
+      assertThat(probe.filters())
+          .as(table.name())
+          .anyMatch(each -> isNeverTrue(each, table) || differsFromSeries(each, probe));
     }
   }
 
@@ -71,7 +72,18 @@ class ProbeSqlTest {
 
     assertThat(probe.series()).isEqualTo(series);
     assertThat(probe.range()).isEqualTo(RANGE);
-    assertThat(probe.filters()).isEqualTo(probe(scan("~{day}"), filter).filters());
+    assertThat(probe.filters())
+        .singleElement()
+        .matches(each -> isNeverTrue(each, probe.schema()) || differsFromSeries(each, probe));
+  }
+
+  private static boolean differsFromSeries(Condition filter, Scan scan) {
+    return !scan.series().isEmpty()
+        && filter.equals(
+            new Condition.Comparison(
+                scan.schema().seriesColumns().get(0).name(),
+                Condition.Operator.NOT_EQUAL,
+                scan.series().get(0)));
   }
 
   @Provide

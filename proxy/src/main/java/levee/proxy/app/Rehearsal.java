@@ -14,6 +14,7 @@ import levee.protocol.result.RowStream;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.ProbeFilter;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
@@ -81,7 +82,7 @@ final class Rehearsal {
             schema,
             ZoneOffset.UTC,
             null);
-    var unusedToo = SqlWriter.probe(scan, SqlWriter.ProbeFilter.NULL_KEY);
+    var unusedToo = SqlWriter.probe(scan, ProbeFilter.NULL_KEY);
     return scan;
   }
 

@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
-import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.protocol.wire.Encoding;
@@ -39,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Where a probe's filter can crash the node, a part is narrowed until its presumed bound fits
  * instead. Only a series of which no row has been counted is probed, a few quanta at a time, and
- * then the rest of those quanta.
+ * then {@linkplain RiskedProbes a little more} of those quanta.
  */
 final class SliceFinder {
 
@@ -84,9 +83,6 @@ final class SliceFinder {
   /** A probe that takes longer could bound nothing on most nodes, and is not waited for. */
   private static final Duration MIN_PROBE_TIMEOUT = Duration.ofMillis(400);
 
-  /** Each quantum that holds rows is a chance for a filter to crash the node. */
-  private static final int MAX_RISKED_QUANTA = 2;
-
   private static final long QUIET_WAIT_NANOS = Duration.ofMillis(300).toNanos();
   private static final long PAUSE_NANOS = Duration.ofMillis(5).toNanos();
 
@@ -95,14 +91,12 @@ final class SliceFinder {
   private final Scan scan;
   private final int sqlBytes;
   private final SliceRanges ranges;
+  private final RiskedProbes risked = new RiskedProbes();
   private long maxBytes;
   private long maxRows = Long.MAX_VALUE;
   private boolean wholeWanted;
   private boolean hasPassed;
   private double growth = MAX_GROWTH;
-
-  /** The part that was last probed in another quantum than the one before it. */
-  private @Nullable TimeRange probed;
 
   /** How many times as long as on an idle node the probes of this query have lately taken. */
   private double slowness = 1.25;
@@ -199,7 +193,9 @@ final class SliceFinder {
           shared.sizer.size(
               part, sqlBytes, Encoding.TTB, overdue ? null : leastTime, RowTotals.NONE);
       Optional<Size> presumed =
-          probes == 0 && !isInProbedQuantum(part) ? shared.sizer.presumed(size) : Optional.empty();
+          probes == 0 && !risked.isWorthAnother(size)
+              ? shared.sizer.presumed(size)
+              : Optional.empty();
       size = presumed.orElse(size);
       Size shown =
           overdue
@@ -237,8 +233,8 @@ final class SliceFinder {
           }
         }
         if (scan.version().filtersCanCrash()
-            && part.quanta() > MAX_RISKED_QUANTA
-            && narrow(Math.max(0.5, (double) MAX_RISKED_QUANTA / (double) part.quanta()))) {
+            && part.quanta() > RiskedProbes.MAX_QUANTA
+            && narrow(Math.max(0.5, (double) RiskedProbes.MAX_QUANTA / (double) part.quanta()))) {
           continue;
         }
         long ownBytes =
@@ -252,17 +248,6 @@ final class SliceFinder {
         return onUncuttable(shown, roomBytes);
       }
     }
-  }
-
-  /** The first rows of a quantum say little of a burst, or of wider rows, further on in it. */
-  private boolean isInProbedQuantum(Scan part) {
-    TimeRange range = part.range();
-    Quantum quantum = part.schema().quantum();
-    return probed != null
-        && range != null
-        && quantum != null
-        && range.fromMs() / quantum.widthMs() <= probed.toMs() / quantum.widthMs()
-        && range.toMs() / quantum.widthMs() >= probed.fromMs() / quantum.widthMs();
   }
 
   /** Some rows are presumed of any part, so narrowing it for their sake would never end. */
@@ -396,9 +381,7 @@ final class SliceFinder {
   private CompletableFuture<Long> probe(Size size, long roomBytes, boolean quietly) {
     boolean quiet = quietly && !quietDenied && pace.turn() != Claim.Turn.FIRST_STEP;
     quietDenied = false;
-    if (!isInProbedQuantum(size.scan())) {
-      probed = size.scan().range();
-    }
+    risked.onSending(size.scan());
     Caller caller =
         quiet ? pace.caller().until(shared.clock.getAsLong() + QUIET_WAIT_NANOS) : pace.caller();
     Claim.Turn turn = quiet ? Claim.Turn.QUIET : pace.turn();

@@ -15,6 +15,7 @@ import levee.model.cost.ScanRate;
 import levee.model.ledger.Claim;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.ProbeFilter;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.SqlWriter;
 import levee.proxy.dispatch.Caller;
@@ -42,7 +43,7 @@ final class ProbeCheck {
 
   /** How a check ended. */
   sealed interface Result {
-    record Scans(ProbeKind filter) implements Result {}
+    record Scans(ProbeFilter filter) implements Result {}
 
     record NoFilterScans() implements Result {}
 
@@ -54,14 +55,18 @@ final class ProbeCheck {
   private final ScanRate rate;
   private final Scan empty;
   private final Caller caller;
-  private final Queue<ProbeKind> filters;
+  private final Queue<ProbeFilter> filters;
   private long countNanos = Long.MAX_VALUE;
   private long probeNanos = Long.MAX_VALUE;
   private int rounds;
 
   /** The scan's table must have a quantum, and {@link #suits}. */
   ProbeCheck(
-      ProbeSender sender, ScanRate rate, Scan scan, Caller caller, Collection<ProbeKind> filters) {
+      ProbeSender sender,
+      ScanRate rate,
+      Scan scan,
+      Caller caller,
+      Collection<ProbeFilter> filters) {
     this.sender = sender;
     this.rate = rate;
     this.caller = caller;
@@ -81,7 +86,7 @@ final class ProbeCheck {
   }
 
   CompletableFuture<Result> run() {
-    ProbeKind filter = filters.peek();
+    ProbeFilter filter = filters.peek();
     if (filter == null) {
       return completedFuture(new Result.NoFilterScans());
     }
@@ -101,11 +106,12 @@ final class ProbeCheck {
                 return completedFuture(new Result.Interrupted(count));
               }
               countNanos = Math.min(countNanos, timed.time().toNanos());
-              return send(filter.sql(empty)).thenCompose(probe -> judge(probe, filter));
+              return send(SqlWriter.probe(empty, filter))
+                  .thenCompose(probe -> judge(probe, filter));
             });
   }
 
-  private CompletableFuture<Result> judge(Probe probe, ProbeKind filter) {
+  private CompletableFuture<Result> judge(Probe probe, ProbeFilter filter) {
     if (probe instanceof Probe.Timed timed) {
       probeNanos = Math.min(probeNanos, timed.time().toNanos());
       if (++rounds >= MIN_ROUNDS && probeNanos * MOST_TIMES_FASTER >= countNanos) {

@@ -19,7 +19,9 @@ import levee.model.ledger.Claim;
 import levee.model.ledger.Priority;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.schema.RiakVersion;
+import levee.protocol.sql.ProbeFilter;
 import levee.protocol.sql.Scan;
+import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Connector;
@@ -57,12 +59,12 @@ public final class Prober {
 
   /** What has been found out about the filters on the nodes of one version. */
   private static final class Filters {
-    final Set<ProbeKind> candidates;
+    final Set<ProbeFilter> candidates;
     volatile @Nullable Check check;
-    volatile @Nullable ProbeKind checked;
+    volatile @Nullable ProbeFilter checked;
 
     Filters(RiakVersion version) {
-      candidates = new ConcurrentSkipListSet<>(ProbeKind.of(version));
+      candidates = new ConcurrentSkipListSet<>(ProbeFilter.of(version));
     }
   }
 
@@ -106,9 +108,9 @@ public final class Prober {
   public CompletableFuture<Probe> probe(
       Scan scan, Caller caller, Claim.Turn turn, long leastBytes, Duration timeout) {
     Filters filters = filtersOf(scan);
-    Function<ProbeKind, CompletableFuture<Probe>> send =
+    Function<ProbeFilter, CompletableFuture<Probe>> send =
         filter -> {
-          ByteString sql = filter.sql(scan);
+          ByteString sql = SqlWriter.probe(scan, filter);
           return sender
               .send(sql, scan, caller, turn, leastBytes, timeout)
               .thenCompose(
@@ -121,7 +123,7 @@ public final class Prober {
         };
     CompletableFuture<ProbeCheck.Result> checking =
         ProbeCheck.suits(scan) ? checkIfDue(filters, scan) : null;
-    ProbeKind known = filters.checked;
+    ProbeFilter known = filters.checked;
     if (known != null || checking == null) {
       return sendWithFallback(
           filters,
@@ -171,11 +173,11 @@ public final class Prober {
 
   /** A filter that works on the cluster may still be rejected for the key of one table. */
   private CompletableFuture<Probe> sendWithFallback(
-      Filters filters, ProbeKind filter, Function<ProbeKind, CompletableFuture<Probe>> send) {
+      Filters filters, ProbeFilter filter, Function<ProbeFilter, CompletableFuture<Probe>> send) {
     return send.apply(filter)
         .thenCompose(
             probe -> {
-              Optional<ProbeKind> next =
+              Optional<ProbeFilter> next =
                   isRejected(probe)
                       ? filters.candidates.stream()
                           .filter(other -> other.compareTo(filter) > 0)
@@ -258,7 +260,7 @@ public final class Prober {
     Filters filters = filtersOf(scan);
     long quanta = scan.quanta();
     rate.onDelay(probeTime.toNanos(), quanta, rows);
-    ProbeKind filter =
+    ProbeFilter filter =
         filters.checked != null
             ? filters.checked
             : filters.candidates.stream().findFirst().orElse(null);
@@ -270,7 +272,7 @@ public final class Prober {
     Caller caller = service.until(clock.getAsLong() + OWN_WAIT.toNanos());
     var unused =
         sender
-            .send(filter.sql(scan), scan, caller, Claim.Turn.BY_PRICE, 0, OWN_WAIT)
+            .send(SqlWriter.probe(scan, filter), scan, caller, Claim.Turn.BY_PRICE, 0, OWN_WAIT)
             .thenAccept(
                 probe -> {
                   if (probe instanceof Probe.Timed timed) {
@@ -280,7 +282,8 @@ public final class Prober {
             .whenComplete((done, failure) -> confirming.set(false));
   }
 
-  private void onConfirmed(Filters filters, ProbeKind filter, long nanos, long quanta, long rows) {
+  private void onConfirmed(
+      Filters filters, ProbeFilter filter, long nanos, long quanta, long rows) {
     double excess = rate.excess(nanos, quanta, rows);
     if (excess > SKIPPING_EXCESS) {
       LOG.warn(

@@ -9,6 +9,7 @@ import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Expr;
 import levee.protocol.sql.FormWriter;
+import levee.protocol.sql.ProbeFilter;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
@@ -63,7 +64,7 @@ public final class SqlTarget {
     if (sql.size() < SqlLimits.DEFAULT.maxNesting()) {
       requireSameRows(scan, SqlWriter.count(scan, scan.range()), "the filtered count");
     }
-    for (SqlWriter.ProbeFilter filter : SqlWriter.ProbeFilter.values()) {
+    for (ProbeFilter filter : ProbeFilter.of(scan.version())) {
       Scan probe = requireSameRows(scan, SqlWriter.probe(scan, filter), "the probe");
       Messages.same(probe.filtered(), true, "the probe has lost its filter");
     }

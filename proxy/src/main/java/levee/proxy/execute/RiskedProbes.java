@@ -1,0 +1,49 @@
+package levee.proxy.execute;
+
+import levee.protocol.schema.Quantum;
+import levee.protocol.schema.TimeRange;
+import levee.protocol.sql.Scan;
+import levee.proxy.plan.Size;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The probes that one query has sent to a node that they can crash. The first rows of a quantum say
+ * little of a burst, or of wider rows, further on in it, so a few more are worth their risk there.
+ */
+final class RiskedProbes {
+  /** Each quantum that holds rows is a chance to crash the node. */
+  static final int MAX_QUANTA = 2;
+
+  private static final int MAX_IN_A_QUANTUM = 24;
+
+  /** With so many rows expected of a part, the burst has been found. */
+  private static final int DENSE_ROWS = 1000;
+
+  private @Nullable TimeRange first;
+  private int sent;
+
+  void onSending(Scan part) {
+    if (!isInProbedQuantum(part)) {
+      first = part.range();
+      sent = 0;
+    }
+    sent++;
+  }
+
+  /** Whether to probe the part even if its bound can be presumed. */
+  boolean isWorthAnother(Size part) {
+    return sent < MAX_IN_A_QUANTUM
+        && part.rows().evident() < DENSE_ROWS
+        && isInProbedQuantum(part.scan());
+  }
+
+  private boolean isInProbedQuantum(Scan part) {
+    TimeRange range = part.range();
+    Quantum quantum = part.schema().quantum();
+    return first != null
+        && range != null
+        && quantum != null
+        && range.fromMs() / quantum.widthMs() <= first.toMs() / quantum.widthMs()
+        && range.toMs() / quantum.widthMs() >= first.fromMs() / quantum.widthMs();
+  }
+}

@@ -1,0 +1,75 @@
+package levee.testbed.packets;
+
+import static levee.protocol.schema.RiakVersion.TS_3_0;
+import static levee.testbed.packets.Packets.query;
+import static levee.testbed.packets.Rig.DAY_MS;
+import static levee.testbed.packets.Rig.rows;
+import static levee.testbed.packets.Rig.select;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A probe can crash a real 3.0 node, so few are sent, and the node is guarded all the same. */
+class PresumedBoundTest extends RigTest {
+  private static final int QUARTER_HOUR_MS = 900_000;
+
+  /** The probes that check a filter read only empty quanta, which is safe. */
+  private int probesOfRows() {
+    return rig.visits(visit -> visit.isProbe() && visit.mentions(">= 14")).size();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"*", "MAX(time)"})
+  void aSeriesIsProbedOnlyAtFirstSight(String list) throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96 * 30));
+    rig.startCapped(600);
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(select("meter", 0, DAY_MS).replace("*", list))).error()).isNull();
+      int atFirstSight = probesOfRows();
+      assertThat(atFirstSight).isPositive();
+      for (int days = 1; days <= 30; days++) {
+        assertThat(client.ask(query(select("meter", 0, days * DAY_MS))).rows())
+            .isEqualTo(96 * days);
+      }
+      assertThat(probesOfRows()).isEqualTo(atFirstSight);
+    }
+  }
+
+  @Test
+  void aDenseSeriesThatStartsLateInTheRangeStaysWithinTheCap() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("late", 20 * DAY_MS, 1000, 150_000));
+    rig.startCapped(60);
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(select("late", 21 * DAY_MS, 21 * DAY_MS + 60_000))).rows())
+          .isEqualTo(60);
+      assertThat(client.ask(query(select("late", 0, 30 * DAY_MS))).refused()).isTrue();
+    }
+    assertThat(rig.crashes()).isZero();
+  }
+
+  @Test
+  void aCountedDayThatIsFilledAroundLeveeStaysWithinTheCap() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
+    rig.startCapped(60);
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(select("meter", 0, DAY_MS))).rows()).isEqualTo(96);
+      rig.load("flow", rows("meter", 0, 1000, 86_400));
+      assertThat(client.ask(query(select("meter", 0, DAY_MS))).refused()).isTrue();
+    }
+    assertThat(rig.crashes()).isZero();
+  }
+
+  @Test
+  void aDenseQuantumIsSlicedWithAFewProbes() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("dense", 0, 1000, 86_400));
+    rig.startCapped(40, "oversized", "slice");
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(select("dense", 0, DAY_MS))).rows()).isEqualTo(86_400);
+    }
+    assertThat(probesOfRows()).isBetween(1, 64);
+    assertThat(rig.crashes()).isZero();
+  }
+}
