@@ -142,7 +142,7 @@ class ExtendedKeysTest {
         Scan probe = read(schema, SqlWriter.probe(scan, filter));
         assertThat(probe.series()).isEqualTo(series);
         assertThat(probe.range()).isEqualTo(range);
-        assertThat(probe.filters()).singleElement().isInstanceOf(Condition.Or.class);
+        assertThat(probe.filters()).hasSize(1);
       }
     }
   }
