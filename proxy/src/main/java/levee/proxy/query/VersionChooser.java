@@ -32,13 +32,8 @@ record VersionChooser(StatementReader reader) {
     if (versions.isEmpty()) {
       return connections
           .awaitHome(Topology.NONE)
-          .handle(
-              (home, outage) ->
-                  outage == null
-                      ? reader.read(connections.version(home), query, caller)
-                      : completedFuture(noNode()))
-          .thenCompose(reading -> reading)
-          .thenCompose(first -> ifRejectedAsAnother(first, query, caller));
+          .handle((home, outage) -> outage == null)
+          .thenCompose(found -> found ? read(query, caller) : completedFuture(noNode()));
     }
     int node =
         caller.preferredNode() != Topology.NONE
