@@ -33,7 +33,8 @@ record VersionChooser(StatementReader reader) {
       return connections
           .awaitHome(Topology.NONE)
           .handle((home, outage) -> outage == null)
-          .thenCompose(found -> found ? read(query, caller) : completedFuture(noNode()));
+          .thenComposeAsync(
+              found -> found ? read(query, caller) : completedFuture(noNode()), caller.loop());
     }
     int node =
         caller.preferredNode() != Topology.NONE

@@ -67,7 +67,7 @@ class MixedClusterTest extends RigTest {
     mixed();
     rig.start();
     for (RiakVersion version : RiakVersion.values()) {
-      try (Wire client = clientOf(version.ordinal());
+      try (Wire client = clientOf(version == TS_1_5 ? 0 : 1);
           Wire direct = Wire.to(rig.standIn(version).address())) {
         assertThat(client.ask(query(select(100)))).isEqualTo(direct.ask(query(select(100))));
       }
