@@ -98,7 +98,7 @@ public final class Assessment implements Capacity {
     Size size = shared.sizer.size(scan, sqlBytes, upstream, probeTime, shown);
     return justCounted && size.rows().basis() == Size.Basis.COUNTED
         ? size.boundedByItsEstimate()
-        : shared.sizer.presumed(size).orElse(size);
+        : shared.sizer.presumed(size, scan).orElse(size);
   }
 
   Plan plan() {

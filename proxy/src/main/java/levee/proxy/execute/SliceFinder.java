@@ -194,7 +194,7 @@ final class SliceFinder {
               part, sqlBytes, Encoding.TTB, overdue ? null : leastTime, RowTotals.NONE);
       Optional<Size> presumed =
           probes == 0 && !risked.isWorthAnother(size)
-              ? shared.sizer.presumed(size)
+              ? shared.sizer.presumed(size, scan)
               : Optional.empty();
       size = presumed.orElse(size);
       Size shown =
@@ -226,9 +226,11 @@ final class SliceFinder {
       pace.checkTime();
       if (probes == 0) {
         if (presumed.isPresent()) {
-          if (narrowForPresumed(size, roomBytes)) {
+          boolean fits = size.bound().bytes() <= roomBytes;
+          // Each slice of a filtered query is another chance for the node to lose its rows.
+          if (!(fits && scan.filtered()) && narrowForPresumed(size, roomBytes)) {
             continue;
-          } else if (size.bound().bytes() <= roomBytes) {
+          } else if (fits) {
             return accept(size);
           }
         }

@@ -13,7 +13,7 @@ import levee.proxy.plan.Size;
 final class PresumedRows {
   private static final int TIMES_EXPECTED = 3;
 
-  /** Rows may have come that no count has seen: one a second, for up to a day. */
+  /** Rows may have come that no count has seen: one a second, and a day of them in a query. */
   private static final long UNSEEN_ROW_MS = 1000;
 
   private static final long MAX_UNSEEN_ROWS = 86_400;
@@ -21,8 +21,8 @@ final class PresumedRows {
 
   private PresumedRows() {}
 
-  /** Empty until some rows of the series have been counted. */
-  static OptionalLong of(Size size, Series series) {
+  /** For all or a part of a query. Empty until some rows of the series have been counted. */
+  static OptionalLong of(Size size, Scan whole, Series series) {
     Scan scan = size.scan();
     Series matching = scan.filtered() ? series.filteredIfKnown(scan.filterKey()) : null;
     double rowsPerMs = series.rowsPerFilledMs();
@@ -38,8 +38,9 @@ final class PresumedRows {
       // An empty stretch beside the range says nothing of where the series starts again.
       expected = Math.max(expected, rowsPerMs * (double) range.widthMs());
     }
-    long unseen = scan.range() == null ? 0 : range.widthMs() / UNSEEN_ROW_MS;
-    unseen = Math.max(MIN_UNSEEN_ROWS, Math.min(MAX_UNSEEN_ROWS, unseen));
-    return OptionalLong.of((long) (TIMES_EXPECTED * expected + (double) unseen));
+    long wholeMs = IndexedTables.range(whole).widthMs();
+    long inWhole = whole.range() == null ? 0 : Math.min(MAX_UNSEEN_ROWS, wholeMs / UNSEEN_ROW_MS);
+    double unseen = (double) inWhole * (double) range.widthMs() / (double) Math.max(1, wholeMs);
+    return OptionalLong.of((long) (TIMES_EXPECTED * expected + Math.max(MIN_UNSEEN_ROWS, unseen)));
   }
 }

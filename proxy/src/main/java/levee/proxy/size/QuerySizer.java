@@ -151,13 +151,13 @@ public final class QuerySizer {
   }
 
   /** The size with a {@linkplain PresumedRows presumed} bound, if it is to have one for a probe. */
-  public Optional<Size> presumed(Size size) {
+  public Optional<Size> presumed(Size size, Scan whole) {
     Scan scan = size.scan();
     if (!scan.version().filtersCanCrash() || size.probeTime() != null) {
       return Optional.empty();
     }
     Series series = tables.series(scan);
-    OptionalLong presumed = PresumedRows.of(size, series);
+    OptionalLong presumed = PresumedRows.of(size, whole, series);
     if (presumed.isEmpty()) {
       return Optional.empty();
     }

@@ -39,6 +39,18 @@ class PresumedBoundTest extends RigTest {
   }
 
   @Test
+  void aLongSparseRangeTakesAFewSlicesWithLittleMemory() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("daily", 0, DAY_MS, 365));
+    rig.startCapped(100);
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(select("daily", 0, DAY_MS))).rows()).isEqualTo(1);
+      assertThat(client.ask(query(select("daily", 0, 365 * DAY_MS))).rows()).isEqualTo(365);
+    }
+    assertThat(rig.visits(visit -> visit.mentions("daily") && !visit.isProbe()))
+        .hasSizeBetween(2, 20);
+  }
+
+  @Test
   void aDenseSeriesThatStartsLateInTheRangeStaysWithinTheCap() throws IOException {
     rig(TS_3_0).withRows(0).load("flow", rows("late", 20 * DAY_MS, 1000, 150_000));
     rig.startCapped(60);
