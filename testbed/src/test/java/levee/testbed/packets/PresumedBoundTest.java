@@ -32,7 +32,7 @@ class PresumedBoundTest extends RigTest {
       assertThat(atFirstSight).isPositive();
       for (int days = 1; days <= 30; days++) {
         assertThat(client.ask(query(select("meter", 0, days * DAY_MS))).rows())
-            .isEqualTo(96 * days);
+            .isEqualTo(96L * days);
       }
       assertThat(probesOfRows()).isEqualTo(atFirstSight);
     }
