@@ -26,7 +26,7 @@ record CostCurves(
   record Point(long rows, long expectedBytes, long priceBytes) {}
 
   static CostCurves of(CostLearners learners, Topology topology) {
-    RiakVersion version = CostRoutes.newestVersion(topology);
+    RiakVersion version = topology.newestVersion();
     CostLearner learner = learners.of(version);
     CostModel model = learner.model();
     return new CostCurves(

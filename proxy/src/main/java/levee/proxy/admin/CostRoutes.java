@@ -1,7 +1,5 @@
 package levee.proxy.admin;
 
-import static java.util.Comparator.naturalOrder;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -33,7 +31,7 @@ public final class CostRoutes {
     metrics.gauge(
         "levee_cost_margin_ratio",
         "A query's price over its expected peak.",
-        () -> learners.model(newestVersion(topology)).margin());
+        () -> learners.model(topology.newestVersion()).margin());
     metrics.gauges(
         "levee_cost_learned_peaks",
         "Peaks of this cluster that the cost model is fitted to.",
@@ -43,11 +41,6 @@ public final class CostRoutes {
           out.add(all.stream().mapToInt(peaks -> peaks.calibrated().size()).sum(), "calibration");
           out.add(all.stream().mapToInt(peaks -> peaks.served().size()).sum(), "serving");
         });
-  }
-
-  /** The version whose model is shown where there is room for one. */
-  static RiakVersion newestVersion(Topology topology) {
-    return topology.versions().stream().max(naturalOrder()).orElse(RiakVersion.TS_1_5);
   }
 
   private static AdminResponse show(CostLearners learners) {

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +13,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import levee.model.ledger.Claim;
 import levee.model.ledger.Priority;
 import levee.protocol.schema.Quantum;
@@ -62,7 +62,8 @@ public final class SurveyRoute {
       IndexedTables tables,
       QuerySizer sizer,
       QueryExecutor executor,
-      Caller operator) {}
+      Caller operator,
+      Supplier<RiakVersion> version) {}
 
   private final Parts parts;
   private final Semaphore running = new Semaphore(1);
@@ -94,7 +95,8 @@ public final class SurveyRoute {
             .orElseGet(() -> known(schema));
     String from = request.parameter("from").orElse("");
     String to = request.parameter("to").orElse("");
-    if (SurveyScans.scan(version(), schema, series.get(0), from, to).quanta() > MAX_QUANTA) {
+    if (SurveyScans.scan(parts.version().get(), schema, series.get(0), from, to).quanta()
+        > MAX_QUANTA) {
       throw new AdminException(400, "the range spans over " + MAX_QUANTA + " quanta");
     }
     return AdminResponse.lines(
@@ -103,7 +105,11 @@ public final class SurveyRoute {
             throw new AdminException(409, "another survey is running");
           }
           try {
-            run(series, one -> SurveyScans.scan(version(), schema, one, from, to), intervalMs, out);
+            run(
+                series,
+                one -> SurveyScans.scan(parts.version().get(), schema, one, from, to),
+                intervalMs,
+                out);
           } finally {
             running.release();
           }
@@ -147,11 +153,6 @@ public final class SurveyRoute {
     out.accept(
         Json.MAPPER.writeValueAsString(
             new SurveyProgress(1, series.size(), series.size(), rows, empty)));
-  }
-
-  /** Any will do, and the newest stays. There is one, since a node has described the table. */
-  private RiakVersion version() {
-    return Collections.max(parts.operator().connections().versions());
   }
 
   private long count(Scan step, long intervalMs, Runnable report) throws IOException {

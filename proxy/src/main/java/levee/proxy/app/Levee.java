@@ -241,7 +241,13 @@ public final class Levee implements AutoCloseable {
             poller::source);
     new CalibrationRoute(calibration, clock).register(admin);
     new SurveyRoute(
-            new SurveyRoute.Parts(catalog, tables, parts.sizer(), executor, wiring.operator()))
+            new SurveyRoute.Parts(
+                catalog,
+                tables,
+                parts.sizer(),
+                executor,
+                wiring.operator(),
+                connector.topology()::newestVersion))
         .addTo(admin);
     admin
         .openRoute("/ready", request -> readiness.answer())

@@ -2,6 +2,7 @@ package levee.proxy.cluster;
 
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -104,6 +105,11 @@ public final class Topology {
    */
   public List<RiakVersion> versions() {
     return versions;
+  }
+
+  /** The newest of {@link #versions}, or 1.5.2 until there is any. */
+  public RiakVersion newestVersion() {
+    return versions().stream().max(Comparator.naturalOrder()).orElse(RiakVersion.TS_1_5);
   }
 
   public synchronized void setVersion(int node, RiakVersion version) {

@@ -54,7 +54,9 @@ class SurveyTest {
             () -> 0);
     var tables =
         new IndexedTables(TestSettings.with("rows", Map.of()).rows().newIndex(), new Metrics());
-    new SurveyRoute(new SurveyRoute.Parts(catalog, tables, null, null, null)).addTo(admin);
+    new SurveyRoute(
+            new SurveyRoute.Parts(catalog, tables, null, null, null, () -> RiakVersion.TS_1_5))
+        .addTo(admin);
     admin.start();
   }
 

@@ -246,6 +246,7 @@ class RelayTest extends RigTest {
       client.reset();
     }
 
+    int leveesOwn = rig.visits(visit -> visit.code() == MessageCode.SERVER_INFO).size();
     var stopped = CompletableFuture.runAsync(rig.levee()::close);
     await(() -> rig.admin().get("/ready").statusCode() == 503);
     rig.visits(visit -> visit.request().equals(frame(GET)))
@@ -254,7 +255,7 @@ class RelayTest extends RigTest {
         .send(frame(MessageCode.GET_REPLY));
     stopped.get();
 
-    assertThat(rig.visits(visit -> visit.code() == MessageCode.SERVER_INFO)).hasSize(1);
+    assertThat(rig.visits(visit -> visit.code() == MessageCode.SERVER_INFO)).hasSize(leveesOwn + 1);
   }
 
   private Tap.Connection connectionOf(ByteBuf request) {
