@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -126,12 +125,20 @@ public final class BenchCommand implements Callable<Integer> {
         Runtime.version());
     try (var rig =
         new Rig(realNode, login, hasHugeReply() ? ROWS_OF_100_MB : 2 * ROWS_OF_4_MB, trustCounts)) {
-      if (!Collections.disjoint(works, COMPARED)) {
-        compare(rig, plan, trials(rig.scripts()));
+      List<Trial> trials = trials(rig.scripts());
+      if (!trials.isEmpty()) {
+        compare(rig, plan, trials, rig.start());
+      }
+      if (works.contains(Work.LARGE)) {
+        compare(rig, plan, largeTrials(rig.scripts()), rig.startForLarge());
       }
       if (hasHugeReply()) {
         List<Call> script = rig.scripts().large(Encoding.PROTOBUF, ROWS_OF_4_MB * 3 / 2);
-        compare(rig, plan, List.of(large("protobuf, relayed", script)), "--transcode", "off");
+        compare(
+            rig,
+            plan,
+            List.of(large("protobuf, relayed", script)),
+            rig.startForLarge("--transcode", "off"));
       }
       if (works.contains(Work.IDLE)) {
         idle(rig);
@@ -168,11 +175,11 @@ public final class BenchCommand implements Callable<Integer> {
     return length;
   }
 
-  private void compare(Rig rig, Comparison.Plan plan, List<Trial> trials, String... flags)
+  private void compare(Rig rig, Comparison.Plan plan, List<Trial> trials, LeveeProcess levee)
       throws IOException, InterruptedException {
-    try (var load = rig.newLoad();
-        var haproxy = new HaproxyProcess(rig.address());
-        var levee = rig.start(flags)) {
+    try (levee;
+        var load = rig.newLoad();
+        var haproxy = new HaproxyProcess(rig.address())) {
       List<Front> fronts =
           List.of(
               new Front("direct", rig.address(), null),
@@ -218,14 +225,17 @@ public final class BenchCommand implements Callable<Integer> {
     if (works.contains(Work.MEDIUM)) {
       trials.add(new Trial("medium, 16", scripts.medium(), 16));
     }
-    if (works.contains(Work.LARGE)) {
-      trials.add(large("TTB", scripts.large(Encoding.TTB, ROWS_OF_4_MB)));
-      if (hasHugeReply()) {
-        trials.add(large("TTB", scripts.large(Encoding.TTB, ROWS_OF_100_MB)));
-      }
-      trials.add(
-          large("protobuf, transcoded", scripts.large(Encoding.PROTOBUF, ROWS_OF_4_MB * 3 / 2)));
+    return trials;
+  }
+
+  private List<Trial> largeTrials(Scripts scripts) throws IOException {
+    List<Trial> trials = new ArrayList<>();
+    trials.add(large("TTB", scripts.large(Encoding.TTB, ROWS_OF_4_MB)));
+    if (hasHugeReply()) {
+      trials.add(large("TTB", scripts.large(Encoding.TTB, ROWS_OF_100_MB)));
     }
+    trials.add(
+        large("protobuf, transcoded", scripts.large(Encoding.PROTOBUF, ROWS_OF_4_MB * 3 / 2)));
     return trials;
   }
 

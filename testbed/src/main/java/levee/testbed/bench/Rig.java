@@ -65,12 +65,25 @@ final class Rig implements AutoCloseable {
   }
 
   /** Starts a Levee that knows nothing, and returns when it is ready. */
-  LeveeProcess start(String... moreFlags) throws IOException, InterruptedException {
+  LeveeProcess start() throws IOException, InterruptedException {
+    return start(trustCounts);
+  }
+
+  /**
+   * For large replies. One that comes from memory faster than its rows could be scanned would show
+   * Levee that its probes do not work, so there it trusts its counts.
+   */
+  LeveeProcess startForLarge(String... moreFlags) throws IOException, InterruptedException {
+    return start(trustCounts || backend != null, moreFlags);
+  }
+
+  private LeveeProcess start(boolean trusting, String... moreFlags)
+      throws IOException, InterruptedException {
     List<String> flags = new ArrayList<>(List.of("--budget", backend == null ? "4GB" : "1TB"));
     flags.addAll(List.of(moreFlags));
     flags.addAll(login == null ? List.of() : login.flags());
     Map<String, String> settings = new HashMap<>(backend == null ? Map.of() : UNCAPPED);
-    settings.put("LEVEE_ROWS_TRUST_COUNTS", String.valueOf(trustCounts));
+    settings.put("LEVEE_ROWS_TRUST_COUNTS", String.valueOf(trusting));
     LeveeProcess levee = LeveeProcess.launch(address, flags, settings);
     levee.awaitReady();
     return levee;
