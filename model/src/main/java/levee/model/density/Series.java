@@ -62,6 +62,12 @@ public final class Series {
     return rows == 0 ? 0 : rows / widthMs;
   }
 
+  /** Whether no part of it has been counted, not even as empty. */
+  public boolean isUncounted() {
+    Timeline counts = timeline();
+    return counts.size() == 1 && counts.span(0).isGap();
+  }
+
   /** The parts of the range that fresh counts cover. */
   public List<TimeRange> counted(TimeRange range, long nowMs) {
     return timeline().runs(range, span -> span.isFresh(nowMs));

@@ -13,6 +13,15 @@ import levee.proxy.plan.Size;
 final class PresumedRows {
   private static final int TIMES_EXPECTED = 3;
 
+  /**
+   * Thousands of new series would crash a node for certain, so later ones are taken to be like the
+   * densest. Without a quantum there is no narrow part to begin with, so each is probed.
+   */
+  private static final int PROBED_PARTS_OF_A_TABLE = 16;
+
+  /** A series that was not probed begins with a part that is safe at this rate. */
+  private static final double FIRST_PART_ROWS_PER_MS = 0.1;
+
   /** Rows may have come that no count has seen: one a second, and a day of them in a query. */
   private static final long UNSEEN_ROW_MS = 1000;
 
@@ -21,13 +30,19 @@ final class PresumedRows {
 
   private PresumedRows() {}
 
-  /** For all or a part of a query. Empty until some rows of the series have been counted. */
+  /** For all or a part of a query. Empty while the series is still to be probed. */
   static OptionalLong of(Size size, Scan whole, Series series) {
     Scan scan = size.scan();
     Series matching = scan.filtered() ? series.filteredIfKnown(scan.filterKey()) : null;
     double rowsPerMs = series.rowsPerFilledMs();
     if (rowsPerMs == 0 && matching != null) {
       rowsPerMs = matching.rowsPerFilledMs();
+    }
+    if (rowsPerMs == 0 && scan.range() != null) {
+      rowsPerMs = series.table().densestAfter(PROBED_PARTS_OF_A_TABLE);
+      if (rowsPerMs > 0 && (matching == null ? series : matching).isUncounted()) {
+        rowsPerMs = Math.max(rowsPerMs, FIRST_PART_ROWS_PER_MS / TIMES_EXPECTED);
+      }
     }
     if (rowsPerMs == 0) {
       return OptionalLong.empty();

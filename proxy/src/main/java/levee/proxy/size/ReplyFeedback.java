@@ -150,6 +150,9 @@ public final class ReplyFeedback {
         series.untrack(range);
       }
     }
+    if (size.probeTime() != null && rows > 0 && scan.version().filtersCanCrash()) {
+      series.table().onRiskedProbe(series.rowsPerFilledMs());
+    }
     if (size.probeTime() != null && !scan.filtered() && !exactly) {
       prober.onRowsKnown(scan, size.probeTime(), rows);
     }

@@ -51,6 +51,23 @@ class PresumedBoundTest extends RigTest {
   }
 
   @Test
+  void onlyTheFirstSeriesOfATableAreProbedAndALaterDenseOneStaysWithinTheCap() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("dense", 0, 100, 100_000));
+    for (int meter = 0; meter < 40; meter++) {
+      rig.load("flow", rows("meter" + meter, 0, QUARTER_HOUR_MS, 96));
+    }
+    rig.startCapped(60);
+    try (Wire client = rig.connect()) {
+      for (int meter = 0; meter < 40; meter++) {
+        assertThat(client.ask(query(select("meter" + meter, 0, DAY_MS))).rows()).isEqualTo(96);
+      }
+      assertThat(client.ask(query(select("dense", 0, DAY_MS))).refused()).isTrue();
+    }
+    assertThat(rig.visits(visit -> visit.isProbe() && visit.mentions("meter39"))).isEmpty();
+    assertThat(rig.crashes()).isZero();
+  }
+
+  @Test
   void aDenseSeriesThatStartsLateInTheRangeStaysWithinTheCap() throws IOException {
     rig(TS_3_0).withRows(0).load("flow", rows("late", 20 * DAY_MS, 1000, 150_000));
     rig.startCapped(60);
