@@ -170,7 +170,10 @@ public final class QueryRunner {
   }
 
   /** Notes that rows of the table may have changed, by a write whose rows were not read. */
-  public void onUnreadWrite(String table) {
+  public void onUnreadWrite(String table, boolean deleting) {
+    if (deleting) {
+      parts.index().onDeleteFrom(table);
+    }
     Optional.ofNullable(parts.catalog().cached(table)).ifPresent(parts.index()::onMissedWrite);
   }
 

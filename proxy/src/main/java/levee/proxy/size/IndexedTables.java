@@ -1,5 +1,8 @@
 package levee.proxy.size;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,6 +23,15 @@ public final class IndexedTables {
   /** With no quantum there is no time, and all rows of a series are filed under this window. */
   private static final TimeRange PARTITION = TimeRange.until(0, 1);
 
+  /** Riak removes a deleted row's tombstone after 3 s, unless its delete_mode is changed. */
+  private static final Duration TOMBSTONE_LIFE = Duration.ofMinutes(1);
+
+  private final Cache<String, Boolean> deletedFrom =
+      Caffeine.newBuilder()
+          .maximumSize(10_000)
+          .expireAfterWrite(TOMBSTONE_LIFE)
+          .executor(Runnable::run)
+          .build();
   private final DensityIndex index;
   private final ConcurrentMap<String, Table> byName = new ConcurrentHashMap<>();
 
@@ -88,5 +100,13 @@ public final class IndexedTables {
   /** The series of a table that have been queried or written to, and not evicted. */
   public List<List<Value>> knownSeries(TableSchema schema) {
     return index.keys(table(schema).density()).stream().map(SeriesKeys::decode).toList();
+  }
+
+  void onDelete(String table) {
+    deletedFrom.put(table, true);
+  }
+
+  boolean mayHaveTombstones(String table) {
+    return deletedFrom.getIfPresent(table) != null;
   }
 }

@@ -30,22 +30,27 @@ final class PresumedRows {
 
   private PresumedRows() {}
 
-  /** For all or a part of a query. Empty while the series is still to be probed. */
-  static OptionalLong of(Size size, Scan whole, Series series) {
+  /**
+   * For all or a part of a query. Empty while the series is still to be probed.
+   *
+   * @param tombstones whether the table may hold one. A filter that meets it ends the node for sure
+   */
+  static OptionalLong of(Size size, Scan whole, Series series, boolean tombstones) {
     Scan scan = size.scan();
     Series matching = scan.filtered() ? series.filteredIfKnown(scan.filterKey()) : null;
     double rowsPerMs = series.rowsPerFilledMs();
     if (rowsPerMs == 0 && matching != null) {
       rowsPerMs = matching.rowsPerFilledMs();
     }
-    if (rowsPerMs == 0 && scan.range() != null) {
-      rowsPerMs = series.table().densestAfter(PROBED_PARTS_OF_A_TABLE);
-      if (rowsPerMs > 0 && (matching == null ? series : matching).isUncounted()) {
+    if (rowsPerMs == 0) {
+      boolean cuttable = scan.range() != null;
+      rowsPerMs = cuttable ? series.table().densestAfter(PROBED_PARTS_OF_A_TABLE) : 0;
+      if (rowsPerMs == 0 && !tombstones) {
+        return OptionalLong.empty();
+      }
+      if (cuttable && (matching == null ? series : matching).isUncounted()) {
         rowsPerMs = Math.max(rowsPerMs, FIRST_PART_ROWS_PER_MS / TIMES_EXPECTED);
       }
-    }
-    if (rowsPerMs == 0) {
-      return OptionalLong.empty();
     }
     TimeRange range = IndexedTables.range(scan);
     double expected = (double) size.rows().estimate();

@@ -157,7 +157,8 @@ public final class QuerySizer {
       return Optional.empty();
     }
     Series series = tables.series(scan);
-    OptionalLong presumed = PresumedRows.of(size, whole, series);
+    OptionalLong presumed =
+        PresumedRows.of(size, whole, series, tables.mayHaveTombstones(scan.schema().name()));
     if (presumed.isEmpty()) {
       return Optional.empty();
     }

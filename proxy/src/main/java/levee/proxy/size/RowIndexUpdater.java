@@ -36,6 +36,9 @@ public final class RowIndexUpdater {
     TableSchema schema = null;
     try {
       Writes writes = Writes.read(frame);
+      if (Frames.code(frame) == MessageCode.TS_DELETE) {
+        onDeleteFrom(writes.table());
+      }
       schema = schemas.apply(writes.table());
       if (schema != null && stored) {
         note(schema, writes, Frames.code(frame) == MessageCode.TS_DELETE);
@@ -79,8 +82,14 @@ public final class RowIndexUpdater {
     runs.end();
   }
 
+  /** Some row of the table may have been deleted. Its schema need not be known. */
+  public void onDeleteFrom(String table) {
+    tables.onDelete(table);
+  }
+
   /** Takes the local key of a DELETE. */
   public void onDelete(TableSchema schema, List<Value> key) {
+    onDeleteFrom(schema.name());
     Runs runs = new Runs(tables.table(schema), true);
     int size = schema.seriesColumns().size();
     runs.onRow(key.subList(0, size), time(key, schema.quantum() == null ? -1 : size), 0);

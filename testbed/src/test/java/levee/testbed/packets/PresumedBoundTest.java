@@ -67,6 +67,19 @@ class PresumedBoundTest extends RigTest {
     assertThat(rig.crashes()).isZero();
   }
 
+  /** On a real node, a filter that meets a deleted row ends the process. */
+  @Test
+  void aTableIsNotProbedJustAfterADelete() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
+    rig.startCapped(600);
+    try (Wire client = rig.connect()) {
+      String delete = "DELETE FROM flow WHERE station = 'meter' AND time = " + Rig.START_MS;
+      assertThat(client.ask(query(delete)).error()).isNull();
+      assertThat(client.ask(query(select("meter", 0, DAY_MS))).rows()).isEqualTo(95);
+    }
+    assertThat(probesOfRows()).isZero();
+  }
+
   @Test
   void aDenseSeriesThatStartsLateInTheRangeStaysWithinTheCap() throws IOException {
     rig(TS_3_0).withRows(0).load("flow", rows("late", 20 * DAY_MS, 1000, 150_000));

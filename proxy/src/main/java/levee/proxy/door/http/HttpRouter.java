@@ -202,7 +202,10 @@ final class HttpRouter {
               boolean denied =
                   failure == null && reply.status() == HttpResponseStatus.UNAUTHORIZED.code();
               if (route.kind() == Route.Kind.TS_WRITE && !denied) {
-                parts.queries().onUnreadWrite(Objects.requireNonNull(route.table()));
+                parts
+                    .queries()
+                    .onUnreadWrite(
+                        Objects.requireNonNull(route.table()), route.resend() == Resend.DELETE);
               }
             })
         .thenAccept(reply -> finish(exchange, reply, reply.heldText().equals("Key not found")));
