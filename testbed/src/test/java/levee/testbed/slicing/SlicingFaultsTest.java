@@ -50,6 +50,9 @@ class SlicingFaultsTest {
   /** 1,000 rows of 1 kB, in ten quanta. */
   private static final String SQL = "SELECT * FROM f WHERE s = 'a' AND time > 0 AND time <= 100000";
 
+  /** The same rows. Its empty quanta slow a probe too much for the query to go in protobuf. */
+  private static final String TRANSCODED = SQL.replace("100000", "400000");
+
   private static StandIn node;
   private static Reply whole;
 
@@ -340,7 +343,7 @@ class SlicingFaultsTest {
   @Test
   void asksAgainIfATranscodedReplyBreaksOff() throws Exception {
     open();
-    assertThat(rig.plan(scan(SQL)).size().heavy()).as("a suspect if it breaks").isFalse();
+    assertThat(rig.plan(scan(TRANSCODED)).size().heavy()).as("a suspect if it breaks").isFalse();
     meddler.script =
         (request, reply) -> request == 1 ? reply.frame().slice(0, 700_000) : reply.frame();
     assertThat(transcode(rig.query()).reply()).isEqualTo(whole);
@@ -348,7 +351,7 @@ class SlicingFaultsTest {
   }
 
   private static Rig.Query transcode(Rig.Query query) throws SqlException {
-    return query.transcode(SQL, scan(SQL));
+    return query.transcode(TRANSCODED, scan(TRANSCODED));
   }
 
   private static Scan scan(String sql) throws SqlException {
