@@ -87,7 +87,7 @@ public final class SurveyRoute {
     if (intervalMs < 1000) {
       throw new AdminException(400, "the interval must be at least 1s");
     }
-    TableSchema schema = await(parts.catalog().schema(table), "cannot read table " + table);
+    TableSchema schema = schema(table);
     List<List<Value>> series =
         request
             .parameter("series")
@@ -114,6 +114,15 @@ public final class SurveyRoute {
             running.release();
           }
         });
+  }
+
+  private TableSchema schema(String table) throws IOException {
+    CompletableFuture<TableSchema> asked = parts.catalog().schema(table);
+    String problem = "cannot read table " + table;
+    if (await(asked.handle((schema, e) -> e != null && Catalog.isMissingTable(e)), problem)) {
+      throw new AdminException(404, "there is no active table named " + table);
+    }
+    return await(asked, problem);
   }
 
   private List<List<Value>> known(TableSchema schema) {

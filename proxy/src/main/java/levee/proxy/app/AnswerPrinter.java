@@ -64,12 +64,13 @@ final class AnswerPrinter {
     print(answer, List.of(sentence));
   }
 
-  /** A line for each field that is not null. */
+  /** A line for each field that is neither null nor empty. */
   void fields(JsonNode answer) {
     print(
         answer,
         answer.properties().stream()
             .filter(field -> !field.getValue().isNull())
+            .filter(field -> field.getValue().isValueNode() || !field.getValue().isEmpty())
             .map(field -> line(field.getKey(), field.getValue()))
             .toList());
   }
@@ -78,7 +79,7 @@ final class AnswerPrinter {
   private static String line(String name, JsonNode value) {
     String text = value.isValueNode() ? value.asText() : value.toString();
     if (value.isNumber() && name.endsWith("bytes")) {
-      text += String.format(Locale.ROOT, " (%,.1f MB)", value.asDouble() / 1e6);
+      text += " (" + Formats.bytes(value.asLong()) + ")";
     } else if (value.isNumber() && name.matches(".*(from|to|at)_ms")) {
       text += " (" + Instant.ofEpochMilli(value.asLong()) + ")";
     }

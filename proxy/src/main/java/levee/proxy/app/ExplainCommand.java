@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 /** {@code levee explain}: shows the decision of a running Levee. */
 @Command(
     name = "explain",
-    description = "Ask a running Levee what it would do with a query, without running it.")
+    description = "Ask a running Levee what it would do with a query. It may count the rows first.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields
 final class ExplainCommand implements Callable<Integer> {
   private enum Encoding {

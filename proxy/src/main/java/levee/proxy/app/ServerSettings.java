@@ -135,7 +135,8 @@ public record ServerSettings(
   /** Checks for what has no default. */
   public void requireComplete() {
     if (nodes.isEmpty()) {
-      throw new ConfigException("no node is named; give --node HOST:PORT for each Riak TS node");
+      throw new ConfigException(
+          "no node is named; give --node HOST:PORT for each Riak TS node, or set nodes in the file");
     }
     headroom().requireSource();
   }

@@ -81,13 +81,15 @@ public final class ConfigFlags {
   @Option(
       names = "--transcode",
       paramLabel = "on|off",
-      description = "Ask Riak in term-to-binary for protobuf clients, which costs it less memory.")
+      description =
+          "Ask Riak in term-to-binary for protobuf clients, which costs it less memory."
+              + " Default: on.")
   private @Nullable String transcode;
 
   @Option(
       names = "--oversized",
       paramLabel = "refuse|slice",
-      description = "Refuse a query that is too large, or run it in slices.")
+      description = "Refuse a query that is too large, or run it in slices. Default: refuse.")
   private @Nullable String oversized;
 
   @Option(

@@ -16,7 +16,8 @@ public record HeadroomSettings(
   public void requireSource() {
     if (budgetBytes.isEmpty() && prometheus.isEmpty()) {
       throw new ConfigException(
-          "no source of headroom; give --prometheus URL, or a fixed --budget SIZE per node");
+          "no source of headroom; give --prometheus URL, or a fixed --budget SIZE per node,"
+              + " or set prometheus.url or budget in the file");
     }
   }
 }

@@ -49,7 +49,12 @@ class SurveyTest {
                 sql.equals(SqlWriter.describe("t"))
                     ? CompletableFuture.completedFuture(described)
                     : CompletableFuture.failedFuture(
-                        new RiakException(new RiakError(0, "not active"))),
+                        new RiakException(
+                            new RiakError(
+                                0,
+                                sql.equals(SqlWriter.describe("u"))
+                                    ? "Table u is not active."
+                                    : "overload"))),
             (schema, node) -> Optional.empty(),
             () -> 0);
     var tables =
@@ -115,6 +120,7 @@ class SurveyTest {
     assertThat(survey("t --from 2018 --to 2017 --series s")).isNotZero();
     assertThat(survey("t --from 2017 --to 2018 --series s --interval 10ms")).isNotZero();
     assertThat(survey("u --from 2017 --to 2018")).isNotZero();
+    assertThat(survey("v --from 2017 --to 2018")).isNotZero();
 
     assertThat(output.toString())
         .contains(
@@ -122,7 +128,8 @@ class SurveyTest {
             "needs both --from and --to",
             "cannot survey from '2018' to '2017'",
             "the interval must be at least 1s",
-            "cannot read table u: not active");
+            "there is no active table named u",
+            "cannot read table v: overload");
   }
 
   @Test

@@ -72,6 +72,15 @@ class OnCallCommandsTest {
   }
 
   @Test
+  void explainShowsASmallPriceInItsOwnUnitAndNoEmptySeries() {
+    server.readOnlyPost(
+        "/api/v1/explain",
+        request -> AdminResponse.json(Map.of("series", Map.of(), "bytes", 20_797)));
+
+    assertThat(run(0, "explain", "SELECT")).isEqualToIgnoringWhitespace("bytes 20797 (21 kB)");
+  }
+
+  @Test
   void digestsPassesItsChoicesOn() {
     server.route(
         "GET",
