@@ -68,7 +68,7 @@ class ReleaseIT {
     }
     assertThat(Programs.output(levee(release, jdk, "--version")).strip().replace(' ', '-'))
         .isEqualTo(release.getFileName().toString());
-    assertThat(List.of("LICENSE", "deploy/systemd/levee.service", "docs/deploy.md"))
+    assertThat(List.of("LICENSE", "CHANGELOG.md", "deploy/systemd/levee.service", "docs/deploy.md"))
         .allSatisfy(file -> assertThat(release.resolve(file)).isNotEmptyFile());
 
     InetSocketAddress listen = Addresses.free();
