@@ -75,7 +75,7 @@ stop_wait: 20s
 mode: enforce
 # The share of a node's headroom that queries may be predicted to take.
 threshold: 0.9
-# For a query that is too large: refuse, or slice it by time and join the replies.
+# For a query that is too large to run whole: refuse, or slice it by time and join the replies.
 oversized: refuse
 # Ask Riak in term-to-binary for protobuf clients, which takes it far less memory.
 transcode: on
@@ -105,6 +105,7 @@ scans:
   list_buckets: 4
   map_reduce: 8
   index: 256
+  # Bucket folds, and the AAE folds of Riak TS 3.0.
   fold: 8
 
 # ---- Fleets and secured clusters ----
