@@ -35,7 +35,7 @@ public final class Listeners {
       new WriteBufferWaterMark(64 * 1024, 256 * 1024);
 
   /** A session outlives its client for as long as a node works on its requests. */
-  private final Set<Door.Session> clients = ConcurrentHashMap.newKeySet();
+  private final Set<ClientSession<?>> clients = ConcurrentHashMap.newKeySet();
 
   private final ClientLimits limits;
   private final List<Network> balancers;
@@ -55,7 +55,7 @@ public final class Listeners {
     metrics.gauge(
         "levee_client_connections",
         "Clients connected.",
-        () -> (double) clients.stream().filter(Door.Session::isConnected).count());
+        () -> (double) clients.stream().filter(session -> session.channel.isOpen()).count());
     if (ByteBufAllocator.DEFAULT instanceof ByteBufAllocatorMetricProvider pool) {
       metrics.gauge(
           "levee_direct_memory_bytes",
@@ -109,7 +109,7 @@ public final class Listeners {
             EpollChannelOption.TCP_USER_TIMEOUT,
             (int) Math.min(Integer.MAX_VALUE, limits.unreadTime().toMillis()));
     NodeConnections connections = new NodeConnections(connector, channel.eventLoop());
-    Door.Session session = door.open(channel, connections, budget);
+    ClientSession<?> session = door.open(channel, connections, budget);
     InetAddress peer = channel.remoteAddress().getAddress();
     if (balancers.stream().anyMatch(network -> network.contains(peer))) {
       channel.pipeline().addFirst(new ProxyHeaders(limits.frameTime(), session::turnAway));
@@ -127,9 +127,9 @@ public final class Listeners {
   /** Stops accepting, and gives the requests under way until the deadline to finish. */
   public void drain(Duration deadline) {
     accepting.forEach(channel -> channel.close().awaitUninterruptibly());
-    clients.forEach(Door.Session::drain);
+    clients.forEach(ClientSession::drain);
     CompletableFuture.allOf(
-            clients.stream().map(Door.Session::over).toArray(CompletableFuture<?>[]::new))
+            clients.stream().map(ClientSession::over).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, deadline.toMillis(), TimeUnit.MILLISECONDS)
         .join();
   }

@@ -40,7 +40,7 @@ public final class ProxyHeaders extends HAProxyMessageDecoder {
     return firstBytes == V1_START || firstBytes == V2_START;
   }
 
-  public static Refusal missing() {
+  static Refusal missing() {
     return Refusal.of(
         RefusalReason.PROXY_HEADER,
         "this address is in proxy_protocol_from, but sent no valid PROXY protocol header;"
@@ -83,7 +83,7 @@ public final class ProxyHeaders extends HAProxyMessageDecoder {
   }
 
   /** Releases the header. A balancer's own health check names no client, and changes nothing. */
-  public static void apply(HAProxyMessage header, Client client) {
+  static void apply(HAProxyMessage header, Client client) {
     try {
       HAProxyProxiedProtocol protocol = header.proxiedProtocol();
       if (protocol == HAProxyProxiedProtocol.TCP4 || protocol == HAProxyProxiedProtocol.TCP6) {

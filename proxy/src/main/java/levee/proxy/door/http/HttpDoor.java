@@ -14,6 +14,7 @@ import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.TrustCheck;
 import levee.proxy.door.BufferBudget;
 import levee.proxy.door.ClientLimits;
+import levee.proxy.door.ClientSession;
 import levee.proxy.door.Door;
 import levee.proxy.door.UnpricedLimiters;
 import levee.proxy.execute.Forwarder;
@@ -56,11 +57,10 @@ public final class HttpDoor implements Door {
   }
 
   @Override
-  public Door.Session open(
+  public ClientSession<?> open(
       SocketChannel channel, NodeConnections connections, BufferBudget budget) {
     var session =
-        new HttpSession(
-            channel, new HttpCaller(channel, connections, parts.log()), limits, budget, router);
+        new HttpSession(new HttpCaller(channel, connections, parts.log()), limits, budget, router);
     Security security = parts.security();
     if (security != null) {
       channel.pipeline().addLast(tlsIfOffered(security.tls().get()));

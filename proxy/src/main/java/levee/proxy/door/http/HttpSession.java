@@ -1,6 +1,5 @@
 package levee.proxy.door.http;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -8,73 +7,46 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.codec.DecoderException;
-import io.netty.handler.codec.haproxy.HAProxyMessage;
-import io.netty.handler.codec.haproxy.HAProxyProtocolException;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpObject;
-import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.ReferenceCountUtil;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import levee.proxy.cluster.Failures;
 import levee.proxy.door.BufferBudget;
 import levee.proxy.door.ClientLimits;
-import levee.proxy.door.Door;
-import levee.proxy.door.ProxyHeaders;
+import levee.proxy.door.ClientSession;
 import levee.proxy.plan.Refusal;
 import levee.proxy.plan.RefusedException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * One client's connection. Its requests are taken one at a time, which keeps replies in order.
+ * A client's connection to the HTTP port.
  *
  * <pre>
  *   bytes -> HttpServerCodec -> RequestQueue -> HttpRouter -> reply
  * </pre>
  */
-final class HttpSession extends ChannelInboundHandlerAdapter implements Door.Session {
-  private static final Logger LOG = LoggerFactory.getLogger(HttpSession.class);
-
+final class HttpSession extends ClientSession<HttpCaller> {
   /** As in Riak. */
   private static final Duration IDLE_TIME = Duration.ofMinutes(5);
 
   /** A client that is turned away gets this long to start TLS and send its request. */
   private static final Duration TURN_AWAY_TIME = Duration.ofSeconds(1);
 
-  private final SocketChannel channel;
-  private final HttpCaller client;
   private final ClientLimits limits;
   private final BufferBudget budget;
   private final HttpRouter router;
   private final RequestQueue queue;
-  private final CompletableFuture<Void> over = new CompletableFuture<>();
 
   private @Nullable Exchange current;
   private @Nullable Refusal turnedAway;
   private @Nullable Future<?> timer;
   private boolean headBegun;
-  private boolean advancing;
-  private boolean draining;
-  private boolean ended;
 
-  HttpSession(
-      SocketChannel channel,
-      HttpCaller client,
-      ClientLimits limits,
-      BufferBudget budget,
-      HttpRouter router) {
-    this.channel = channel;
-    this.client = client;
+  HttpSession(HttpCaller client, ClientLimits limits, BufferBudget budget, HttpRouter router) {
+    super(client);
     this.limits = limits;
     this.budget = budget;
     this.router = router;
@@ -87,7 +59,7 @@ final class HttpSession extends ChannelInboundHandlerAdapter implements Door.Ses
     return new ChannelInboundHandlerAdapter() {
       @Override
       public void channelRead(ChannelHandlerContext context, Object message) {
-        if (message instanceof ByteBuf && current == null && !headBegun && !ended) {
+        if (message instanceof ByteBuf && current == null && !headBegun && !hasEnded()) {
           headBegun = true;
           startTimer(limits.frameTime(), () -> endWith(HttpError.tooSlow(limits)));
         }
@@ -97,41 +69,15 @@ final class HttpSession extends ChannelInboundHandlerAdapter implements Door.Ses
   }
 
   @Override
-  public void turnAway(Refusal refusal) {
+  protected void turnAway(Refusal refusal) {
     turnedAway = refusal;
     headBegun = true;
     startTimer(TURN_AWAY_TIME, () -> endWith(new RefusedException(refusal)));
   }
 
   @Override
-  public boolean isConnected() {
-    return channel.isOpen();
-  }
-
-  @Override
-  public CompletableFuture<Void> over() {
-    return over;
-  }
-
-  @Override
-  public void drain() {
-    channel
-        .eventLoop()
-        .execute(
-            () -> {
-              draining = true;
-              if (current != null) {
-                current.makeLast();
-              }
-              advance();
-            });
-  }
-
-  @Override
-  public void channelRead(ChannelHandlerContext context, Object message) {
-    if (message instanceof HAProxyMessage header) {
-      ProxyHeaders.apply(header, client);
-    } else if (message instanceof HttpObject part) {
+  protected void onRead(Object message) {
+    if (message instanceof HttpObject part) {
       queue.add(part);
     } else {
       ReferenceCountUtil.release(message);
@@ -144,79 +90,45 @@ final class HttpSession extends ChannelInboundHandlerAdapter implements Door.Ses
     advance();
   }
 
-  /** A request can finish inside its own start, so this loops and never recurses. */
-  private void advance() {
-    if (advancing) {
-      return;
-    }
-    advancing = true;
-    try {
-      while (current == null && !ended && (channel.isWritable() || !channel.isActive())) {
-        HttpRequest head = queue.nextHead();
-        if (head == null) {
-          if (client.hasLeft() || (draining && !headBegun)) {
-            end();
-          }
-          return;
-        }
-        begin(new Exchange(head, client, queue, limits, budget));
-      }
-    } finally {
-      advancing = false;
-    }
+  @Override
+  protected boolean hasWaitingRequest() {
+    return queue.hasHead();
   }
 
-  private void begin(Exchange exchange) {
+  @Override
+  protected boolean hasPartialRequest() {
+    return headBegun;
+  }
+
+  @Override
+  protected void beginRequest() {
+    var exchange = new Exchange(queue.takeHead(), client, queue, limits, budget);
     current = exchange;
     headBegun = false;
     stopTimer();
     Refusal refusal = turnedAway;
-    if (draining || refusal != null) {
+    if (isDraining() || refusal != null) {
       exchange.makeLast();
     }
-    var unused =
-        completedFuture(exchange)
-            .thenCompose(
-                begun ->
-                    refusal == null
-                        ? router.handle(exchange)
-                        : failedFuture(new RefusedException(refusal)))
-            .whenComplete(
-                (done, failure) -> {
-                  try {
-                    onEnded(exchange, failure);
-                  } catch (RuntimeException bug) {
-                    channel.pipeline().fireExceptionCaught(bug);
-                  }
-                });
+    serve(
+        () ->
+            refusal == null ? router.handle(exchange) : failedFuture(new RefusedException(refusal)),
+        failure -> finish(exchange, failure));
   }
 
-  private void onEnded(Exchange exchange, @Nullable Throwable failure) {
+  private boolean finish(Exchange exchange, @Nullable Throwable failure) {
     if (failure != null) {
-      onFailure(exchange, Failures.unwrap(failure));
+      FullHttpResponse refusal = exchange.isAnswered() ? null : refusalFor(failure);
+      if (refusal != null) {
+        exchange.answer(refusal);
+      } else {
+        exchange.makeLast();
+        abort(failure);
+      }
     }
     current = null;
-    client.onRequestEnded();
-    if (exchange.end()) {
-      startTimer(IDLE_TIME, this::end);
-      advance();
-    } else {
-      end();
-    }
-  }
-
-  private void onFailure(Exchange exchange, Throwable failure) {
-    FullHttpResponse refusal = exchange.isAnswered() ? null : refusalFor(failure);
-    if (refusal != null) {
-      exchange.answer(refusal);
-      return;
-    }
-    // Only the end of the connection tells a client that it has had part of a reply.
-    exchange.makeLast();
-    client.close();
-    if (!(failure instanceof CancellationException)) {
-      LOG.error("failed on a request of {}", client.address().getHostAddress(), failure);
-    }
+    startTimer(IDLE_TIME, this::end);
+    return exchange.end();
   }
 
   /** Null for a failure that is no refusal. */
@@ -238,16 +150,22 @@ final class HttpSession extends ChannelInboundHandlerAdapter implements Door.Ses
     end();
   }
 
-  private void end() {
-    if (!ended) {
-      ended = true;
-      stopTimer();
-      queue.close();
-      client.connections().close();
-      client.closeUpstream();
-      channel.closeFuture().addListener(closed -> over.complete(null));
-      client.hangUp(() -> draining);
+  @Override
+  protected void closeInput() {
+    queue.close();
+  }
+
+  @Override
+  protected void onDrain() {
+    if (current != null) {
+      current.makeLast();
     }
+  }
+
+  @Override
+  protected void onEnd() {
+    stopTimer();
+    client.closeUpstream();
   }
 
   private void startTimer(Duration time, Runnable action) {
@@ -259,45 +177,5 @@ final class HttpSession extends ChannelInboundHandlerAdapter implements Door.Ses
     if (timer != null) {
       timer.cancel(false);
     }
-  }
-
-  @Override
-  public void channelWritabilityChanged(ChannelHandlerContext context) {
-    if (channel.isWritable()) {
-      client.onChanged();
-      advance();
-    }
-  }
-
-  @Override
-  public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event instanceof ChannelInputShutdownEvent) {
-      onLeft();
-    }
-  }
-
-  @Override
-  public void channelInactive(ChannelHandlerContext context) {
-    onLeft();
-  }
-
-  private void onLeft() {
-    if (channel.isOutputShutdown()) {
-      client.close();
-    }
-    client.onLeft();
-    queue.close();
-    advance();
-  }
-
-  @Override
-  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    if (cause instanceof HAProxyProtocolException) {
-      // The decoder has closed the connection, so only the log will have this.
-      var unused = client.noteRefused(ProxyHeaders.missing());
-    } else if (!(cause instanceof IOException || cause instanceof DecoderException)) {
-      LOG.warn("closing the connection of {}", client.address().getHostAddress(), cause);
-    }
-    client.close();
   }
 }

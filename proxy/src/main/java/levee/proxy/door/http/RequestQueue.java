@@ -81,12 +81,13 @@ final class RequestQueue {
     wake();
   }
 
-  /** The next request, if the last one's body has been taken. */
-  @Nullable HttpRequest nextHead() {
-    if (!(waiting.peek() instanceof Head head)) {
-      return null;
-    }
-    waiting.remove();
+  /** Whether a request is next, which it is only once the last one's body has been taken. */
+  boolean hasHead() {
+    return waiting.peek() instanceof Head;
+  }
+
+  HttpRequest takeHead() {
+    Head head = (Head) waiting.remove();
     waitingBytes -= size(head.request());
     bodyEnded = false;
     patienceNanos = limits.frameTime().toNanos();

@@ -4,6 +4,7 @@ import io.netty.channel.socket.SocketChannel;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.door.BufferBudget;
 import levee.proxy.door.ClientLimits;
+import levee.proxy.door.ClientSession;
 import levee.proxy.door.Door;
 import levee.proxy.query.VerdictLog;
 
@@ -11,9 +12,10 @@ import levee.proxy.query.VerdictLog;
 public record ProtobufDoor(ClientLimits limits, RequestRouter router, VerdictLog log)
     implements Door {
   @Override
-  public Door.Session open(
+  public ClientSession<?> open(
       SocketChannel channel, NodeConnections connections, BufferBudget budget) {
-    ClientSession session = new ClientSession(channel, connections, limits, budget, router, log);
+    var client = new ProtobufClient(channel, connections, router.firstAuthState(), log);
+    var session = new ProtobufSession(client, limits, budget, router);
     channel.pipeline().addLast(session);
     return session;
   }
