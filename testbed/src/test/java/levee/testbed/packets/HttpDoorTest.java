@@ -153,6 +153,17 @@ class HttpDoorTest extends RigTest {
   }
 
   @Test
+  void requestsBeyondThoseThatAreReadAheadWaitTheirTurn() throws Exception {
+    rig(1).startHttp("scans.list_keys", "0");
+    try (HttpSocket client = rig.connectHttp()) {
+      client.send(client.request("GET", "/ts/v1/tables/flow/list_keys", "").repeat(300));
+      for (int i = 0; i < 300; i++) {
+        assertThat(client.read().text()).contains("scans.list_keys");
+      }
+    }
+  }
+
+  @Test
   void largeBodiesStreamThroughInChunksAfterAContinue() throws Exception {
     rig(1).startHttp("limits.buffered_size", "1kB");
     String chunk = "x".repeat(0x10000);

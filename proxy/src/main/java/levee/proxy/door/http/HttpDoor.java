@@ -30,6 +30,12 @@ public final class HttpDoor implements Door {
 
   static final int MAX_HEADER_BYTES = 32_000;
 
+  /**
+   * Netty ends a connection that has more requests read and unanswered. It decodes all of a read,
+   * so this is well above the highest {@code limits.pipelined}.
+   */
+  static final int MAX_DECODED_REQUESTS = 1 << 17;
+
   /** For a secured cluster. The TLS context is asked for at each connection. */
   public record Security(Supplier<SslContext> tls, TrustCheck trust) {}
 
@@ -69,12 +75,13 @@ public final class HttpDoor implements Door {
     return session;
   }
 
-  static HttpServerCodec codec() {
+  private static HttpServerCodec codec() {
     return new HttpServerCodec(
         new HttpDecoderConfig()
             .setMaxInitialLineLength(MAX_LINE_BYTES)
             .setMaxHeaderSize(MAX_HEADER_BYTES)
-            .setMaxChunkSize(Integer.MAX_VALUE));
+            .setMaxChunkSize(Integer.MAX_VALUE),
+        MAX_DECODED_REQUESTS);
   }
 
   /** Plain HTTP is read too, so that it can be told to use HTTPS. */

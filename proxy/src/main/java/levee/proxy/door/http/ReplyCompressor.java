@@ -24,7 +24,7 @@ final class ReplyCompressor extends HttpContentCompressor {
   }
 
   ReplyCompressor() {
-    super(0, GZIP);
+    super(0, HttpDoor.MAX_DECODED_REQUESTS, GZIP);
   }
 
   @Override
