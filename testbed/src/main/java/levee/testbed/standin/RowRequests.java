@@ -11,6 +11,7 @@ import java.util.List;
 import levee.protocol.pb.Riak;
 import levee.protocol.result.Result;
 import levee.protocol.result.Results;
+import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Scan;
@@ -64,6 +65,12 @@ final class RowRequests {
 
   private ByteBuf get(Table table, List<Value> key, Encoding encoding) {
     var result = new Result(table.schema().columns(), table.get(key).stream().toList());
+    if (version == RiakVersion.TS_3_0
+        && encoding == Encoding.PROTOBUF
+        && !result.rows().isEmpty()
+        && result.columns().stream().anyMatch(column -> column.type() == ColumnType.BLOB)) {
+      throw new IllegalArgumentException("a BLOB cannot be written in protobuf");
+    }
     return Results.writeGet(HEAP, version, encoding, result);
   }
 

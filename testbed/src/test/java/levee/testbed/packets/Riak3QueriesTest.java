@@ -16,14 +16,17 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import levee.protocol.pb.Connection;
+import levee.protocol.pb.Riak;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
+import levee.protocol.wire.Cells;
 import levee.protocol.wire.Coverage;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
+import levee.protocol.wire.MessageCode;
 import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.RiakError;
 import levee.testbed.client.FrameSocket;
@@ -125,6 +128,25 @@ class Riak3QueriesTest extends RigTest {
     for (String word : List.of("OFFSET", "MEDIAN", "MODE", "PERCENTILE", "(seen", "(\"seen")) {
       assertThat(rig.visits(visit -> visit.mentions(word))).as(word).isEmpty();
     }
+  }
+
+  @Test
+  void aGetOfABlobInProtobufFailsOnceAndCostsItsClientNoConnection() throws Exception {
+    rig.start();
+    var get =
+        Riak.TsGetReq.newBuilder()
+            .setTable(ByteString.copyFromUtf8("by_day"))
+            .addKey(Cells.toProtobuf(Value.text("a"), ColumnType.VARCHAR))
+            .addKey(Cells.toProtobuf(integer(START_MS + 1), ColumnType.TIMESTAMP));
+    String sql = new Crasher("n", "", 0, List.of()).on("by_day");
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(sql)).rows()).isEqualTo(3);
+      RiakError crash =
+          client.ask(Frames.protobuf(FrameSocket.HEAP, MessageCode.TS_GET, get.build())).error();
+      assertThat(crash).extracting(RiakError::message).asString().startsWith("Error processing");
+      assertThat(client.ask(query(sql)).rows()).isEqualTo(3);
+    }
+    assertThat(rig.metric("levee_retries_total")).isZero();
   }
 
   /** Riak's own context for a day of a DESC table ends on the next day's first millisecond. */
