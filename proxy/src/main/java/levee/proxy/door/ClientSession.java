@@ -109,6 +109,8 @@ public abstract class ClientSession<C extends Client> extends ChannelInboundHand
   }
 
   /**
+   * Starts a request, and holds back the others until it has ended.
+   *
    * @param finish is given the request's failure, if any, and says whether another may follow
    */
   protected final void serve(
