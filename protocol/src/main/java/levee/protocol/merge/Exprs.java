@@ -1,8 +1,12 @@
 package levee.protocol.merge;
 
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import levee.protocol.schema.Column;
+import levee.protocol.schema.TableSchema;
 import levee.protocol.sql.Expr;
 import levee.protocol.ttb.Term;
 import levee.protocol.wire.Cells;
@@ -30,6 +34,43 @@ final class Exprs {
 
   static boolean aggregates(Expr expr) {
     return any(expr, Expr.Aggregate.class::isInstance);
+  }
+
+  /** From left to right. */
+  static List<Expr.Aggregate> aggregatesIn(Expr expr) {
+    if (expr instanceof Expr.Arithmetic arithmetic) {
+      return Stream.of(arithmetic.left(), arithmetic.right())
+          .flatMap(side -> aggregatesIn(side).stream())
+          .toList();
+    }
+    if (expr instanceof Expr.Negate negate) {
+      return aggregatesIn(negate.operand());
+    }
+    return expr instanceof Expr.Aggregate aggregate ? List.of(aggregate) : List.of();
+  }
+
+  static boolean reads(Expr expr, String column) {
+    return any(
+        expr,
+        part ->
+            part.equals(new Expr.ColumnRef(column))
+                || (part instanceof Expr.TimeBucket bucket && bucket.column().equals(column))
+                || (part instanceof Expr.OrderStatistic sorted && sorted.column().equals(column)));
+  }
+
+  /** With the table's columns in place of each {@code *}. */
+  static List<Expr> spelledOut(List<Expr> list, TableSchema schema) {
+    return list.stream()
+        .flatMap(
+            expr ->
+                expr instanceof Expr.AllColumns
+                    ? named(schema.columns()).stream()
+                    : Stream.of(expr))
+        .toList();
+  }
+
+  static List<Expr> named(List<Column> columns) {
+    return columns.stream().<Expr>map(column -> new Expr.ColumnRef(column.name())).toList();
   }
 
   static boolean readsClock(Expr expr) {

@@ -19,7 +19,7 @@ import levee.protocol.ttb.TermReader;
 /** Folds each group's rows across slices. A plain aggregate is one group with no key. */
 final class Groups implements Merger {
   private final Shape shape;
-  private final Partials partials;
+  private final Aggregation aggregation;
   private final int width;
   private final MergeMemory memory;
   private final ReplyWriter out;
@@ -31,12 +31,13 @@ final class Groups implements Merger {
   private final boolean latestFirst;
   private long rowsMatched;
 
-  Groups(Scan scan, boolean latestFirst, Partials partials, long maxHeldBytes, ReplyWriter out) {
+  Groups(
+      Scan scan, boolean latestFirst, Aggregation aggregation, long maxHeldBytes, ReplyWriter out) {
     this.shape = scan.shape();
     this.bucketCell = bucketCell(scan);
     this.latestFirst = latestFirst;
-    this.partials = partials;
-    this.width = partials.columns().size();
+    this.aggregation = aggregation;
+    this.width = aggregation.columns().size();
     this.memory = new MergeMemory(maxHeldBytes, "groups");
     this.out = out;
   }
@@ -55,16 +56,22 @@ final class Groups implements Merger {
 
   @Override
   public void onRow(Heading heading, TermReader reader) {
-    List<Term> row = ((Term.Tuple) reader.term()).items();
+    add(((Term.Tuple) reader.term()).items());
+  }
+
+  void add(List<Term> row) {
     if (row.size() != width) {
       throw new TermException("a slice has other columns than it was asked for");
     }
     List<Term> key = List.copyOf(row.subList(0, shape.groupBy().size()));
-    if (!rows.containsKey(key)) {
-      memory.hold(row);
+    List<Term> held = rows.get(key);
+    if (held != null) {
+      memory.drop(held);
     }
-    rows.merge(key, row, partials::fold);
-    rowsMatched += partials.rowsMatched(row);
+    List<Term> folded = held == null ? aggregation.start(row) : aggregation.fold(held, row);
+    memory.hold(folded);
+    rows.put(key, folded);
+    rowsMatched += aggregation.rowsMatched(row);
   }
 
   /** Slices come in order of time, so only the furthest bucket can still get rows. */
@@ -102,7 +109,7 @@ final class Groups implements Merger {
     for (Iterator<List<Term>> held = rows.values().iterator(); held.hasNext(); ) {
       List<Term> row = held.next();
       if (isComplete.test(row)) {
-        out.add(heading, partials.answer(row));
+        out.add(heading, aggregation.answer(row));
         memory.drop(row);
         held.remove();
       }

@@ -41,6 +41,7 @@ final class MergeMemory {
     long bytes = ROW_BYTES + (long) CELL_BYTES * row.size();
     for (Term cell : row) {
       bytes += cell instanceof Term.Binary text ? TEXT_HEADER_BYTES + text.value().size() : 0;
+      bytes += cell instanceof Term.Tuple parts ? bytes(parts.items()) : 0;
     }
     return bytes;
   }

@@ -20,6 +20,16 @@ public final class NodeCrashes {
 
   /** What may crash if the statement reaches a node in any encoding. Its slices do no such harm. */
   public static Optional<String> ofStatement(Scan scan) {
+    return ofShape(scan)
+        .or(
+            () ->
+                scan.isFilteredByLevee()
+                    ? Optional.of("a filter can end a Riak TS 3.0 node, or make it lose rows")
+                    : Optional.empty());
+  }
+
+  /** The same, but for its filters. */
+  public static Optional<String> ofShape(Scan scan) {
     if (scan.version() == RiakVersion.TS_1_5) {
       return Optional.empty();
     }

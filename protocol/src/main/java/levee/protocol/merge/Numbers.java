@@ -1,6 +1,7 @@
 package levee.protocol.merge;
 
 import java.math.BigInteger;
+import levee.protocol.sql.Expr;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermException;
 
@@ -38,6 +39,18 @@ final class Numbers {
     };
   }
 
+  /** The lesser for MIN, the greater for MAX, and otherwise the sum. NULL is left out. */
+  static Term fold(Expr.Function function, Term a, Term b) {
+    if (a.equals(Term.NIL) || b.equals(Term.NIL)) {
+      return a.equals(Term.NIL) ? b : a;
+    }
+    return switch (function) {
+      case MIN -> compare(b, a) < 0 ? b : a;
+      case MAX -> compare(b, a) > 0 ? b : a;
+      default -> apply('+', a, b);
+    };
+  }
+
   /** {@code time()}, which rounds towards zero. */
   static Term bucket(Term time, Term widthMs) {
     return apply('*', apply('/', time, widthMs), widthMs);
@@ -60,7 +73,7 @@ final class Numbers {
   static Term finite(double value) {
     if (!Double.isFinite(value)) {
       throw new MergeException(
-          MergeException.Kind.TOO_LARGE, "an aggregate is too large for a double");
+          MergeException.Kind.TOO_LARGE, "a computed value is too large for a double");
     }
     return new Term.Real(value);
   }

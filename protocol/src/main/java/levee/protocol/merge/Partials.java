@@ -10,7 +10,7 @@ import levee.protocol.ttb.Term;
  * Splits a select list of aggregates into the columns that each slice is asked for, and knows how
  * to fold two slices' rows into one and to compute the client's columns from the last.
  */
-final class Partials {
+final class Partials implements Aggregation {
   /** A slice's row starts with its group's columns. */
   private final List<Expr> columns = new ArrayList<>();
 
@@ -29,18 +29,13 @@ final class Partials {
     ask(Expr.COUNT_ALL);
   }
 
-  /** The rows that one row of a slice stands for. */
-  long rowsMatched(List<Term> row) {
+  @Override
+  public long rowsMatched(List<Term> row) {
     return (long) Numbers.real(row.get(columns.indexOf(Expr.COUNT_ALL)));
   }
 
   private void askForParts(Expr expr) {
-    if (expr instanceof Expr.Arithmetic arithmetic) {
-      askForParts(arithmetic.left());
-      askForParts(arithmetic.right());
-    } else if (expr instanceof Expr.Negate negate) {
-      askForParts(negate.operand());
-    } else if (expr instanceof Expr.Aggregate aggregate) {
+    for (Expr.Aggregate aggregate : Exprs.aggregatesIn(expr)) {
       parts(aggregate.function())
           .forEach(part -> ask(new Expr.Aggregate(part, aggregate.argument())));
     }
@@ -61,12 +56,19 @@ final class Partials {
     }
   }
 
-  List<Expr> columns() {
+  @Override
+  public List<Expr> columns() {
     return List.copyOf(columns);
   }
 
+  @Override
+  public List<Term> start(List<Term> row) {
+    return row;
+  }
+
   /** The row that one slice covering both would have given. */
-  List<Term> fold(List<Term> a, List<Term> b) {
+  @Override
+  public List<Term> fold(List<Term> a, List<Term> b) {
     // Beside an aggregate of no rows, even now() has no value.
     List<Term> row = new ArrayList<>(rowsMatched(a) == 0 ? b : a);
     for (int i = 0; i < columns.size(); i++) {
@@ -75,21 +77,10 @@ final class Partials {
             i,
             part.function() == Function.STDDEV_POP
                 ? foldDeviation(part.argument(), a, b)
-                : fold(part.function(), a.get(i), b.get(i)));
+                : Numbers.fold(part.function(), a.get(i), b.get(i)));
       }
     }
     return row;
-  }
-
-  private static Term fold(Function function, Term a, Term b) {
-    if (a.equals(Term.NIL) || b.equals(Term.NIL)) {
-      return a.equals(Term.NIL) ? b : a;
-    }
-    return switch (function) {
-      case MIN -> Numbers.compare(b, a) < 0 ? b : a;
-      case MAX -> Numbers.compare(b, a) > 0 ? b : a;
-      default -> Numbers.apply('+', a, b);
-    };
   }
 
   /**
@@ -108,8 +99,8 @@ final class Partials {
     return Numbers.finite(Math.sqrt((squares + gap * gap * countA * countB / count) / count));
   }
 
-  /** The client's row. */
-  List<Term> answer(List<Term> row) {
+  @Override
+  public List<Term> answer(List<Term> row) {
     return wanted.stream()
         .map(expr -> Exprs.aggregates(expr) ? evaluate(expr, row) : row.get(columns.indexOf(expr)))
         .toList();

@@ -1,7 +1,5 @@
 package levee.protocol.merge;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +13,7 @@ import levee.protocol.sql.Expr;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermException;
 import levee.protocol.ttb.TermReader;
-import levee.protocol.ttb.TermWriter;
+import levee.protocol.ttb.Terms;
 import levee.protocol.wire.Cells;
 
 /**
@@ -83,9 +81,7 @@ record SliceColumns(RiakVersion version, TableSchema schema, long nowMs) {
       widthsMs.forEach(
           (cell, widthMs) ->
               cells.set(cell, Numbers.bucket(cells.get(cell), new Term.Int(widthMs))));
-      ByteBuf bytes = Unpooled.buffer();
-      new TermWriter(bytes).spelledAs(version).term(new Term.Tuple(cells));
-      return new TermReader(bytes, 0, bytes.writerIndex());
+      return Terms.row(version, cells);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package levee.protocol.merge;
 
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -14,10 +15,12 @@ import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
 import levee.protocol.sql.SortKey;
 import levee.protocol.sql.Statement;
+import levee.protocol.ttb.Term;
 
 /**
  * What each slice of a scan asks, in which order the slices run, and what merges them. A table with
- * no quantum has one slice.
+ * no quantum has one slice. If the scan {@linkplain Scan#isFilteredByLevee is filtered by Levee},
+ * slices only fetch columns, and all the rest is computed from those.
  */
 public final class SlicePlan {
   private final Scan scan;
@@ -38,12 +41,14 @@ public final class SlicePlan {
     this.shape = scan.shape();
     this.sliceColumns = new SliceColumns(scan.version(), scan.schema(), nowMs);
     this.slice =
-        switch (shape.kind()) {
-          case ROWS ->
-              askingForRows(scan, sliceColumns.asked(scan.select().columns()), shape.columns());
-          case AGGREGATE, GROUPS -> askingForPartials();
-          case ORDER_STATISTICS -> askingForColumn(OrderStatistics.columnOf(scan));
-        };
+        scan.isFilteredByLevee()
+            ? askingFor(FilteredRows.columnsToFetch(scan))
+            : switch (shape.kind()) {
+              case ROWS ->
+                  askingForRows(scan, sliceColumns.asked(scan.select().columns()), shape.columns());
+              case AGGREGATE, GROUPS -> askingForPartials();
+              case ORDER_STATISTICS -> askingFor(List.of(OrderStatistics.columnOf(scan)));
+            };
   }
 
   /** A plan whose slices are only to be priced, for which the time of day does not matter. */
@@ -62,6 +67,9 @@ public final class SlicePlan {
 
   /** Why no slices can give the scan's answer, if none can. */
   public static Optional<String> obstacle(Scan scan) {
+    if (scan.isFilteredByLevee()) {
+      return Optional.empty();
+    }
     for (Expr expr : scan.select().columns()) {
       if (!(expr instanceof Expr.TimeBucket) && NodeCrashes.mayFailInTime(expr, scan.schema())) {
         return Optional.of("its time() has a computed argument or is part of an expression");
@@ -134,9 +142,8 @@ public final class SlicePlan {
     return asking(scan, shape.kind(), list, list.stream().map(this::priced).toList(), groupBy);
   }
 
-  /** With its NULLs, so that the slices count the rows of the client's own filter. */
-  private Scan askingForColumn(Column column) {
-    return askingForRows(scan, List.of(new Expr.ColumnRef(column.name())), List.of(column));
+  private Scan askingFor(List<Column> columns) {
+    return askingForRows(scan.asFetched(), Exprs.named(columns), columns);
   }
 
   private static Scan askingForRows(Scan scan, List<Expr> list, List<Column> columns) {
@@ -191,6 +198,9 @@ public final class SlicePlan {
 
   /** A new merger for one run of the slices, which holds at most {@code maxHeldBytes}. */
   public Merger merger(ReplyWriter out, long maxHeldBytes) {
+    if (scan.isFilteredByLevee()) {
+      return filtering(out, maxHeldBytes);
+    }
     return switch (shape.kind()) {
       case ROWS ->
           sliceColumns.restoring(
@@ -201,6 +211,29 @@ public final class SlicePlan {
               slice.shape().columns(),
               new Groups(scan, latestFirst(), partials(), maxHeldBytes, out));
       case ORDER_STATISTICS -> new OrderStatistics(scan, maxHeldBytes, out);
+    };
+  }
+
+  private Merger filtering(ReplyWriter out, long maxHeldBytes) {
+    long nowMs = sliceColumns.nowMs();
+    List<Expr> wanted = Exprs.spelledOut(scan.select().columns(), scan.schema());
+    return switch (shape.kind()) {
+      case ROWS -> new FilteredRows(scan, wanted, nowMs, rowMerger(out, maxHeldBytes));
+      case AGGREGATE, GROUPS -> {
+        var running = new RunningAggregates(scan.schema(), wanted, shape.groupBy());
+        var groups = new Groups(scan, latestFirst(), running, maxHeldBytes, out);
+        if (shape.kind() == Shape.Kind.AGGREGATE) {
+          // There is an answer even if no row passes, and NULLs change no aggregate.
+          groups.add(Collections.nCopies(running.columns().size(), Term.NIL));
+        }
+        yield new FilteredRows(scan, running.columns(), nowMs, groups);
+      }
+      case ORDER_STATISTICS ->
+          new FilteredRows(
+              scan,
+              Exprs.named(List.of(OrderStatistics.columnOf(scan))),
+              nowMs,
+              new OrderStatistics(scan, maxHeldBytes, out));
     };
   }
 

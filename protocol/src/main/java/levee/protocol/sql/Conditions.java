@@ -43,18 +43,23 @@ final class Conditions {
 
   /** The parts that must all hold, none of which is an AND. */
   static List<Condition> conjuncts(List<Condition> conditions) {
-    List<Condition> conjuncts = new ArrayList<>(conditions.size());
+    return parts(conditions, Condition.And.class);
+  }
+
+  /** What is left, from left to right, when the pairs of one kind are taken apart. */
+  static List<Condition> parts(List<Condition> conditions, Class<? extends Condition> pair) {
+    List<Condition> parts = new ArrayList<>(conditions.size());
     Deque<Condition> pending = new ArrayDeque<>(conditions);
     while (!pending.isEmpty()) {
       Condition next = pending.pop();
-      if (next instanceof Condition.And and) {
-        pending.push(and.right());
-        pending.push(and.left());
+      if (pair.isInstance(next)) {
+        pending.push(right(next));
+        pending.push(left(next));
       } else {
-        conjuncts.add(next);
+        parts.add(next);
       }
     }
-    return List.copyOf(conjuncts);
+    return List.copyOf(parts);
   }
 
   static boolean isPair(Condition condition) {

@@ -48,18 +48,6 @@ final class ExtendedKeys {
     return keys;
   }
 
-  /** Whether the filters could extend the keys, in some order or grouping. */
-  static boolean mayTake(List<Condition> filters, TableSchema schema) {
-    for (KeyColumn key : new ExtendedKeys(schema).furtherColumns()) {
-      for (Condition filter : filters) {
-        if (Conditions.any(filter, leaf -> Conditions.column(leaf).equals(key.column().name()))) {
-          return true;
-        }
-      }
-    }
-    return false;
-  }
-
   /** Whether the lower time bound is scanned, even if it is written with {@code >}. */
   boolean includesStart() {
     return start.stream().anyMatch(part -> part.operator().holds(0));

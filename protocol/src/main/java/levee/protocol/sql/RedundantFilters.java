@@ -6,7 +6,6 @@ import static levee.protocol.sql.Condition.Operator.GREATER_OR_EQUAL;
 import static levee.protocol.sql.Condition.Operator.LESS;
 import static levee.protocol.sql.Condition.Operator.LESS_OR_EQUAL;
 
-import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -15,9 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
-import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.TableSchema;
-import levee.protocol.schema.Value;
 import levee.protocol.sql.Condition.Comparison;
 import levee.protocol.sql.Condition.Operator;
 
@@ -54,20 +51,6 @@ final class RedundantFilters {
     }
     kept.removeIf(filter -> filter instanceof Comparison && pass.superseded.contains(filter));
     return kept;
-  }
-
-  /** Whether filters that Riak kept could contradict each other in another order. */
-  static boolean mayReject(List<Condition> kept) {
-    Map<String, Boolean> isEquated = new HashMap<>();
-    for (Condition filter : kept) {
-      if (filter instanceof Comparison c && c.operator() != Operator.NOT_EQUAL) {
-        Boolean before = isEquated.put(c.column(), c.operator() == EQUAL);
-        if (before != null && (before || c.operator() == EQUAL)) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   /** One filter, set against the last that was kept of each operator on its column. */
@@ -158,34 +141,8 @@ final class RedundantFilters {
 
     private boolean has(Operator operator, IntPredicate order) {
       Comparison other = earlier.get(operator);
-      return other != null && order.test(compare(other.value(), filter.value()));
+      return other != null && order.test(ValueOrder.compare(other.value(), filter.value()));
     }
-  }
-
-  /** Erlang's order of terms. Only an EXPLAIN gets here with values of different types. */
-  private static int compare(Value a, Value b) {
-    if (rank(a) != rank(b) || a instanceof Value.Null) {
-      return Integer.compare(rank(a), rank(b));
-    }
-    if (a instanceof Value.Bytes x && b instanceof Value.Bytes y) {
-      return ByteString.unsignedLexicographicalComparator().compare(x.value(), y.value());
-    }
-    if (a instanceof Value.Bool x && b instanceof Value.Bool y) {
-      return Boolean.compare(x.value(), y.value());
-    }
-    return ColumnType.SINT64.holds(a) && ColumnType.SINT64.holds(b)
-        ? Integers.compare(a, b)
-        : (int) Math.signum(Constants.toDouble(a) - Constants.toDouble(b));
-  }
-
-  private static int rank(Value value) {
-    if (value instanceof Value.Bool) {
-      return 1;
-    }
-    if (value instanceof Value.Null) {
-      return 2;
-    }
-    return value instanceof Value.Bytes ? 3 : 0;
   }
 
   private static void requirePossible(boolean possible) throws SqlException {

@@ -85,6 +85,20 @@ public record Scan(
     return range == null ? null : BigInteger.valueOf(range.toMs());
   }
 
+  /** Whether its filters must be kept from the node, and applied to the rows that it returns. */
+  public boolean isFilteredByLevee() {
+    return filtered() && version().filtersCanCrash();
+  }
+
+  /** The same rows as a node is asked for them. */
+  public Scan asFetched() {
+    return isFilteredByLevee() ? withFilters(List.of()) : this;
+  }
+
+  public Scan withFilters(List<Condition> others) {
+    return new Scan(schema, series, range, wideRange, others, shape, select);
+  }
+
   /** The same scan of another range. */
   public Scan over(TimeRange other) {
     if (range == null) {

@@ -1,7 +1,5 @@
 package levee.protocol.sql;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +8,6 @@ import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.KeyColumn;
 import levee.protocol.schema.Quantum;
-import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -56,8 +53,7 @@ public final class SqlWriter {
 
   /** Reads every row of a scan's series and range, and returns none. */
   public static ByteString probe(Scan scan, ProbeFilter filter) {
-    List<Condition> conjuncts =
-        conjuncts(scan, scan.range(), List.of(rejectingAll(scan, filter)), false);
+    List<Condition> conjuncts = conjuncts(scan, scan.range(), List.of(rejectingAll(scan, filter)));
     return select(List.of(Expr.COUNT_ALL), scan.schema(), conjuncts).toBytes();
   }
 
@@ -82,9 +78,7 @@ public final class SqlWriter {
 
   /** In 3.0's filters, text with a zero byte differs from itself, so every row would pass. */
   private static boolean equalsItself(Value value) {
-    return value instanceof Value.Bytes bytes
-        ? bytes.value().toString(ISO_8859_1).indexOf(0) < 0
-        : !(value instanceof Value.BigInt);
+    return RowFilter.upToZeroByte(value).equals(value) && !(value instanceof Value.BigInt);
   }
 
   /** A scan's own query over another range, without its ORDER BY, LIMIT and OFFSET. */
@@ -95,11 +89,10 @@ public final class SqlWriter {
   /** A scan's series and filters, with another range, select list and grouping. */
   public static ByteString select(
       Scan scan, @Nullable TimeRange range, List<Expr> columns, List<Expr> groupBy) {
-    boolean hidden =
-        scan.version() != RiakVersion.TS_1_5
-            && (ExtendedKeys.mayTake(scan.filters(), scan.schema())
-                || RedundantFilters.mayReject(scan.filters()));
-    SqlText sql = select(columns, scan.schema(), conjuncts(scan, range, scan.filters(), hidden));
+    if (scan.isFilteredByLevee()) {
+      throw new IllegalArgumentException("the scan's filters must not reach a node");
+    }
+    SqlText sql = select(columns, scan.schema(), conjuncts(scan, range, scan.filters()));
     for (int i = 0; i < groupBy.size(); i++) {
       sql.raw(i == 0 ? " GROUP BY " : ", ").expr(groupBy.get(i));
     }
@@ -150,19 +143,14 @@ public final class SqlWriter {
    * OR, which comes first. That OR holds every filter that is an OR itself, or that Riak could take
    * for a part of the key. Its other side is never true, and stands there twice, because Riak
    * rejects an OR whose first side, once sorted, compares the time.
-   *
-   * @param hidden whether the OR holds all comparisons, and has a lone one for a side. Riak TS 3.0
-   *     then neither takes them into the scan's keys, which would move its ends (see {@link
-   *     ExtendedKeys}), nor finds them contradictory in their new order
    */
   private static List<Condition> conjuncts(
-      Scan scan, @Nullable TimeRange range, List<Condition> filters, boolean hidden) {
+      Scan scan, @Nullable TimeRange range, List<Condition> filters) {
     TableSchema schema = scan.schema();
     List<Condition> conjuncts = keys(schema, scan.series(), range);
     Condition sheltered = null;
     for (Condition filter : filters) {
-      if (filter instanceof Condition.Or
-          || (hidden ? filter instanceof Comparison : looksLikeKey(filter, schema))) {
+      if (filter instanceof Condition.Or || looksLikeKey(filter, schema)) {
         sheltered = sheltered == null ? filter : new Condition.And(sheltered, filter);
       } else {
         conjuncts.add(filter);
@@ -170,31 +158,10 @@ public final class SqlWriter {
     }
     if (sheltered != null) {
       Column first = schema.localKey().get(0).column();
-      Condition never =
-          scan.version() == RiakVersion.TS_1_5
-              ? never(first, filters)
-              : contradiction(first, anyValue(first.type()));
-      Condition shelter = new Condition.Or(never, sheltered);
-      if (hidden) {
-        shelter = new Condition.Or(neverAlone(scan), shelter);
-      }
-      conjuncts.add(0, new Condition.Or(never, shelter));
+      Condition never = never(first, filters);
+      conjuncts.add(0, new Condition.Or(never, new Condition.Or(never, sheltered)));
     }
     return conjuncts;
-  }
-
-  /** It cannot be "not the series' value": 3.0 ends a filter's string at its first zero byte. */
-  private static Comparison neverAlone(Scan scan) {
-    Quantum quantum = scan.schema().quantum();
-    if (quantum != null) {
-      return new Comparison(quantum.column(), Operator.LESS, new Value.Int(0));
-    }
-    Column first = scan.schema().seriesColumns().get(0);
-    Value any = anyValue(first.type());
-    return new Comparison(
-        first.name(),
-        Operator.EQUAL,
-        any.equals(scan.series().get(0)) ? anotherValue(first.type()) : any);
   }
 
   /** In 1.5.2, no row passes a filter that has both a null test and a comparison of one number. */

@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +22,7 @@ import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
@@ -31,8 +30,7 @@ import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
 import levee.protocol.ttb.Term;
-import levee.protocol.ttb.TermReader;
-import levee.protocol.ttb.TermWriter;
+import levee.protocol.ttb.Terms;
 import levee.protocol.wire.Encoding;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +172,52 @@ class Riak3SlicePlanTest {
     }
   }
 
+  /** A slice's cells are those that the statement reads, in the table's order. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          n                      | n > 1                        | 1,2,-;3           | 2,3
+          n                      | n < 2                        | 1,2,-;3           | 1,-
+          n                      | n != 2                       | 1,2,-;3           | 1,-,3
+          n                      | n IS NULL                    | 1,-;3             | -
+          n                      | n < 99999999999999999999     | 1,-;3             | ''
+          n, v                   | v >= 0.0 AND n IN (1, 3)     | -0.0 1,1.5 2;-1.5 3 | 1 -0.0
+          n                      | raw = 0x610062               | 1 x61,2 x610062   | 1
+          n                      | n > 1 LIMIT 2 OFFSET 1       | 1,2;0;3,4,5       | 3,4
+          n                      | n > 1 ORDER BY n DESC        | 2,1,4;3           | 4,3,2
+          6 / (n + 0), -n        | n != 0                       | 0,1,-;2           | 6 -1,- -,3 -2
+          time(seen, 10), now()  | n = 1                        | 1 19,2 5;1 -      | 10 7654321,- 7654321
+          COUNT(*), COUNT(v)     | n = 1                        | 0.5 1,- 1;0.5 2   | 2 1
+          SUM(n), MIN(n), MAX(n) | n != 9                       | 2,9,-;1,4         | 7 1 4
+          AVG(n), STDDEV(n)      | n > 0                        | 1,0;2,3           | 2.0 1.0
+          STDDEV_POP(n), AVG(n)  | n > 0                        | 0;3               | - 3.0
+          COUNT(*) + 1, SUM(n), n | n > 5                       | 1;2               | 1 - -
+          MAX(n) - MIN(n), n     | n > 0                        | 5,9;6,0           | 4 6
+          n, SUM(v)              | v > 1.0 GROUP BY n           | 2.0 1,0.5 2;3.0 1,4.0 - | 1 5.0,- 4.0
+          COUNT(*)               | n > 0 GROUP BY time(time, 10) | 1 1,2 0;9 1,10 1 | 2,1
+          COUNT(*)               | n > 0 GROUP BY n             | 0;0               | ''
+          MEDIAN(v)              | n > 0                        | 9.0 0,1.0 1;- 1,2.0 1,3.0 1 | 2.0
+          """)
+  void filtersAndComputesAsTheNodeWould(String list, String filter, String slices, String whole)
+      throws SqlException {
+    SlicePlan plan = plan(list, "AND " + filter);
+
+    assertThat(plan.slice().filters()).isEmpty();
+    assertThat(plan.slice().select().columns()).allMatch(Expr.ColumnRef.class::isInstance);
+    assertThat(text(merge(plan, slices, Encoding.TTB, MEMORY_BYTES))).isEqualTo(whole);
+  }
+
+  @Test
+  void aDivisionByZeroFailsAFilteredQueryOnlyInARowThatPasses() throws SqlException {
+    SlicePlan plan = plan("v / n", "AND v > 1.0");
+
+    assertThat(text(merge(plan, "0.5 0,4.0 2", Encoding.TTB, MEMORY_BYTES))).isEqualTo("2.0");
+    assertThatThrownBy(() -> merge(plan, "4.0 0,4.0 2", Encoding.TTB, MEMORY_BYTES))
+        .hasMessage("Divide by zero");
+  }
+
   @Test
   void neitherAnOffsetNorABlobCrashesTheOlderVersion() throws SqlException {
     Scan scan = scan(TS_1_5, "", "raw", "LIMIT 1 OFFSET 9");
@@ -203,10 +247,8 @@ class Riak3SlicePlanTest {
     Heading heading = Heading.of(plan.slice().shape().columns());
     for (String slice : slices.split(";", -1)) {
       for (String row : slice.isEmpty() ? new String[0] : slice.split(",", -1)) {
-        ByteBuf bytes = Unpooled.buffer();
         List<Term> cells = Arrays.stream(row.split(" ")).map(Riak3SlicePlanTest::term).toList();
-        new TermWriter(bytes).term(new Term.Tuple(cells));
-        merger.onRow(heading, new TermReader(bytes, 0, bytes.writerIndex()));
+        merger.onRow(heading, Terms.row(TS_3_0, cells));
       }
       merger.endSlice();
     }
@@ -217,6 +259,9 @@ class Riak3SlicePlanTest {
   private static Term term(String cell) {
     if (cell.equals("-")) {
       return Term.NIL;
+    }
+    if (cell.startsWith("x")) {
+      return new Term.Binary(ByteString.fromHex(cell.substring(1)));
     }
     return cell.contains(".")
         ? new Term.Real(Double.parseDouble(cell))

@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Random;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import levee.protocol.schema.Column;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
@@ -69,66 +67,10 @@ class ExtendedKeysTest {
         .containsExactly(false, true);
   }
 
-  @Test
-  void aSliceReturnsTheRowsOfItsRangeAndNoOthers() throws SqlException {
-    Random random = new Random(1);
-    for (String localKey : List.of("t, a, b", "t, a DESC, b", "t DESC, a, b")) {
-      TableSchema schema = table(localKey);
-      for (int i = 0; i < 300; i++) {
-        String filters =
-            Stream.generate(() -> filter(random))
-                .limit(1 + random.nextInt(3))
-                .collect(Collectors.joining(" AND "));
-        Scan whole;
-        try {
-          whole = scan(schema, filters);
-        } catch (SqlException contradictory) {
-          continue;
-        }
-        int cutMs = 2 + random.nextInt(2);
-        assertSlice(whole, new TimeRange(whole.range().fromMs(), cutMs));
-        assertSlice(whole, new TimeRange(cutMs + 1, whole.range().toMs()));
-      }
-    }
-  }
-
-  private static void assertSlice(Scan whole, TimeRange range) throws SqlException {
-    ByteString sql = SqlWriter.select(whole, range);
-    Scan slice = read(whole.schema(), sql);
-    assertThat(slice.range()).as(sql.toStringUtf8()).isEqualTo(range);
-    for (int row = 0; row < 7 * 9; row++) {
-      long[] cells = {row / 9, row / 3 % 3, row % 3};
-      assertThat(returns(slice, cells)).isEqualTo(returns(whole.over(range), cells));
-    }
-  }
-
-  private static String filter(Random random) {
-    return random.nextInt(5) > 0
-        ? comparison(random)
-        : "(%s AND %s OR %s AND %s)"
-            .formatted(Stream.generate(() -> comparison(random)).limit(4).toArray());
-  }
-
-  private static String comparison(Random random) {
-    String operator = List.of("=", "!=", "<", "<=", ">", ">=").get(random.nextInt(6));
-    return (random.nextBoolean() ? "a " : "b ") + operator + " " + random.nextInt(3);
-  }
-
   private static boolean returns(Scan scan, long... row) {
+    List<Column> columns = COLUMNS.stream().map(scan.schema()::column).toList();
     return scan.range().overlapMs(row[0], row[0] + 1) > 0
-        && scan.filters().stream().allMatch(filter -> passes(filter, row));
-  }
-
-  private static boolean passes(Condition condition, long[] row) {
-    if (condition instanceof Condition.And and) {
-      return passes(and.left(), row) && passes(and.right(), row);
-    }
-    if (condition instanceof Condition.Or or) {
-      return passes(or.left(), row) || passes(or.right(), row);
-    }
-    var c = (Condition.Comparison) condition;
-    long cell = row[COLUMNS.indexOf(c.column())];
-    return c.operator().holds(Long.compare(cell, ((Value.Int) c.value()).value()));
+        && new RowFilter(scan, columns).passes(cell -> new Value.Int(row[cell]));
   }
 
   @Test

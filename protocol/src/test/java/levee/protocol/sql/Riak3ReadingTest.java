@@ -171,10 +171,11 @@ class Riak3ReadingTest {
   }
 
   @Test
-  void aPlainFilterIsWrittenAsItIs() throws SqlException {
-    Scan scan = scan("~{day} AND level > 1.0 AND level < 2.0");
-    assertThat(scan(SqlWriter.count(scan, scan.range()).toStringUtf8()).filterKey())
-        .isEqualTo(scan.filterKey());
+  void noFilterIsWrittenForANode() throws SqlException {
+    Scan scan = scan("~{day} AND level > 1.0");
+    assertThatThrownBy(() -> SqlWriter.count(scan, scan.range())).hasMessageContaining("filters");
+    assertThat(scan(SqlWriter.count(scan.asFetched(), scan.range()).toStringUtf8()).filters())
+        .isEmpty();
   }
 
   @Test
@@ -193,7 +194,7 @@ class Riak3ReadingTest {
   }
 
   @Test
-  void theLongestListIsReadAndWritten() throws SqlException {
+  void theLongestListIsReadAndApplied() throws SqlException {
     String list =
         IntStream.range(0, SqlLimits.MOST_TERMS - 10)
             .mapToObj(Integer::toString)
@@ -206,7 +207,9 @@ class Riak3ReadingTest {
                 ByteString.copyFromUtf8(sql.formatted(list)),
                 new SqlLimits(1 << 20, SqlLimits.MOST_NESTING, SqlLimits.MOST_TERMS));
     Scan scan = ScanReader.read(select, GAUGE, ZoneOffset.UTC, null);
-    assertThat(SqlWriter.select(scan, scan.range()).toStringUtf8()).contains("\"samples\" = 2989");
+    var filter = new RowFilter(scan, GAUGE.columns());
+    assertThat(filter.passes(cell -> new Value.Int(2989))).isTrue();
+    assertThat(filter.passes(cell -> new Value.Int(2990))).isFalse();
     assertThatThrownBy(() -> scan(sql.formatted(list))).hasMessageContaining("terms");
   }
 }

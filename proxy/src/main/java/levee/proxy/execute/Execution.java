@@ -93,12 +93,12 @@ public final class Execution {
   }
 
   /**
-   * For observe mode: relays the query as it is, whatever it costs, and charges it. One that could
-   * crash a node is answered from slices even so.
+   * For observe mode: relays the query as it is, whatever it costs, and charges it. One whose
+   * select list or OFFSET could crash a node is answered from slices even so.
    */
   public CompletableFuture<Answer> runUnchecked(ResultSink sink) {
     Recipient to = Recipient.of(request, scan, caller, sink);
-    if (NodeCrashes.ofStatement(scan).isEmpty()) {
+    if (NodeCrashes.ofShape(scan).isEmpty()) {
       return runUnchecked(to);
     }
     Policy lenient = assessment.policy().refusingNothing();

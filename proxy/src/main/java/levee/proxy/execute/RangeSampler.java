@@ -108,14 +108,15 @@ final class RangeSampler {
       return completedFuture(null);
     }
     var finder =
-        new SliceFinder(shared, pace, part, sqlBytes, SliceRanges.of(part, false))
+        new SliceFinder(shared, pace, part.asFetched(), sqlBytes, SliceRanges.of(part, false))
             .aimingAt(2 * SAMPLE_ROWS);
     SliceReader.Watcher keepFirst =
         (slice, shown) -> {
           keep(fromMs, slice, shown);
           return completedFuture(false);
         };
-    return new SliceReader(shared, pace, whole, finder, SliceTarget.NOWHERE, keepFirst).run(null);
+    return new SliceReader(shared, pace, whole, finder, new CountingTarget(whole), keepFirst)
+        .run(null);
   }
 
   private void keep(long fromMs, Scan part, RowTotals shown) {

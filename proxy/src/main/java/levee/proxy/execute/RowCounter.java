@@ -48,8 +48,12 @@ final class RowCounter {
               ranges.stayNarrow();
               var finder =
                   new SliceFinder(
-                      shared, pace, part, sqlBytes, shared.cautious(ranges, part, pace.caller()));
-              return new SliceReader(shared, pace, scan, finder, SliceTarget.NOWHERE, stopsAll)
+                      shared,
+                      pace,
+                      part.asFetched(),
+                      sqlBytes,
+                      shared.cautious(ranges, part, pace.caller()));
+              return new SliceReader(shared, pace, scan, finder, new CountingTarget(scan), stopsAll)
                   .run(null)
                   .thenApply(read -> 0L);
             })

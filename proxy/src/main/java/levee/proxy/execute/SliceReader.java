@@ -57,6 +57,7 @@ final class SliceReader {
   private final Deque<Sent> unmerged = new ArrayDeque<>();
   private boolean sideBySide;
   private int mergedInARow;
+  private long rowsFetched;
 
   /** The whole scan is what is quarantined if a slice of it loses a node. */
   SliceReader(
@@ -92,6 +93,11 @@ final class SliceReader {
     }
     return Turns.repeat(pace.caller().loop(), this::turn)
         .whenComplete((done, failure) -> discardUnmerged());
+  }
+
+  /** The rows that the nodes have handled so far, including those that Levee filtered out. */
+  long rowsFetched() {
+    return rowsFetched;
   }
 
   private CompletableFuture<Long> turn() {
@@ -174,7 +180,7 @@ final class SliceReader {
   }
 
   private boolean isCounting() {
-    return target.equals(SliceTarget.NOWHERE);
+    return target instanceof CountingTarget;
   }
 
   private CompletableFuture<Long> onDispatched(Dispatch dispatch, Sent sent) {
@@ -212,12 +218,14 @@ final class SliceReader {
       return completedFuture(onError(error, slice));
     }
     mergedInARow++;
+    long rows = Math.max(part.rowsMatched(), replied.summary().rows());
+    rowsFetched += rows;
     long restNanos =
         pace.onSliceRead(
             replied.tookNanos(),
-            slice.probeTime() != null || part.rowsMatched() > 1 || slice.scan().quanta() > 1);
+            slice.probeTime() != null || rows > 1 || slice.scan().quanta() > 1);
     RowTotals shown =
-        shared.feedback.onSlice(slice, replied.summary(), part.rowsMatched(), isCounting());
+        shared.feedback.onSlice(whole, slice, replied.summary(), part.rowsMatched(), isCounting());
     return part.satisfied()
         ? completedFuture(Turns.DONE)
         : watcher

@@ -50,7 +50,7 @@ final class SlicedExecution {
   private final long startNanos;
   private Plan plan;
   private boolean hasPlace;
-  private long rowsRead;
+  private @Nullable SliceReader reader;
   private long quantaRead;
 
   SlicedExecution(QueryExecutor shared, Assessment assessment, Plan plan, Caller caller) {
@@ -94,10 +94,19 @@ final class SlicedExecution {
           plan.size().rows().basis() == Size.Basis.COUNTED
               ? firstMs
               : firstMs / FIRST_PARTS_IF_UNSEEN);
-      long wanted = Math.min(SlicePlan.rowsWanted(scan.shape()), Long.MAX_VALUE / 2);
-      return made.aimingAt(Math.max(MIN_AIMED_ROWS, 2 * wanted));
+      return made.aimingAt(aimedRows());
     }
     return plan instanceof Plan.Whole ? made.preferringWhole() : made;
+  }
+
+  /** Where few rows pass a filter, each slice is as large as all before it. */
+  private long aimedRows() {
+    long wanted = Math.min(SlicePlan.rowsWanted(scan.shape()), Long.MAX_VALUE / 2);
+    return Math.max(Math.max(MIN_AIMED_ROWS, 2 * wanted), rowsFetched());
+  }
+
+  private long rowsFetched() {
+    return reader == null ? 0 : reader.rowsFetched();
   }
 
   /** The caller, with the deadline that its probes have earned it. */
@@ -158,7 +167,7 @@ final class SlicedExecution {
         new ResultBuilder(
             shared.spool, recipients, out -> merging.merger(out, shared.slicing.mergeBytes()));
     ResultFeed feed = new ResultFeed(shared.spool, builder, loop);
-    var reader = new SliceReader(shared, pace, scan, finder, feed, this::onSlice);
+    reader = new SliceReader(shared, pace, scan, finder, feed, this::onSlice);
     return (SlicePlan.mayStopEarly(scan) ? reader : reader.sideBySide())
         .run(first)
         .thenCompose(read -> feed.finish())
@@ -181,7 +190,9 @@ final class SlicedExecution {
 
   private CompletableFuture<Boolean> onSlice(Scan slice, RowTotals shown) {
     caller().progress().onSlice(slice.range(), shown.rows());
-    rowsRead += shown.rows();
+    if (SlicePlan.mayStopEarly(scan)) {
+      finder.aimingAt(aimedRows());
+    }
     // Slices that meet inside a quantum both touch it.
     quantaRead += slice.quanta() - 1;
     return assessment
@@ -221,7 +232,7 @@ final class SlicedExecution {
     if (next instanceof Plan.Refuse refuse) {
       throw new RefusedException(refuse.refusal());
     }
-    if (SlicePlan.mayStopEarly(scan) ? rowsRead > HEAVY_ROWS : isHeavy(next.size())) {
+    if (SlicePlan.mayStopEarly(scan) ? rowsFetched() > HEAVY_ROWS : isHeavy(next.size())) {
       pace.beHeavy();
     }
     if (isOversized(next)) {
@@ -233,7 +244,7 @@ final class SlicedExecution {
   }
 
   private boolean isHeavy(Size size) {
-    return (slices != null && scan.shape().buffered())
+    return (slices != null && (scan.shape().buffered() || scan.isFilteredByLevee()))
         ? shared.sizer.size(slices.slice(), size.sqlBytes(), Encoding.TTB).heavy()
         : size.heavy();
   }

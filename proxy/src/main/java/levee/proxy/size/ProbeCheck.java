@@ -90,16 +90,7 @@ final class ProbeCheck {
     if (filter == null) {
       return completedFuture(new Result.NoFilterScans());
     }
-    Scan unfiltered =
-        new Scan(
-            empty.schema(),
-            empty.series(),
-            empty.range(),
-            null,
-            List.of(),
-            empty.shape(),
-            empty.select());
-    return send(SqlWriter.count(unfiltered, empty.range()))
+    return send(SqlWriter.count(empty.withFilters(List.of()), empty.range()))
         .thenCompose(
             count -> {
               if (!(count instanceof Probe.Timed timed)) {

@@ -98,13 +98,15 @@ public final class ReplyFeedback {
   /**
    * Takes a slice whose reply has been read, and returns what it has shown.
    *
-   * @param rows that the node matched, which for an aggregate are not those of the reply
+   * @param rows that passed the filters of the whole, which need not be those of the reply
    * @param exactly whether the index must have this very count, and not only one that agrees
    */
-  public RowTotals onSlice(Size size, ReplySummary reply, long rows, boolean exactly) {
+  public RowTotals onSlice(Scan whole, Size size, ReplySummary reply, long rows, boolean exactly) {
     Scan scan = size.scan();
     Shape.Kind kind = scan.shape().kind();
-    if (exactly || kind != Shape.Kind.ROWS) {
+    if (whole.isFilteredByLevee()) {
+      record(scan.withFilters(whole.filters()), size, rows, exactly);
+    } else if (exactly || kind != Shape.Kind.ROWS) {
       onCount(size, rows, exactly);
     }
     if (kind == Shape.Kind.GROUPS
@@ -130,9 +132,20 @@ public final class ReplyFeedback {
     }
   }
 
-  /** Most replies agree with the index, and rebuilding its counts for each would gain nothing. */
   private void onCount(Size size, long rows, boolean exactly) {
     Scan scan = size.scan();
+    record(scan, size, rows, exactly);
+    if (size.probeTime() != null && rows > 0 && scan.version().filtersCanCrash()) {
+      Series series = tables.series(scan);
+      series.table().onRiskedProbe(series.rowsPerFilledMs());
+    }
+    if (size.probeTime() != null && !scan.filtered() && !exactly) {
+      prober.onRowsKnown(scan, size.probeTime(), rows);
+    }
+  }
+
+  /** Most replies agree with the index, and rebuilding its counts for each would gain nothing. */
+  private void record(Scan scan, Size size, long rows, boolean exactly) {
     long nowMs = wall.millis();
     TimeRange range = IndexedTables.range(scan);
     Series series = tables.matched(scan);
@@ -149,12 +162,6 @@ public final class ReplyFeedback {
       if (series.changes() != size.seriesChanges()) {
         series.untrack(range);
       }
-    }
-    if (size.probeTime() != null && rows > 0 && scan.version().filtersCanCrash()) {
-      series.table().onRiskedProbe(series.rowsPerFilledMs());
-    }
-    if (size.probeTime() != null && !scan.filtered() && !exactly) {
-      prober.onRowsKnown(scan, size.probeTime(), rows);
     }
   }
 

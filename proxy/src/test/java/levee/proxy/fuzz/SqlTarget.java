@@ -2,12 +2,18 @@ package levee.proxy.fuzz;
 
 import com.google.protobuf.ByteString;
 import java.time.ZoneOffset;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import levee.protocol.merge.MergeException;
+import levee.protocol.merge.Merger;
+import levee.protocol.merge.NodeCrashes;
 import levee.protocol.merge.SlicePlan;
+import levee.protocol.result.Heading;
+import levee.protocol.result.ReplyWriter;
+import levee.protocol.schema.Column;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
-import levee.protocol.sql.Expr;
 import levee.protocol.sql.FormWriter;
 import levee.protocol.sql.ProbeFilter;
 import levee.protocol.sql.Scan;
@@ -18,6 +24,9 @@ import levee.protocol.sql.SqlParser;
 import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
 import levee.protocol.sql.WriteReader;
+import levee.protocol.ttb.Term;
+import levee.protocol.ttb.Terms;
+import levee.protocol.wire.Encoding;
 
 /**
  * Takes a statement, and reads it as each version. A scan must read the same after Levee has
@@ -43,30 +52,39 @@ public final class SqlTarget {
     }
 
     if (SlicePlan.isMergeable(scan)) {
-      Messages.same(new SlicePlan(scan).slice().shape().buffered(), false, "a slice is buffered");
+      checkSlices(scan);
     }
     SlicePlan.mayStopEarly(scan);
     Messages.same(SlicePlan.rowsWanted(scan.shape()) < 0, false, "the rows wanted overflow");
     scan.filterKey();
-    Scan unfiltered =
-        new Scan(
-            scan.schema(),
-            scan.series(),
-            scan.range(),
-            null,
-            List.of(),
-            scan.shape(),
-            scan.select());
-    ByteString count =
-        SqlWriter.select(unfiltered, scan.range(), List.of(Expr.COUNT_ALL), List.of());
+    ByteString count = SqlWriter.count(scan.withFilters(List.of()), scan.range());
     requireSameRows(scan, count, "the count");
     // Written out, a statement may grow past the limits, or be a shade deeper.
-    if (sql.size() < SqlLimits.DEFAULT.maxNesting()) {
+    if (!scan.isFilteredByLevee() && sql.size() < SqlLimits.DEFAULT.maxNesting()) {
       requireSameRows(scan, SqlWriter.count(scan, scan.range()), "the filtered count");
     }
     for (ProbeFilter filter : ProbeFilter.of(scan.version())) {
       Scan probe = requireSameRows(scan, SqlWriter.probe(scan, filter), "the probe");
       Messages.same(probe.filtered(), true, "the probe has lost its filter");
+    }
+  }
+
+  /** A filter that Levee applies must take any row, such as one of NULLs. */
+  private static void checkSlices(Scan scan) {
+    SlicePlan plan = new SlicePlan(scan);
+    List<Column> columns = plan.slice().shape().columns();
+    Messages.same(plan.slice().shape().buffered(), false, "a slice is buffered");
+    Messages.same(NodeCrashes.ofStatement(plan.slice()).isPresent(), false, "a slice may crash");
+    if (scan.isFilteredByLevee()) {
+      Merger merger = plan.merger(new ReplyWriter(scan.version(), Encoding.TTB), Long.MAX_VALUE);
+      try {
+        List<Term> nulls = Collections.nCopies(columns.size(), Term.NIL);
+        merger.onRow(Heading.of(columns), Terms.row(scan.version(), nulls));
+        merger.endSlice();
+        merger.finish();
+      } catch (MergeException expected) {
+        // Such as a division by zero.
+      }
     }
   }
 

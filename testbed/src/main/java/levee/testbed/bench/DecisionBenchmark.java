@@ -98,7 +98,8 @@ public class DecisionBenchmark {
         var unused =
             lone.parts
                 .feedback()
-                .onSlice(lone.parts.sizer().size(part, 0, Encoding.TTB), reply, SPAN_ROWS, true);
+                .onSlice(
+                    part, lone.parts.sizer().size(part, 0, Encoding.TTB), reply, SPAN_ROWS, true);
       }
       if (lone.parts.sizer().size(whole, 0, Encoding.TTB).rows().basis() != Size.Basis.COUNTED) {
         throw new IllegalStateException("the index did not keep its counts");

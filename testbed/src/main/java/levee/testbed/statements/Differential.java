@@ -6,6 +6,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import levee.protocol.merge.NodeCrashes;
+import levee.protocol.merge.SlicePlan;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
@@ -15,7 +16,6 @@ import levee.protocol.sql.Shape;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlException.Harm;
 import levee.protocol.sql.SqlParser;
-import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
 import levee.protocol.sql.WriteReader;
 import levee.protocol.wire.Encoding;
@@ -158,7 +158,7 @@ final class Differential {
     TableSchema schema = table.schema();
     if (statement instanceof Statement.Select select) {
       Scan scan = ScanReader.read(select, schema, zone, null);
-      Optional<String> crash = NodeCrashes.ofStatement(scan);
+      Optional<String> crash = NodeCrashes.ofShape(scan);
       if (crash.isPresent() && !hasRowsToBeSafe(scan)) {
         return new Computed(crash.get());
       }
@@ -191,9 +191,7 @@ final class Differential {
     if (needed == 0 || ScanProof.mayLoseRows(scan)) {
       return false;
     }
-    Reply count = oracle.ask(Encoding.TTB, SqlWriter.count(scan, scan.range()));
-    return count.error() == null
-        && ((Value.Int) count.result().rows().get(0).get(0)).value() >= needed;
+    return new Rewriting(oracle, SlicePlan.allRowsOf(scan)).rows().size() >= needed;
   }
 
   private static String table(Statement statement) {

@@ -12,17 +12,16 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import levee.protocol.merge.SlicePlan;
 import levee.protocol.result.Result;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.Quantum;
 import levee.protocol.schema.RiakVersion;
-import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.Expr;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.Shape;
-import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.Encoding;
 import levee.testbed.client.Reply;
 import levee.testbed.statements.Outcome.Finding;
@@ -57,7 +56,7 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
         differences.add(result.rows().size() + " rows, but " + planted + " are planted there");
       }
     }
-    List<List<Value>> rewritten = rewritten();
+    List<List<Value>> rewritten = new Rewriting(oracle, scan).rows();
     if (!matches(withoutClock(result.rows()), withoutClock(rewritten))) {
       if (differences.isEmpty()
           && mayLoseRows(scan)
@@ -65,8 +64,7 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
         return Outcome.LOST_BY_RIAK.because(
             result.rows().size() + " rows, and " + rewritten.size() + " from slices");
       }
-      String written = SqlWriter.select(scan, scan.range()).toStringUtf8();
-      differences.add(result.rows() + ", but " + rewritten + " from " + written);
+      differences.add(result.rows() + ", but " + rewritten + " from Levee's own statements");
     }
     Outcome outcome = differences.isEmpty() ? Outcome.SAME_ANSWER : Outcome.MISREAD;
     return outcome.because(String.join("; ", differences));
@@ -169,74 +167,29 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
             : Value.integer(new BigInteger(word)));
   }
 
-  /** The rows of the scan as the writer renders it: in two slices, where it can be sliced. */
-  private List<List<Value>> rewritten() throws IOException {
-    TimeRange range = scan.range();
-    if (scan.shape().kind() == Shape.Kind.ORDER_STATISTICS) {
-      Expr column = new Expr.ColumnRef(scan.shape().columns().get(0).name());
-      return oracle.rows(SqlWriter.select(scan, range, List.of(column), List.of()));
-    }
-    Quantum quantum = scan.schema().quantum();
-    long cutMs = PlantedTable.INSTANTS_MS.get(2);
-    if (scan.shape().kind() != Shape.Kind.ROWS
-        || range == null
-        || quantum == null
-        || cutMs <= range.fromMs()
-        || cutMs > range.toMs()) {
-      return oracle.rows(SqlWriter.select(scan, range));
-    }
-    List<List<Value>> rows =
-        new ArrayList<>(
-            oracle.rows(SqlWriter.select(scan, new TimeRange(range.fromMs(), cutMs - 1))));
-    rows.addAll(
-        quantum.descending() ? 0 : rows.size(),
-        oracle.rows(SqlWriter.select(scan, new TimeRange(cutMs, range.toMs()))));
-    return rows;
-  }
-
-  /** Whether each statistic lies where its fraction says, among the values of its column. */
-  private boolean hasItsRanks(List<Value> answer, List<List<Value>> column) {
-    List<Double> sorted = column.stream().map(row -> real(row.get(0))).sorted().toList();
-    boolean all = !sorted.isEmpty() && answer.size() == scan.shape().columns().size();
-    for (int i = 0; all && i < answer.size(); i++) {
-      var call = (Expr.OrderStatistic) scan.select().columns().get(i);
-      double value = real(answer.get(i));
-      double rank =
-          (call.statistic() == Expr.Statistic.MEDIAN ? 0.5 : call.fraction()) * (sorted.size() - 1);
-      double below = sorted.get((int) rank);
-      double above = sorted.get((int) Math.ceil(rank));
-      all =
-          switch (call.statistic()) {
-            case MODE -> sorted.contains(value);
-            case MEDIAN, PERCENTILE_DISC -> value == below;
-            case PERCENTILE_CONT ->
-                Math.abs(below + (above - below) * (rank % 1) - value)
-                    <= 1e-12 * (Math.abs(below) + Math.abs(above));
-          };
-    }
-    return all;
-  }
-
-  private static double real(Value number) {
-    return number instanceof Value.Int integer
-        ? (double) integer.value()
-        : ((Value.Real) number).value();
-  }
-
   private boolean matches(List<List<Value>> answer, List<List<Value>> rewritten) {
     Shape shape = scan.shape();
-    if (shape.kind() == Shape.Kind.ORDER_STATISTICS) {
-      return answer.size() == 1 && hasItsRanks(answer.get(0), rewritten);
-    }
     if (shape.buffered()) {
       long left = Math.min(shape.limit().orElse(Long.MAX_VALUE), rewritten.size() - shape.offset());
       return answer.size() == Math.max(0, left) && rewritten.containsAll(answer);
     }
-    if (shape.kind() == Shape.Kind.ROWS) {
+    if (shape.kind() == Shape.Kind.ROWS || shape.kind() == Shape.Kind.ORDER_STATISTICS) {
       return answer.equals(rewritten);
     }
+    if (answer.size() != rewritten.size() || scan.quanta() == 1) {
+      return answer.size() == rewritten.size() && answer.containsAll(rewritten);
+    }
     // Sums of doubles and bare columns depend on the order in which the quanta happen to answer.
-    return answer.size() == rewritten.size()
-        && (scan.quanta() > 1 || answer.containsAll(rewritten));
+    return !SlicePlan.isMergeable(scan.withFilters(List.of()))
+        || answer.stream().allMatch(row -> rewritten.stream().anyMatch(other -> agree(row, other)));
+  }
+
+  private static boolean agree(List<Value> row, List<Value> other) {
+    return IntStream.range(0, row.size())
+        .allMatch(
+            i ->
+                row.get(i) instanceof Value.Real a && other.get(i) instanceof Value.Real b
+                    ? Math.abs(a.value() - b.value()) <= 1e-6 * Math.max(1, Math.abs(a.value()))
+                    : row.get(i).equals(other.get(i)));
   }
 }
