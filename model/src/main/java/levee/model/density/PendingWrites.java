@@ -1,5 +1,6 @@
 package levee.model.density;
 
+import java.util.function.ObjLongConsumer;
 import levee.protocol.schema.TimeRange;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,9 @@ final class PendingWrites {
 
   private static final int MAX_CLUSTERS = 3;
 
-  private final @Nullable PendingWrites older;
+  static final int MOST_HEAP_BYTES = MAX_CLUSTERS * HEAP_BYTES;
+
+  private @Nullable PendingWrites older;
   private long fromMs;
   private long endMs;
   private int written;
@@ -61,6 +64,16 @@ final class PendingWrites {
 
   private static int sum(int a, int b) {
     return (int) Math.min(Integer.MAX_VALUE, (long) a + b);
+  }
+
+  /** Hands over each cluster that has had this many writes, and returns the list of the others. */
+  @Nullable PendingWrites withoutThoseOf(int rows, ObjLongConsumer<TimeRange> taker) {
+    older = older == null ? null : older.withoutThoseOf(rows, taker);
+    if (written < rows) {
+      return this;
+    }
+    taker.accept(TimeRange.until(fromMs, endMs), written);
+    return older;
   }
 
   int heapBytes() {

@@ -17,13 +17,14 @@ public final class Series {
   private static final int HINT_LIVES = 7;
 
   /** This object, its id, the key's header, and the cache's entry, node, table slot and sketch. */
-  private static final int FIXED_BYTES = 48 + 24 + 24 + 160;
+  private static final int FIXED_BYTES = 56 + 24 + 24 + 160;
 
   private final SeriesId id;
   private final @Nullable Series whole;
   private final Consumer<Series> onResized;
   private volatile Timeline timeline;
   private volatile @Nullable PendingWrites writes;
+  private volatile @Nullable WrittenRows writtenRows;
   private volatile int missedWrites;
   private volatile int changes;
   private volatile float rowBytes = Float.NaN;
@@ -51,15 +52,12 @@ public final class Series {
 
   /** The mean density of the counts that found any rows, stale ones too; 0 if there are none. */
   public double rowsPerFilledMs() {
-    double rows = 0;
-    double widthMs = 0;
-    for (Span span : timeline().spans()) {
-      if (!span.isGap() && span.rows() > 0) {
-        rows += (double) span.rows();
-        widthMs += (double) span.widthMs();
-      }
-    }
-    return rows == 0 ? 0 : rows / widthMs;
+    return timeline().rowsPerFilledMs();
+  }
+
+  /** About how many rows have been written there through this Levee, to within a few thousand. */
+  public synchronized long writtenWithin(TimeRange range) {
+    return writtenRows == null ? 0 : writtenRows.within(range);
   }
 
   /** Whether no part of it has been counted, not even as empty. */
@@ -111,6 +109,11 @@ public final class Series {
   /** Takes an exact count. Writes noted while it ran stay pending, as it may have missed them. */
   public void onCount(TimeRange range, long rows, long nowMs) {
     long expiresAtMs = (nowMs + id.table.maxAgeMs() + 999) / 1000 * 1000;
+    synchronized (this) {
+      if (writtenRows != null) {
+        writtenRows.onCount(range, rows);
+      }
+    }
     record(new Span(range.fromMs(), range.endMs(), rows, expiresAtMs, true, 0, 0), nowMs);
   }
 
@@ -164,6 +167,11 @@ public final class Series {
       writes = after;
       // A first change to counted rows is reported too, so that it gets saved.
       grew = before == null ? timeline.size() > 1 : !after.equals(before);
+      if (written > 0) {
+        WrittenRows all = writtenRows == null ? new WrittenRows() : writtenRows;
+        grew |= all.add(range, written, id.table) || writtenRows == null;
+        writtenRows = all;
+      }
     }
     if (grew) {
       onResized.accept(this);
@@ -233,6 +241,8 @@ public final class Series {
     PendingWrites pending = writes;
     int bytes = FIXED_BYTES + id.key.length + timeline.heapBytes();
     bytes += pending == null ? PendingWrites.HEAP_BYTES : pending.heapBytes();
+    WrittenRows written = writtenRows;
+    bytes += written == null ? 0 : written.heapBytes();
     for (Filtered filtered : filters) {
       bytes += 2 * filtered.filter().length() + filtered.series().heapBytes();
     }

@@ -15,8 +15,6 @@ public final class TableDensity {
   private final String definition;
   private final long quantumMs;
   private final long maxAgeMs;
-  private long riskedProbes;
-  private double densestProbed;
 
   TableDensity(String name, String definition, long quantumMs, Duration maxAge) {
     this.name = name;
@@ -71,16 +69,5 @@ public final class TableDensity {
 
   void restore(Saved.Table saved) {
     groupsPerRow.putAll(saved.groupsPerRow());
-  }
-
-  /** Takes the density of a series whose rows were probed at some risk to the node. */
-  public synchronized void onRiskedProbe(double rowsPerMs) {
-    riskedProbes++;
-    densestProbed = Math.max(densestProbed, rowsPerMs);
-  }
-
-  /** The highest of those densities, once there have been so many; until then 0. */
-  public synchronized double densestAfter(int probes) {
-    return riskedProbes < probes ? 0 : densestProbed;
   }
 }

@@ -27,12 +27,17 @@ final class Timeline {
 
   private final long[] cells;
   private final int size;
+  private final float rowsPerFilledMs;
 
   Timeline(List<Span> spans) {
     size = spans.size();
     cells = new long[COLUMNS * size];
+    double rows = 0;
+    double filledMs = 0;
     for (int i = 0; i < size; i++) {
       Span span = spans.get(i);
+      rows += (double) span.rows();
+      filledMs += span.rows() > 0 ? (double) span.widthMs() : 0;
       cells[STARTS * size + i] = span.fromMs();
       cells[ROWS * size + i] = span.rows();
       cells[FACTS * size + i] =
@@ -41,6 +46,7 @@ final class Timeline {
               | (long) span.deleted() << 46
               | (span.tracked() ? 1L << 60 : 0);
     }
+    rowsPerFilledMs = rows == 0 ? 0 : (float) (rows / filledMs);
   }
 
   /** The same spans, but with this count in place of whatever they said of its range. */
@@ -121,6 +127,10 @@ final class Timeline {
       }
     }
     return runs;
+  }
+
+  double rowsPerFilledMs() {
+    return rowsPerFilledMs;
   }
 
   int size() {

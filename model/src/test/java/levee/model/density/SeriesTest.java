@@ -7,6 +7,7 @@ import levee.protocol.schema.TimeRange;
 import org.junit.jupiter.api.Test;
 
 class SeriesTest {
+  private static final long MINUTE = 60_000;
   private static final long HOUR = 3_600_000;
   private static final long DAY = 24 * HOUR;
   private static final long NOW = 400_000 * HOUR;
@@ -24,6 +25,49 @@ class SeriesTest {
 
   private Estimate estimate(long fromHour, long endHour) {
     return series.estimate(hours(fromHour, endHour), NOW);
+  }
+
+  private void write(long fromMs, long stepMs, int rows) {
+    for (int i = 0; i < rows; i += 10) {
+      series.onChange(new TimeRange(fromMs + i * stepMs, fromMs + (i + 9) * stepMs), 10, 0);
+      series.estimate(hours(0, 1), NOW);
+    }
+  }
+
+  @Test
+  void aBurstIsPlacedAmongSparseWritesHoweverOftenTheSeriesIsRead() {
+    write(0, MINUTE, 20 * 1440);
+    write(20 * DAY, 10, 360_000);
+    write(20 * DAY + HOUR, MINUTE, 20 * 1440);
+
+    assertThat(series.writtenWithin(hours(480, 481))).isBetween(355_000L, 360_000L);
+    assertThat(series.writtenWithin(hours(240, 264))).isBetween(1400L, 1500L);
+    assertThat(series.writtenWithin(hours(720, 744))).isBetween(1400L, 1600L);
+    assertThat(index.heapBytes()).isLessThan(2000);
+  }
+
+  @Test
+  void aBackfillIsPlacedWhileLiveRowsComeToo() {
+    for (int i = 0; i < 1000; i++) {
+      write(HOUR - (i + 1) * 1000L, 10, 100);
+      write(400 * DAY + i * MINUTE, 1000, 10);
+    }
+
+    assertThat(series.writtenWithin(TimeRange.until(HOUR - 500_000, HOUR)))
+        .isBetween(49_000L, 51_000L);
+    assertThat(series.writtenWithin(hours(2, 24 * 399))).isZero();
+  }
+
+  @Test
+  void aCountShowsThatWritesWereOverwrites() {
+    for (int i = 0; i < 100; i++) {
+      write(0, 1000, 1000);
+    }
+    assertThat(series.writtenWithin(hours(0, 1))).isGreaterThan(95_000);
+
+    count(0, 1, 1000);
+
+    assertThat(series.writtenWithin(hours(0, 1))).isEqualTo(1000);
   }
 
   @Test

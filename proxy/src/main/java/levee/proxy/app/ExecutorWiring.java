@@ -21,6 +21,8 @@ import levee.proxy.execute.StallLog;
 import levee.proxy.metrics.Metrics;
 import levee.proxy.size.BusySeriesProber;
 import levee.proxy.size.IndexedTables;
+import levee.proxy.size.PresumedBounds;
+import levee.proxy.size.ProbeRisk;
 import levee.proxy.size.Prober;
 import levee.proxy.size.QuerySizer;
 import levee.proxy.size.ReplyFeedback;
@@ -52,11 +54,14 @@ public record ExecutorWiring(
     var busySeries =
         new BusySeriesProber(
             new BusySeriesProber.Parts(tables, sizer, prober, standing, rate, admission), clock);
+    var risk = new ProbeRisk(tables, clock);
     var feedback =
-        new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
+        new ReplyFeedback(settings.rows(), tables, sizer, prober, risk, wall, logWriter, metrics);
     return new QueryExecutor.Parts(
         sizer,
         prober,
+        risk,
+        new PresumedBounds(tables, sizer, risk),
         busySeries,
         feedback,
         admission,

@@ -94,7 +94,8 @@ final class NodeChecks {
       if (reached.stream().anyMatch(node -> connector.topology().version(node).filtersCanCrash())) {
         findings.add(
             Finding.warn(
-                "filters", "any filter, a probe's too, can crash Riak TS 3.0.0; see docs/rows.md"));
+                "filters",
+                "a probe's filter can crash Riak TS 3.0.0, so most bounds are presumed; see docs/rows.md"));
       }
       if (settings.httpListen().isPresent()) {
         for (int node : reached) {

@@ -26,6 +26,7 @@ import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
 import levee.proxy.plan.Size;
 import levee.proxy.size.Probe;
+import levee.proxy.size.ProbeRisk;
 import levee.proxy.size.RowTotals;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +99,7 @@ public final class Assessment implements Capacity {
     Size size = shared.sizer.size(scan, sqlBytes, upstream, probeTime, shown);
     return justCounted && size.rows().basis() == Size.Basis.COUNTED
         ? size.boundedByItsEstimate()
-        : shared.sizer.presumed(size, scan).orElse(size);
+        : shared.presumed.of(size, scan).orElse(size);
   }
 
   Plan plan() {
@@ -278,7 +279,7 @@ public final class Assessment implements Capacity {
   /** The rows that a probe of the whole range suggests; 0 if none can be had. */
   private CompletableFuture<Long> probedRows() {
     Scan rows = SlicePlan.allRowsOf(scan);
-    if (rows.quanta() > MAX_PROBED_QUANTA || scan.version().filtersCanCrash()) {
+    if (rows.quanta() > MAX_PROBED_QUANTA || !ProbeRisk.isHarmless(scan)) {
       return completedFuture(0L);
     }
     Caller asking =

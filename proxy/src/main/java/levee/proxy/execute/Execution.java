@@ -24,6 +24,7 @@ import levee.proxy.plan.QueryPlanner;
 import levee.proxy.plan.QuerySettings;
 import levee.proxy.plan.RefusedException;
 import levee.proxy.plan.Size;
+import levee.proxy.size.ProbeRisk;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,7 +149,7 @@ public final class Execution {
   private CompletableFuture<Answer> sendProbed(@Nullable Duration probeTime, Recipients to) {
     Size size = assessment.size(assessment.cheapest(), probeTime);
     CompletableFuture<Answer> answer = sendWhole(inBestEncoding(size), to, true);
-    if (probeTime != null && !size.heavy() && !scan.version().filtersCanCrash()) {
+    if (probeTime != null && !size.heavy() && ProbeRisk.isHarmless(scan)) {
       shared.busySeries.onProbed(scan, caller);
     }
     return answer;

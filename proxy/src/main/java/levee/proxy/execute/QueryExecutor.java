@@ -28,6 +28,8 @@ import levee.proxy.plan.RefusedException;
 import levee.proxy.plan.Size;
 import levee.proxy.plan.SliceSettings;
 import levee.proxy.size.BusySeriesProber;
+import levee.proxy.size.PresumedBounds;
+import levee.proxy.size.ProbeRisk;
 import levee.proxy.size.Prober;
 import levee.proxy.size.QuerySizer;
 import levee.proxy.size.ReplyFeedback;
@@ -51,6 +53,8 @@ public final class QueryExecutor {
 
   final QuerySizer sizer;
   final Prober prober;
+  final ProbeRisk risk;
+  final PresumedBounds presumed;
   final BusySeriesProber busySeries;
   final ReplyFeedback feedback;
   final Admission admission;
@@ -71,6 +75,8 @@ public final class QueryExecutor {
   public record Parts(
       QuerySizer sizer,
       Prober prober,
+      ProbeRisk risk,
+      PresumedBounds presumed,
       BusySeriesProber busySeries,
       ReplyFeedback feedback,
       Admission admission,
@@ -84,6 +90,8 @@ public final class QueryExecutor {
       Parts parts, SliceSettings slicing, Metrics metrics, LongSupplier clock, InstantSource wall) {
     this.sizer = parts.sizer();
     this.prober = parts.prober();
+    this.risk = parts.risk();
+    this.presumed = parts.presumed();
     this.busySeries = parts.busySeries();
     this.feedback = parts.feedback();
     this.admission = parts.admission();
@@ -196,7 +204,7 @@ public final class QueryExecutor {
    */
   boolean needsNoProbe(Size size, long roomBytes) {
     long boundBytes = size.bound().bytes();
-    if (size.scan().version().filtersCanCrash()) {
+    if (!ProbeRisk.isHarmless(size.scan())) {
       return boundBytes <= presumedRoomBytes(roomBytes);
     }
     return boundBytes <= roomBytes

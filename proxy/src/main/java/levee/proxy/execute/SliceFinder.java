@@ -20,6 +20,7 @@ import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
 import levee.proxy.plan.Size;
 import levee.proxy.size.Probe;
+import levee.proxy.size.ProbeRisk;
 import levee.proxy.size.RowTotals;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +37,8 @@ import org.jspecify.annotations.Nullable;
  *   narrow it, and start over
  * </pre>
  *
- * <p>Where a probe's filter can crash the node, a part is narrowed until its presumed bound fits
- * instead. Only a series of which no row has been counted is probed, a few quanta at a time, and
- * then {@linkplain RiskedProbes a little more} of those quanta.
+ * <p>Where a probe is not worth its {@linkplain ProbeRisk risk}, a part is narrowed until its
+ * presumed bound fits instead.
  */
 final class SliceFinder {
 
@@ -189,12 +189,16 @@ final class SliceFinder {
     while (true) {
       Scan part = ranges.isCuttable() ? scan.over(ranges.current()) : scan;
       boolean whole = wholeWanted && ranges.isLast();
+      boolean barred = shared.risk.isProbeBarred(part);
+      if (barred) {
+        forgetProbes();
+      }
       Size size =
           shared.sizer.size(
               part, sqlBytes, Encoding.TTB, overdue ? null : leastTime, RowTotals.NONE);
       Optional<Size> presumed =
-          probes == 0 && !risked.isWorthAnother(size)
-              ? shared.sizer.presumed(size, scan)
+          barred || (probes == 0 && !risked.isWorthAnother(size))
+              ? shared.presumed.of(size, scan)
               : Optional.empty();
       size = presumed.orElse(size);
       Size shown =
@@ -224,17 +228,14 @@ final class SliceFinder {
         return accept(size);
       }
       pace.checkTime();
-      if (probes == 0) {
-        if (presumed.isPresent()) {
-          boolean fits = size.bound().bytes() <= roomBytes;
-          // Each slice of a filtered query is another chance for the node to lose its rows.
-          if (!(fits && scan.filtered()) && narrowForPresumed(size, roomBytes)) {
-            continue;
-          } else if (fits) {
-            return accept(size);
-          }
+      if (presumed.isPresent()) {
+        if (!narrowForPresumed(size, roomBytes)) {
+          return size.bound().bytes() <= roomBytes
+              ? accept(size)
+              : onPresumedTooLarge(size, roomBytes);
         }
-        if (scan.version().filtersCanCrash()
+      } else if (probes == 0) {
+        if (!ProbeRisk.isHarmless(part)
             && part.quanta() > RiskedProbes.MAX_QUANTA
             && narrow(Math.max(0.5, (double) RiskedProbes.MAX_QUANTA / (double) part.quanta()))) {
           continue;
@@ -254,13 +255,28 @@ final class SliceFinder {
 
   /** Some rows are presumed of any part, so narrowing it for their sake would never end. */
   private boolean narrowForPresumed(Size size, long roomBytes) {
-    long leastBytes = shared.sizer.leastPresumedBytes(size);
+    long leastBytes =
+        shared.presumed.leastBytes(size) + shared.sizer.statementBytes(scan, sqlBytes);
     long ownBytes =
-        Math.max(QueryExecutor.presumedRoomBytes(roomBytes), Math.min(roomBytes, 2 * leastBytes));
+        Math.max(
+            QueryExecutor.presumedRoomBytes(roomBytes),
+            Math.min(Math.max(roomBytes, atRestRoomBytes()), 2 * leastBytes));
     return size.bound().bytes() > ownBytes
         && (double) leastBytes < AIM_OF_WHOLE * (double) ownBytes
-        && shared.sizer.statementBytes(scan, sqlBytes) < ownBytes / 2
         && narrow(Math.max(0.5, AIM_OF_WHOLE / Math.max(1, overrun(size, ownBytes))));
+  }
+
+  /**
+   * For a part that does not fit and cannot be narrowed. Unless it never will, it waits for room.
+   */
+  private CompletableFuture<Long> onPresumedTooLarge(Size size, long roomBytes) {
+    if (size.bound().bytes() <= atRestRoomBytes()) {
+      return completedFuture(PAUSE_NANOS);
+    }
+    if (size.scan().quanta() <= RiskedProbes.MAX_QUANTA && shared.risk.tryLastResort(size)) {
+      return probe(size, roomBytes, false);
+    }
+    throw new RefusedException(pace.referee().uncuttable(size));
   }
 
   private CompletableFuture<Long> accept(Size size) {

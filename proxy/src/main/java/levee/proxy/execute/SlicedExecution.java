@@ -20,6 +20,7 @@ import levee.proxy.plan.Policy;
 import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
 import levee.proxy.plan.Size;
+import levee.proxy.size.ProbeRisk;
 import levee.proxy.size.RowTotals;
 import org.jspecify.annotations.Nullable;
 
@@ -152,9 +153,9 @@ final class SlicedExecution {
             && first.rows().atMost() <= assessment.policy().maxRows());
   }
 
-  /** Counts stand in for probes on such a node, and only a slice of an aggregate gives one. */
+  /** Counts stand in for risky probes, and only a slice of an aggregate gives one. */
   static boolean isReadForItsCount(Size size) {
-    return size.scan().version().filtersCanCrash()
+    return !ProbeRisk.isHarmless(size.scan())
         && size.scan().shape().kind() != Shape.Kind.ROWS
         && size.rows().basis() != Size.Basis.COUNTED;
   }

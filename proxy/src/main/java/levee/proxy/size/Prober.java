@@ -156,7 +156,7 @@ public final class Prober {
    * slow one, or it allows fewer rows than are expected.
    */
   private boolean mayBeCutShort(Scan scan, Claim.Turn turn, Duration time) {
-    if (!scan.version().filtersCanCrash()) {
+    if (ProbeRisk.isHarmless(scan)) {
       return false;
     }
     Size.Rows expected = sizer.size(SlicePlan.allRowsOf(scan), 0, Encoding.TTB).rows();
@@ -265,6 +265,7 @@ public final class Prober {
             ? filters.checked
             : filters.candidates.stream().findFirst().orElse(null);
     if (filter == null
+        || !ProbeRisk.isHarmless(scan)
         || rate.excess(probeTime.toNanos(), quanta, rows) <= 1
         || confirming.getAndSet(true)) {
       return;

@@ -8,8 +8,6 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Predicate;
 import levee.model.cost.CostLearners;
 import levee.model.cost.Price;
@@ -150,34 +148,25 @@ public final class QuerySizer {
         series.changes());
   }
 
-  /** The size with a {@linkplain PresumedRows presumed} bound, if it is to have one for a probe. */
-  public Optional<Size> presumed(Size size, Scan whole) {
-    Scan scan = size.scan();
-    if (!scan.version().filtersCanCrash() || size.probeTime() != null) {
-      return Optional.empty();
-    }
-    Series series = tables.series(scan);
-    OptionalLong presumed =
-        PresumedRows.of(size, whole, series, tables.mayHaveTombstones(scan.schema().name()));
-    if (presumed.isEmpty()) {
-      return Optional.empty();
-    }
-    Pricing pricing = new Pricing(scan, size.sqlBytes(), size.upstream(), series);
+  /** The size, if its scan cannot have more rows than these, of the width of those seen. */
+  Size boundedAt(Size size, long rows) {
+    Pricing pricing = pricing(size, size.scan());
     Bound bound =
         pricing
-            .atMost(
-                Math.min(presumed.getAsLong(), size.rows().atMost()),
-                Math.max(RowWidths.unseen(scan), pricing.rowBytes()))
+            .atMostOfSeenWidth(Math.min(rows, size.rows().atMost()))
             .orTighter(new Bound(size.rows().atMost(), size.bound()));
-    return Optional.of(size.boundedBy(bound.rows, pricing.atLeastThe(bound.price, size.price())));
+    return size.boundedBy(bound.rows, pricing.atLeastThe(bound.price, size.price()));
   }
 
-  /** The price of the rows that are presumed of any part of the scan, however narrow. */
-  public long leastPresumedBytes(Size size) {
+  /** The bound of so many such rows by themselves. */
+  long mostBytesInAQuantum(Size size, long rows) {
     Scan scan = Pricing.firstQuantum(size.scan());
-    Pricing pricing = new Pricing(scan, size.sqlBytes(), size.upstream(), tables.series(scan));
-    double rowBytes = Math.max(RowWidths.unseen(scan), pricing.rowBytes());
-    return pricing.atMost(PresumedRows.MIN_UNSEEN_ROWS, rowBytes).price.bytes();
+    return pricing(size, scan).atMostOfSeenWidth(rows).price.bytes()
+        - statementBytes(scan, size.sqlBytes());
+  }
+
+  private Pricing pricing(Size size, Scan scan) {
+    return new Pricing(scan, size.sqlBytes(), size.upstream(), tables.series(scan));
   }
 
   /** What a probe of the scan should take on an idle node, by the counts of its own range. */
@@ -358,6 +347,10 @@ public final class QuerySizer {
         bound = bound.orTighter(atMost(Math.min(bound.rows, rows), narrowRowBytes(scan)));
       }
       return bound;
+    }
+
+    Bound atMostOfSeenWidth(long rows) {
+      return atMost(rows, Math.max(RowWidths.unseen(scan), rowBytes()));
     }
 
     private Bound atMost(long rows, double rowBytes) {

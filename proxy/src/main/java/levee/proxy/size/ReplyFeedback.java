@@ -38,6 +38,7 @@ public final class ReplyFeedback {
   private final IndexedTables tables;
   private final QuerySizer sizer;
   private final Prober prober;
+  private final ProbeRisk risk;
   private final InstantSource wall;
   private final Executor logWriter;
   private final Metrics.Histogram rowRatios;
@@ -49,6 +50,7 @@ public final class ReplyFeedback {
       IndexedTables tables,
       QuerySizer sizer,
       Prober prober,
+      ProbeRisk risk,
       InstantSource wall,
       Executor logWriter,
       Metrics metrics) {
@@ -56,6 +58,7 @@ public final class ReplyFeedback {
     this.tables = tables;
     this.sizer = sizer;
     this.prober = prober;
+    this.risk = risk;
     this.wall = wall;
     this.logWriter = logWriter;
     this.rowRatios =
@@ -129,15 +132,15 @@ public final class ReplyFeedback {
       tables
           .series(size.scan())
           .onHint(IndexedTables.range(size.scan()), size.rows().evident(), wall.millis());
+      risk.onRowsProbed(size.scan());
     }
   }
 
   private void onCount(Size size, long rows, boolean exactly) {
     Scan scan = size.scan();
     record(scan, size, rows, exactly);
-    if (size.probeTime() != null && rows > 0 && scan.version().filtersCanCrash()) {
-      Series series = tables.series(scan);
-      series.table().onRiskedProbe(series.rowsPerFilledMs());
+    if (size.probeTime() != null && rows > 0) {
+      risk.onRowsProbed(scan);
     }
     if (size.probeTime() != null && !scan.filtered() && !exactly) {
       prober.onRowsKnown(scan, size.probeTime(), rows);

@@ -87,7 +87,7 @@ class MixedClusterTest extends RigTest {
               client.ask(Coverage.request(HEAP, "flow", ByteString.copyFromUtf8(WITH_IN))).error())
           .isNull();
     }
-    assertThat(rig.explain("", WITH_IN).path("verdict").asText()).isEqualTo("admit");
+    assertThat(rig.explain("", WITH_IN).path("verdict").asText()).isEqualTo("slice");
     assertThat(rig.tap(0).visits(visit -> scans(visit) || visit.mentions("ALTER"))).isEmpty();
   }
 
@@ -134,9 +134,9 @@ class MixedClusterTest extends RigTest {
   void whatOnlyALostNodeCouldRunIsNotResentToAnotherVersion() throws IOException {
     mixed();
     rig.start();
-    rig.tap(1).on(visit -> visit.mentions(" IN "), visit -> rig.tap(1).kill());
+    rig.tap(1).on(visit -> visit.mentions("now()"), visit -> rig.tap(1).kill());
     try (Wire client = clientOf(1)) {
-      assertThat(client.ask(query(UNPROBED + " AND level IN (0.0, 0.5)")).error().message())
+      assertThat(client.ask(query(UNPROBED.replace("*", "now()"))).error().message())
           .contains("no node is available");
     }
     assertThat(rig.tap(0).visits(MixedClusterTest::scans)).isEmpty();

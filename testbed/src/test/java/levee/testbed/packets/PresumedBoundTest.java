@@ -1,13 +1,19 @@
 package levee.testbed.packets;
 
 import static levee.protocol.schema.RiakVersion.TS_3_0;
+import static levee.protocol.wire.Encoding.TTB;
 import static levee.testbed.packets.Packets.query;
 import static levee.testbed.packets.Rig.DAY_MS;
+import static levee.testbed.packets.Rig.START_MS;
 import static levee.testbed.packets.Rig.rows;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.LongStream;
+import levee.protocol.schema.Value;
+import levee.testbed.client.RiakConnection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -15,6 +21,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A probe can crash a real 3.0 node, so few are sent, and the node is guarded all the same. */
 class PresumedBoundTest extends RigTest {
   private static final int QUARTER_HOUR_MS = 900_000;
+  private static final String PHOTOS =
+      "CREATE TABLE photos (s VARCHAR NOT NULL, time TIMESTAMP NOT NULL, image VARCHAR,"
+          + " PRIMARY KEY (%s, s, time))";
 
   /** The probes that check a filter read only empty quanta, which is safe. */
   private int probesOfRows() {
@@ -73,11 +82,88 @@ class PresumedBoundTest extends RigTest {
     rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
     rig.startCapped(600);
     try (Wire client = rig.connect()) {
-      String delete = "DELETE FROM flow WHERE station = 'meter' AND time = " + Rig.START_MS;
+      String delete = "DELETE FROM flow WHERE station = 'meter' AND time = " + START_MS;
       assertThat(client.ask(query(delete)).error()).isNull();
       assertThat(client.ask(query(select("meter", 0, DAY_MS))).rows()).isEqualTo(95);
     }
     assertThat(probesOfRows()).isZero();
+  }
+
+  @Test
+  void aBurstThatIsWrittenThroughLeveeStaysWithinTheCap() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
+    rig.startCapped(60);
+    try (var client = new RiakConnection(rig.levee().address().resolve())) {
+      assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(96);
+      for (int second = 0; second < 1000; second += 2) {
+        client.put("flow", rows("meter", 5 * DAY_MS + second * 1000L, 10, 200)).requireSuccess();
+      }
+      assertThat(client.query(TTB, select("meter", 0, 6 * DAY_MS)).refused()).isTrue();
+      assertThat(client.query(TTB, select("meter", 0, 5 * DAY_MS + 1000)).rows()).isEqualTo(196);
+    }
+    assertThat(rig.crashes()).isZero();
+  }
+
+  @Test
+  void wideRowsAreNotProbedAgain() throws IOException {
+    rig(TS_3_0).create(PHOTOS.formatted("(s, QUANTUM(time, 1, 'd'))"));
+    rig.load("photos", photos("door", 40, 100_000));
+    rig.startCapped(200);
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(photosOf("door"))).rows()).isEqualTo(40);
+      int atFirstSight = probesOfRows();
+      assertThat(client.ask(query(photosOf("door"))).rows()).isEqualTo(40);
+      assertThat(probesOfRows()).isEqualTo(atFirstSight);
+    }
+  }
+
+  @Test
+  void onlyTheFirstPartitionsOfATableWithNoQuantumAreProbed() throws IOException {
+    rig(TS_3_0).create(PHOTOS.formatted("(s)"));
+    for (int camera = 0; camera < 100; camera++) {
+      rig.load("photos", photos("camera" + camera, 3, 1));
+    }
+    rig.startCapped(200);
+    try (Wire client = rig.connect()) {
+      for (int camera = 0; camera < 100; camera++) {
+        assertThat(client.ask(query(photosOf("camera" + camera))).rows()).isEqualTo(3);
+      }
+    }
+    assertThat(probesOf("camera0")).isPositive();
+    assertThat(probesOf("camera99")).isZero();
+  }
+
+  @Test
+  void retriesOfARefusedPartitionAreNotProbed() throws IOException {
+    rig(TS_3_0).create(PHOTOS.formatted("(s)"));
+    rig.load("photos", photos("huge", 100_000, 1));
+    rig.startCapped(60);
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(photosOf("huge"))).refused()).isTrue();
+      assertThat(client.ask(query(photosOf("huge"))).refused()).isTrue();
+      int soFar = probesOf("huge");
+      for (int retry = 0; retry < 5; retry++) {
+        assertThat(client.ask(query(photosOf("huge"))).refused()).isTrue();
+      }
+      assertThat(probesOf("huge")).isEqualTo(soFar);
+    }
+    assertThat(rig.crashes()).isZero();
+  }
+
+  private static List<List<Value>> photos(String camera, int count, int bytes) {
+    Value image = Value.text("x".repeat(bytes));
+    return LongStream.range(0, count)
+        .mapToObj(i -> List.of(Value.text(camera), new Value.Int(START_MS + i * 500), image))
+        .toList();
+  }
+
+  private static String photosOf(String camera) {
+    return "SELECT * FROM photos WHERE s = '%s' AND time >= %d AND time < %d"
+        .formatted(camera, START_MS, START_MS + DAY_MS);
+  }
+
+  private int probesOf(String series) {
+    return rig.visits(visit -> visit.isProbe() && visit.mentions("'" + series + "'")).size();
   }
 
   @Test
