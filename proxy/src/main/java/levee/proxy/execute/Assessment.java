@@ -2,6 +2,7 @@ package levee.proxy.execute;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,7 @@ import levee.model.ledger.Grant;
 import levee.protocol.merge.SlicePlan;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
+import levee.protocol.sql.SqlWriter;
 import levee.protocol.wire.Encoding;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.RiakException;
@@ -64,7 +66,7 @@ public final class Assessment implements Capacity {
       Policy policy) {
     this.shared = shared;
     this.scan = scan;
-    this.sqlBytes = request.query().sql().size();
+    this.sqlBytes = sentSql(request, scan).size();
     this.policy = policy;
     this.cheapest = policy.transcode() ? Encoding.TTB : request.safeEncoding(scan);
     this.caller =
@@ -72,6 +74,15 @@ public final class Assessment implements Capacity {
     this.planner =
         new QueryPlanner(
             scan, request.query().cover() != null, policy, settings, shared.slicing, this);
+  }
+
+  /** A filter that the node does not get costs it nothing, however long. */
+  private static ByteString sentSql(QueryRequest request, Scan scan) {
+    if (!scan.isFilteredByLevee()) {
+      return request.query().sql();
+    }
+    Scan slice = new SlicePlan(scan).slice();
+    return SqlWriter.select(slice, slice.range());
   }
 
   Policy policy() {

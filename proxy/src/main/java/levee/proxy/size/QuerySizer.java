@@ -218,7 +218,7 @@ public final class QuerySizer {
 
   /** What a node takes to parse a statement of this length. */
   public long statementBytes(Scan scan, int sqlBytes) {
-    return StatementCost.textBytes(scan.version(), sqlBytes);
+    return StatementCost.of(scan.version(), sqlBytes).bytes();
   }
 
   /** The price of the scan's statement and its quanta, with no rows. */
@@ -278,7 +278,7 @@ public final class QuerySizer {
 
   Price price(Scan scan, Workload workload, int sqlBytes) {
     Price price = learners.model(scan.version()).price(workload);
-    StatementCost statement = StatementCost.of(scan, sqlBytes);
+    StatementCost statement = StatementCost.of(scan.version(), sqlBytes);
     long rereadNanos = BufferRereads.nanos(scan, workload);
     return new Price(
         Math.min(Price.MAX, price.bytes() + statement.bytes()),

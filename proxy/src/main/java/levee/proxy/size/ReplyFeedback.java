@@ -25,7 +25,10 @@ public final class ReplyFeedback {
   private static final Logger LOG = LoggerFactory.getLogger(ReplyFeedback.class);
   private static final double[] RATIO_BUCKETS = {0.1, 0.5, 0.8, 0.9, 1.1, 1.25, 2, 10};
 
-  /** A reply is a surprise if it cost twice its price, and this much more. */
+  /**
+   * A reply is a surprise if it cost twice its price and this much more, unless the price was a
+   * guess within a bound.
+   */
   private static final long SURPRISE_BYTES = 16_000_000;
 
   /** Counts whose bounds are this far apart, beside twice the reply's rows, are made anew. */
@@ -88,7 +91,8 @@ public final class ReplyFeedback {
     Workload actual =
         Workloads.of(scan, size.upstream(), reply.rows(), perQuantum, rowBytes, Double.NaN);
     Price price = sizer.price(scan, actual, size.sqlBytes());
-    if (price.bytes() > 2 * size.price().bytes() + SURPRISE_BYTES) {
+    if (price.bytes() > 2 * size.price().bytes() + SURPRISE_BYTES
+        && (size.rows().basis() == Size.Basis.COUNTED || price.bytes() > size.bound().bytes())) {
       onSurprise(size, reply.rows(), price);
     }
     boolean foreseen = size.rows().basis() == Size.Basis.COUNTED && !shape.buffered();

@@ -120,6 +120,16 @@ class HarmlessQueryTest extends RigTest {
   }
 
   @Test
+  void aReplyFarAboveAMereGuessIsNotCounted() throws Exception {
+    rig(1).withRows(0).load("flow", rows("a", 0, 4000, 20_000));
+    rig.start("mode", "observe");
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(select("a", 0, DAY_MS))).rows()).isEqualTo(20_000);
+    }
+    assertThat(rig.metric("levee_surprises_total")).isZero();
+  }
+
+  @Test
   void aReplyFarAboveItsEstimateIsCounted() throws Exception {
     rig(1).withRows(10).start("budget", "8GB", "rows.trust_counts", "on");
     try (Wire client = rig.connect()) {

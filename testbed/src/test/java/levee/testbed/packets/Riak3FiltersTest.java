@@ -67,6 +67,16 @@ class Riak3FiltersTest extends RigTest {
   }
 
   @Test
+  void aLongFilterCostsTheNodeNothingThoughALongSelectListDoes() throws IOException {
+    rig(TS_3_0).withRows(500).startCapped(100);
+    String literal = "'" + "x".repeat(500_000) + "'";
+    try (Wire client = rig.connect()) {
+      assertThat(client.ask(query(DAY + " AND station != " + literal)).rows()).isEqualTo(500);
+      assertThat(client.ask(query(DAY.replace("*", literal))).refused()).isTrue();
+    }
+  }
+
+  @Test
   void explainCountsTheRowsThatPass() throws Exception {
     rig(TS_3_0).withRows(500).start();
 
