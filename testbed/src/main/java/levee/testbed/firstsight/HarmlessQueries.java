@@ -22,6 +22,8 @@ final class HarmlessQueries {
   /** Levee goes first in every other round, so that the node's caches favour neither side. */
   private static final int ROUNDS = 4;
 
+  private static final int DIRECT_TRIES = 3;
+
   /** Lets work that follows a batch's last reply count towards that batch. */
   private static final long AFTER_BATCH_MS = 50;
 
@@ -93,6 +95,15 @@ final class HarmlessQueries {
     return acceptable;
   }
 
+  /** A real 3.0 node loses the rows of about one filtered quantum in 160, so it is asked again. */
+  private Verdict judge(Attempt guarded, Attempt direct, Encoding encoding, String sql) {
+    Verdict verdict = guarded.against(direct);
+    for (int tries = 1; verdict == Verdict.WRONG && tries < DIRECT_TRIES; tries++) {
+      verdict = guarded.against(Attempt.send(node.address(), encoding, sql));
+    }
+    return verdict;
+  }
+
   private Outcome compare(HarmlessKind kind, Encoding encoding, LeveeProcess levee)
       throws IOException, InterruptedException {
     List<String> queries = kind.series(seriesCount).stream().map(kind::sql).toList();
@@ -109,7 +120,10 @@ final class HarmlessQueries {
     }
     List<Verdict> verdicts =
         IntStream.range(0, queries.size())
-            .mapToObj(i -> guarded.attempts.get(i).against(direct.attempts.get(i)))
+            .mapToObj(
+                i ->
+                    judge(
+                        guarded.attempts.get(i), direct.attempts.get(i), encoding, queries.get(i)))
             .toList();
     List<Integer> answered =
         IntStream.range(0, queries.size())

@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.schema.Value;
 import levee.protocol.wire.Encoding;
+import levee.testbed.client.RiakConnection;
 import levee.testbed.measure.Attempt;
 import levee.testbed.measure.CappedNode;
 import levee.testbed.measure.GeneratedSeries;
@@ -88,6 +89,13 @@ final class UnsafeInputs {
         new GeneratedSeries(METERS, station, Duration.ofMinutes(15), 96),
         new GeneratedSeries(METERS, station, Duration.ofSeconds(1), 86_400));
 
+    written(
+        "a day of 96 rows, then a burst through Levee",
+        200,
+        new GeneratedSeries(METERS, station + "b", Duration.ofMinutes(15), 96),
+        new GeneratedSeries(
+            METERS, station + "b", BURST.startMs() + 5 * DAY.toMillis(), BURST.step(), 120_000));
+
     unseen("1,000 rows, the last 800 of 200 kB", 60, List.of(Query.all(WIDENING, WIDENING.span())));
     unseen("six SELECTs at once with 1 MB literals", 200, longStatements());
     unseen(
@@ -148,6 +156,21 @@ final class UnsafeInputs {
       node.setFree(freeMb * MB);
       measure(
           input + ": after", freeMb, levee, List.of(Query.all(dense, sparse.span())), AFTER_REPLY);
+    }
+  }
+
+  /** The burst lies days after the sparse rows, in a range that has never been asked for. */
+  private void written(String input, long freeMb, GeneratedSeries sparse, GeneratedSeries burst)
+      throws IOException, InterruptedException {
+    node.load(List.of(sparse));
+    try (LeveeProcess levee = node.newLevee(freeMb * MB);
+        var writer = new RiakConnection(levee.address())) {
+      writer.query(Encoding.TTB, sparse.select("*", sparse.span())).requireSuccess();
+      node.uncap();
+      burst.loadUnlessPresent(writer);
+      node.setFree(freeMb * MB);
+      var days = TimeRange.until(sparse.span().endMs(), burst.startMs() + DAY.toMillis());
+      measure(input, freeMb, levee, List.of(Query.all(burst, days)), AFTER_REPLY);
     }
   }
 

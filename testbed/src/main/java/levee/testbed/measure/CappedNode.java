@@ -50,7 +50,7 @@ public final class CappedNode implements AutoCloseable {
 
   /** Writes directly to the node, and leaves it with no cap. */
   public void load(List<GeneratedSeries> all) throws IOException, InterruptedException {
-    node.setHeadroom(UNCAPPED_BYTES);
+    uncap();
     if (!node.alive()) {
       node.restart();
     }
@@ -82,8 +82,12 @@ public final class CappedNode implements AutoCloseable {
     return levee;
   }
 
-  public void restUncapped() throws IOException, InterruptedException {
+  public void uncap() {
     node.setHeadroom(UNCAPPED_BYTES);
+  }
+
+  public void restUncapped() throws IOException, InterruptedException {
+    uncap();
     if (restart || !node.alive()) {
       node.restart();
     }
