@@ -38,6 +38,7 @@ import levee.proxy.door.Listeners;
 import levee.proxy.door.RelaySettings;
 import levee.proxy.door.UnpricedLimiters;
 import levee.proxy.door.http.HttpDoor;
+import levee.proxy.door.pb.BlobGets;
 import levee.proxy.door.pb.ClientSecurity;
 import levee.proxy.door.pb.CoverRoutes;
 import levee.proxy.door.pb.ProtobufDoor;
@@ -194,6 +195,7 @@ public final class Levee implements AutoCloseable {
             queries,
             forwarder,
             new CoverRoutes(connector, settings.advertise()),
+            new BlobGets(catalog, forwarder),
             scans,
             trust == null ? null : new ClientSecurity(certificates::clients, trust, forwarder));
     var router = new RequestRouter(settings.limits(), () -> live, routes, metrics);

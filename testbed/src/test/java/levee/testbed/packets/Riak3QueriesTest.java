@@ -31,6 +31,7 @@ import levee.protocol.wire.QueryFrames;
 import levee.protocol.wire.RiakError;
 import levee.testbed.client.FrameSocket;
 import levee.testbed.client.HttpSocket;
+import levee.testbed.client.Reply;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -131,22 +132,30 @@ class Riak3QueriesTest extends RigTest {
   }
 
   @Test
-  void aGetOfABlobInProtobufFailsOnceAndCostsItsClientNoConnection() throws Exception {
+  void aGetOfABlobInProtobufIsAnswered() throws IOException {
     rig.start();
+    try (Wire client = rig.connect();
+        Wire direct = rig.connectDirectly()) {
+      for (ByteBuf harmless : List.of(get("by_day", 9), get("missing", 1))) {
+        assertThat(client.ask(harmless.copy())).isEqualTo(direct.ask(harmless));
+      }
+      assertThat(direct.ask(get("by_day", 1)).error().message()).startsWith("Error processing");
+
+      Reply reply = client.ask(get("by_day", 1));
+
+      assertThat(reply.code()).isEqualTo(MessageCode.TS_GET_REPLY);
+      assertThat(reply.result().rows())
+          .isEqualTo(row(Value.text("a"), integer(START_MS + 1), integer(1), Value.NULL, RAW));
+    }
+  }
+
+  private static ByteBuf get(String table, int ms) {
     var get =
         Riak.TsGetReq.newBuilder()
-            .setTable(ByteString.copyFromUtf8("by_day"))
+            .setTable(ByteString.copyFromUtf8(table))
             .addKey(Cells.toProtobuf(Value.text("a"), ColumnType.VARCHAR))
-            .addKey(Cells.toProtobuf(integer(START_MS + 1), ColumnType.TIMESTAMP));
-    String sql = new Crasher("n", "", 0, List.of()).on("by_day");
-    try (Wire client = rig.connect()) {
-      assertThat(client.ask(query(sql)).rows()).isEqualTo(3);
-      RiakError crash =
-          client.ask(Frames.protobuf(FrameSocket.HEAP, MessageCode.TS_GET, get.build())).error();
-      assertThat(crash).extracting(RiakError::message).asString().startsWith("Error processing");
-      assertThat(client.ask(query(sql)).rows()).isEqualTo(3);
-    }
-    assertThat(rig.metric("levee_retries_total")).isZero();
+            .addKey(Cells.toProtobuf(integer(START_MS + ms), ColumnType.TIMESTAMP));
+    return Frames.protobuf(FrameSocket.HEAP, MessageCode.TS_GET, get.build());
   }
 
   /** Riak's own context for a day of a DESC table ends on the next day's first millisecond. */

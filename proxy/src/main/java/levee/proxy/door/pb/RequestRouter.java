@@ -53,6 +53,7 @@ public final class RequestRouter {
       QueryRunner queries,
       Forwarder forwarder,
       CoverRoutes covers,
+      BlobGets gets,
       UnpricedLimiters scans,
       @Nullable ClientSecurity security) {}
 
@@ -149,6 +150,15 @@ public final class RequestRouter {
           .run(
               UnpricedKind.of(other.code()),
               client,
+              () -> forward(client, request, frame, null, Forwarder.Review.NONE));
+    }
+    if (request instanceof Request.Other && request.code() == MessageCode.TS_GET) {
+      return parts
+          .gets()
+          .answer(
+              client,
+              caller(client, Topology.NONE),
+              frame,
               () -> forward(client, request, frame, null, Forwarder.Review.NONE));
     }
     if (request instanceof Request.CoveragePlan plan) {
