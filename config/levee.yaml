@@ -181,7 +181,7 @@ rows:
   #memory: 256MB
   # Whether every write passes through this one Levee. A count then bounds a query without a probe.
   trust_counts: off
-  # The starting estimate for a series that has not been counted. It never enters a bound.
+  # The starting estimate for a series that has not been counted. No probe's bound rests on it.
   plausible_per_second: 1
   #plausible_per_second_by_table:
   #  vibration: 1000

@@ -61,7 +61,7 @@ final class FilteredRows implements Merger {
     if (row.size() != fetched.size()) {
       throw new TermException("a slice has other columns than it was asked for");
     }
-    if (failure != null || !filter.passes(cell -> Cells.fromTerm(row.get(cell)))) {
+    if (!filter.passes(cell -> Cells.fromTerm(row.get(cell)))) {
       return;
     }
     passed++;
@@ -70,9 +70,10 @@ final class FilteredRows implements Merger {
       computed.forEach(expr -> cells.add(Exprs.evaluate(expr, leaf -> valueOf(leaf, row))));
     } catch (MergeException e) {
       failure = e;
-      return;
     }
-    merger.onRow(heading, Terms.row(scan.version(), cells));
+    if (failure == null) {
+      merger.onRow(heading, Terms.row(scan.version(), cells));
+    }
   }
 
   private Term valueOf(Expr leaf, List<Term> row) {

@@ -7,6 +7,7 @@ import levee.protocol.schema.RiakVersion;
 import levee.protocol.ttb.Term;
 import levee.protocol.ttb.TermReader;
 import levee.protocol.ttb.TermWriter;
+import levee.protocol.ttb.Terms;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
 import levee.protocol.wire.MessageCode;
@@ -53,9 +54,7 @@ public final class ReplyWriter implements RowSink {
 
   /** Adds a row that was computed here. */
   public void add(Heading columns, List<Term> cells) {
-    ByteBuf row = Unpooled.buffer();
-    new TermWriter(row).spelledAs(format.version()).term(new Term.Tuple(cells));
-    onRow(columns, new TermReader(row, 0, row.writerIndex()));
+    onRow(columns, Terms.row(format.version(), cells));
   }
 
   public ReplyFormat format() {

@@ -56,7 +56,7 @@ public record ExecutorWiring(
             new BusySeriesProber.Parts(tables, sizer, prober, standing, rate, admission), clock);
     var risk = new ProbeRisk(tables, clock);
     var feedback =
-        new ReplyFeedback(settings.rows(), tables, sizer, prober, risk, wall, logWriter, metrics);
+        new ReplyFeedback(settings.rows(), tables, sizer, prober, wall, logWriter, metrics);
     return new QueryExecutor.Parts(
         sizer,
         prober,

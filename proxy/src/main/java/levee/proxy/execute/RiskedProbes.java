@@ -4,11 +4,13 @@ import levee.protocol.schema.Quantum;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.proxy.plan.Size;
+import levee.proxy.size.ProbeRisk;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The probes that one query has sent to a node that they can crash. The first rows of a quantum say
- * little of a burst, or of wider rows, further on in it, so a few more are worth their risk there.
+ * One query's search for the first rows of a series, on a node that probes can crash. The first
+ * rows of a quantum say little of a burst, or of wider rows, further on in it, so a few more are
+ * worth their risk there.
  */
 final class RiskedProbes {
   /** Each quantum that holds rows is a chance to crash the node. */
@@ -19,10 +21,19 @@ final class RiskedProbes {
   /** With so many rows expected of a part, the burst has been found. */
   private static final int DENSE_ROWS = 1000;
 
+  private final ProbeRisk risk;
   private @Nullable TimeRange first;
   private int sent;
 
+  RiskedProbes(ProbeRisk risk) {
+    this.risk = risk;
+  }
+
   void onSending(Scan part) {
+    if (ProbeRisk.isHarmless(part)) {
+      return;
+    }
+    risk.onSearching(part, sent == 0);
     if (!isInProbedQuantum(part)) {
       first = part.range();
       sent = 0;
@@ -32,9 +43,10 @@ final class RiskedProbes {
 
   /** Whether to probe the part even if its bound can be presumed. */
   boolean isWorthAnother(Size part) {
-    return sent < MAX_IN_A_QUANTUM
-        && part.rows().evident() < DENSE_ROWS
-        && isInProbedQuantum(part.scan());
+    return first != null
+        && (isInProbedQuantum(part.scan())
+            ? sent < MAX_IN_A_QUANTUM && part.rows().evident() < DENSE_ROWS
+            : risk.isNew(part.scan()));
   }
 
   private boolean isInProbedQuantum(Scan part) {

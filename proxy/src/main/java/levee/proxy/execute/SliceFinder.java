@@ -91,7 +91,7 @@ final class SliceFinder {
   private final Scan scan;
   private final int sqlBytes;
   private final SliceRanges ranges;
-  private final RiskedProbes risked = new RiskedProbes();
+  private final RiskedProbes risked;
   private long maxBytes;
   private long maxRows = Long.MAX_VALUE;
   private boolean wholeWanted;
@@ -116,6 +116,7 @@ final class SliceFinder {
     this.scan = scan;
     this.sqlBytes = sqlBytes;
     this.ranges = ranges;
+    this.risked = new RiskedProbes(shared.risk);
     this.maxBytes = shared.slicing.sliceBytes();
   }
 

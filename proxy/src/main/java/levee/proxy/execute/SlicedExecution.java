@@ -117,7 +117,8 @@ final class SlicedExecution {
 
   /** Completes with the first part that is safe to ask for, which may be all of the range. */
   CompletableFuture<Size> findFirst() {
-    if (slices == null && assessment.policy().maxRows() != Policy.NO_CAP) {
+    if (slices == null
+        && (assessment.policy().maxRows() != Policy.NO_CAP || !ProbeRisk.isHarmless(scan))) {
       return countWhole();
     }
     CompletableFuture<Size> first = followWhenPlaced(plan).thenCompose(followed -> finder.next());

@@ -37,7 +37,7 @@ public final class PresumedBounds {
 
   /** The size of all or a part of a query with a presumed bound, unless it is to be probed. */
   public Optional<Size> of(Size size, Scan whole) {
-    if (size.probeTime() != null || risk.isProbeDue(size)) {
+    if (size.probeTime() != null || risk.isProbeDue(size.scan())) {
       return Optional.empty();
     }
     double rows = TIMES_EXPECTED * expectedRows(size) + unseenRows(size, whole);
@@ -57,7 +57,7 @@ public final class PresumedBounds {
     Series series = tables.series(scan);
     double rowsPerMs = series.rowsPerFilledMs();
     if (rowsPerMs == 0) {
-      rowsPerMs = risk.densestProbed(series.table());
+      rowsPerMs = risk.densestSearched(series.table());
       if (scan.range() != null && series.isUncounted()) {
         rowsPerMs = Math.max(rowsPerMs, FIRST_PART_ROWS_PER_MS / TIMES_EXPECTED);
       }

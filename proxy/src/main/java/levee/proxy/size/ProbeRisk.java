@@ -3,6 +3,8 @@ package levee.proxy.size;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongSupplier;
 import levee.model.density.Series;
 import levee.model.density.TableDensity;
@@ -12,30 +14,26 @@ import levee.proxy.plan.Size;
 /**
  * Decides which probes are worth sending to a node that {@linkplain
  * levee.protocol.schema.RiakVersion#filtersCanCrash a filter can crash}. Each quantum that holds
- * rows is a small chance of that, so a table has an allowance, and does without probes after it.
- * Thread-safe.
+ * rows is a small chance of that. So only a few queries may search a new series for its first rows,
+ * and later ones do without. Thread-safe.
  */
 public final class ProbeRisk {
-  private static final int PROBED_PARTS = 16;
+  private static final int SEARCHES_OF_A_TABLE = 4;
+  private static final int SEARCHES_IN_ALL = 32;
 
   /** With no quantum there is no narrow part to begin with, so a wrong presumption costs more. */
-  private static final int PROBED_PARTITIONS = 64;
+  private static final int SEARCHES_OF_PARTITIONS = 16;
+
+  /** Until one has found rows, there is nothing to presume of a partition. */
+  private static final int SEARCHES_FOR_A_FIRST_PARTITION = 64;
 
   private static final Duration BETWEEN_LAST_RESORTS = Duration.ofMinutes(10);
 
-  /** The probed parts of one table that held rows. */
-  private record Probed(int parts, double densestRowsPerMs) {
-    static final Probed NONE = new Probed(0, 0);
-
-    Probed plus(Probed other) {
-      return new Probed(parts + other.parts, Math.max(densestRowsPerMs, other.densestRowsPerMs));
-    }
-  }
-
   private final IndexedTables tables;
-  private final Cache<TableDensity, Probed> probed =
-      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
   private final Cache<Series, Boolean> lastResorts;
+
+  /** The series of each search that may have met rows. */
+  private final List<Series> searches = new ArrayList<>();
 
   public ProbeRisk(IndexedTables tables, LongSupplier clock) {
     this.tables = tables;
@@ -58,17 +56,37 @@ public final class ProbeRisk {
     return !isHarmless(scan) && tables.mayHaveTombstones(scan.schema().name());
   }
 
+  /** Whether no count of the scan's series has found a row. */
+  public boolean isNew(Scan scan) {
+    return tables.series(scan).rowsPerFilledMs() == 0;
+  }
+
   /** Whether the scan's bound is to come from a probe, and not be presumed. */
-  boolean isProbeDue(Size size) {
-    Scan scan = size.scan();
-    if (isHarmless(scan)) {
-      return true;
+  boolean isProbeDue(Scan scan) {
+    return isHarmless(scan) || (!isProbeBarred(scan) && isNew(scan) && hasSearchLeft(scan));
+  }
+
+  private synchronized boolean hasSearchLeft(Scan scan) {
+    // Probes of empty quanta are safe.
+    searches.removeIf(series -> series.rowsPerFilledMs() == 0 && !series.isUncounted());
+    TableDensity table = tables.series(scan).table();
+    long ofTable = searches.stream().filter(series -> series.table().equals(table)).count();
+    if (scan.range() != null) {
+      return ofTable < SEARCHES_OF_A_TABLE && searches.size() < SEARCHES_IN_ALL;
     }
+    return ofTable
+        < (densestSearched(table) > 0 ? SEARCHES_OF_PARTITIONS : SEARCHES_FOR_A_FIRST_PARTITION);
+  }
+
+  /**
+   * For each probe of a search. That counts from its start, since many clients come at once after
+   * Levee's, and anew after parts that were empty.
+   */
+  public synchronized void onSearching(Scan scan, boolean firstProbe) {
     Series series = tables.series(scan);
-    return !isProbeBarred(scan)
-        && series.rowsPerFilledMs() == 0
-        && probed(series.table()).parts()
-            < (scan.range() == null ? PROBED_PARTITIONS : PROBED_PARTS);
+    if (firstProbe ? isProbeDue(scan) : isNew(scan) && !searches.contains(series)) {
+      searches.add(series);
+    }
   }
 
   /**
@@ -81,20 +99,12 @@ public final class ProbeRisk {
         && lastResorts.asMap().putIfAbsent(tables.series(size.scan()), true) == null;
   }
 
-  /** The scan has been probed, and its series has been found to hold rows. */
-  void onRowsProbed(Scan scan) {
-    if (!isHarmless(scan)) {
-      Series series = tables.series(scan);
-      probed.asMap().merge(series.table(), new Probed(1, series.rowsPerFilledMs()), Probed::plus);
-    }
-  }
-
-  /** In rows a millisecond; 0 if no probed series of the table has held any. */
-  double densestProbed(TableDensity table) {
-    return probed(table).densestRowsPerMs();
-  }
-
-  private Probed probed(TableDensity table) {
-    return probed.asMap().getOrDefault(table, Probed.NONE);
+  /** In rows a millisecond; 0 if no search of the table has found any. */
+  synchronized double densestSearched(TableDensity table) {
+    return searches.stream()
+        .filter(series -> series.table().equals(table))
+        .mapToDouble(Series::rowsPerFilledMs)
+        .max()
+        .orElse(0);
   }
 }

@@ -41,7 +41,6 @@ public final class ReplyFeedback {
   private final IndexedTables tables;
   private final QuerySizer sizer;
   private final Prober prober;
-  private final ProbeRisk risk;
   private final InstantSource wall;
   private final Executor logWriter;
   private final Metrics.Histogram rowRatios;
@@ -53,7 +52,6 @@ public final class ReplyFeedback {
       IndexedTables tables,
       QuerySizer sizer,
       Prober prober,
-      ProbeRisk risk,
       InstantSource wall,
       Executor logWriter,
       Metrics metrics) {
@@ -61,7 +59,6 @@ public final class ReplyFeedback {
     this.tables = tables;
     this.sizer = sizer;
     this.prober = prober;
-    this.risk = risk;
     this.wall = wall;
     this.logWriter = logWriter;
     this.rowRatios =
@@ -136,16 +133,12 @@ public final class ReplyFeedback {
       tables
           .series(size.scan())
           .onHint(IndexedTables.range(size.scan()), size.rows().evident(), wall.millis());
-      risk.onRowsProbed(size.scan());
     }
   }
 
   private void onCount(Size size, long rows, boolean exactly) {
     Scan scan = size.scan();
     record(scan, size, rows, exactly);
-    if (size.probeTime() != null && rows > 0) {
-      risk.onRowsProbed(scan);
-    }
     if (size.probeTime() != null && !scan.filtered() && !exactly) {
       prober.onRowsKnown(scan, size.probeTime(), rows);
     }

@@ -16,6 +16,7 @@ import levee.protocol.sql.Shape;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlException.Harm;
 import levee.protocol.sql.SqlParser;
+import levee.protocol.sql.SqlWriter;
 import levee.protocol.sql.Statement;
 import levee.protocol.sql.WriteReader;
 import levee.protocol.wire.Encoding;
@@ -191,7 +192,9 @@ final class Differential {
     if (needed == 0 || ScanProof.mayLoseRows(scan)) {
       return false;
     }
-    return new Rewriting(oracle, SlicePlan.allRowsOf(scan)).rows().size() >= needed;
+    Reply count = oracle.ask(Encoding.TTB, SqlWriter.count(scan.asFetched(), scan.range()));
+    return count.error() == null
+        && new Rewriting(oracle, SlicePlan.allRowsOf(scan)).rows().size() >= needed;
   }
 
   private static String table(Statement statement) {

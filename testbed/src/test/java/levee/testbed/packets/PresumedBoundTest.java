@@ -9,8 +9,11 @@ import static levee.testbed.packets.Rig.rows;
 import static levee.testbed.packets.Rig.select;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import levee.protocol.schema.Value;
 import levee.testbed.client.RiakConnection;
@@ -31,7 +34,7 @@ class PresumedBoundTest extends RigTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"*", "MAX(time)"})
+  @ValueSource(strings = {"*", "MAX(time)", "station, MAX(time)"})
   void aSeriesIsProbedOnlyAtFirstSight(String list) throws IOException {
     rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96 * 30));
     rig.startCapped(600);
@@ -39,6 +42,8 @@ class PresumedBoundTest extends RigTest {
       assertThat(client.ask(query(select("meter", 0, DAY_MS).replace("*", list))).error()).isNull();
       int atFirstSight = probesOfRows();
       assertThat(atFirstSight).isPositive();
+      assertThat(client.ask(query(select("meter", 0, 9 * DAY_MS).replace("*", list))).error())
+          .isNull();
       for (int days = 1; days <= 30; days++) {
         assertThat(client.ask(query(select("meter", 0, days * DAY_MS))).rows())
             .isEqualTo(96L * days);
@@ -74,6 +79,53 @@ class PresumedBoundTest extends RigTest {
     }
     assertThat(rig.visits(visit -> visit.isProbe() && visit.mentions("meter39"))).isEmpty();
     assertThat(rig.crashes()).isZero();
+  }
+
+  @Test
+  void clientsThatComeAtOnceShareATablesFewProbes() throws Exception {
+    rig(TS_3_0).withRows(0);
+    for (int meter = 0; meter < 12; meter++) {
+      rig.load("flow", rows("meter" + meter, 0, QUARTER_HOUR_MS, 96));
+    }
+    rig.startCapped(600);
+    List<Wire> clients = new ArrayList<>();
+    for (int meter = 0; meter < 12; meter++) {
+      clients.add(rig.connect());
+      clients.get(meter).send(query(select("meter" + meter, 0, DAY_MS)));
+    }
+    for (Wire client : clients) {
+      try (client) {
+        assertThat(client.receive().rows()).isEqualTo(96);
+      }
+    }
+    assertThat(IntStream.range(0, 12).filter(meter -> probesOf("meter" + meter) > 0))
+        .hasSizeBetween(4, 6);
+  }
+
+  @Test
+  void aQueryThatFailsEachTimeIsNotProbedEachTime() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
+    rig.startCapped(600);
+    ByteBuf failing = query(select("meter", 0, DAY_MS).replace("*", "level / 0.0"));
+    try (Wire client = rig.connect()) {
+      for (int retry = 0; retry < 20; retry++) {
+        assertThat(client.ask(failing.copy()).error().message()).isEqualTo("Divide by zero");
+      }
+    }
+    assertThat(probesOfRows()).isBetween(1, 24);
+  }
+
+  @Test
+  void seriesWithNoRowsLeaveTheProbesToOthers() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
+    rig.startCapped(600);
+    try (Wire client = rig.connect()) {
+      for (int absent = 0; absent < 8; absent++) {
+        assertThat(client.ask(query(select("absent" + absent, 0, DAY_MS))).rows()).isZero();
+      }
+      assertThat(client.ask(query(select("meter", 0, DAY_MS))).rows()).isEqualTo(96);
+    }
+    assertThat(probesOf("meter")).isPositive();
   }
 
   /** On a real node, a filter that meets a deleted row ends the process. */
@@ -120,17 +172,17 @@ class PresumedBoundTest extends RigTest {
   @Test
   void onlyTheFirstPartitionsOfATableWithNoQuantumAreProbed() throws IOException {
     rig(TS_3_0).create(PHOTOS.formatted("(s)"));
-    for (int camera = 0; camera < 100; camera++) {
+    for (int camera = 0; camera < 30; camera++) {
       rig.load("photos", photos("camera" + camera, 3, 1));
     }
     rig.startCapped(200);
     try (Wire client = rig.connect()) {
-      for (int camera = 0; camera < 100; camera++) {
+      for (int camera = 0; camera < 30; camera++) {
         assertThat(client.ask(query(photosOf("camera" + camera))).rows()).isEqualTo(3);
       }
     }
     assertThat(probesOf("camera0")).isPositive();
-    assertThat(probesOf("camera99")).isZero();
+    assertThat(probesOf("camera29")).isZero();
   }
 
   @Test
