@@ -181,7 +181,8 @@ rows:
   #memory: 256MB
   # Whether every write passes through this one Levee. A count then bounds a query without a probe.
   trust_counts: off
-  # The starting estimate for a series that has not been counted. No probe's bound rests on it.
+  # The starting estimate for a series that has not been counted. On Riak TS 3.0, where bounds are
+  # presumed, a rate above 1 also keeps slices of uncounted ranges narrow enough for such a burst.
   plausible_per_second: 1
   #plausible_per_second_by_table:
   #  vibration: 1000

@@ -61,7 +61,7 @@ public record ExecutorWiring(
         sizer,
         prober,
         risk,
-        new PresumedBounds(tables, sizer, risk),
+        new PresumedBounds(settings.rows(), tables, sizer, risk),
         busySeries,
         feedback,
         admission,

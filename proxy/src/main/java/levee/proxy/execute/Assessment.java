@@ -110,7 +110,7 @@ public final class Assessment implements Capacity {
     Size size = shared.sizer.size(scan, sqlBytes, upstream, probeTime, shown);
     return justCounted && size.rows().basis() == Size.Basis.COUNTED
         ? size.boundedByItsEstimate()
-        : shared.presumed.of(size, scan).orElse(size);
+        : shared.presumed.of(size, scan, false).orElse(size);
   }
 
   Plan plan() {

@@ -198,6 +198,13 @@ public final class QueryExecutor {
             * size.rows().evidentShare();
   }
 
+  /** How many times too many rows its bound allows. */
+  double overrun(Size size, long roomBytes) {
+    long emptyBytes = sizer.emptyPrice(size.scan(), size.sqlBytes()).bytes();
+    return (double) (size.bound().bytes() - emptyBytes)
+        / (double) Math.max(1, roomBytes - emptyBytes);
+  }
+
   /**
    * Whether the bound fits this room, and a probe is not worth its time. A loose bound that fits
    * would still make other queries wait for memory that nobody uses.

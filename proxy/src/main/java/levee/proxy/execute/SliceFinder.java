@@ -92,6 +92,7 @@ final class SliceFinder {
   private final int sqlBytes;
   private final SliceRanges ranges;
   private final RiskedProbes risked;
+  private final PresumedParts presumedParts;
   private long maxBytes;
   private long maxRows = Long.MAX_VALUE;
   private boolean wholeWanted;
@@ -117,6 +118,7 @@ final class SliceFinder {
     this.sqlBytes = sqlBytes;
     this.ranges = ranges;
     this.risked = new RiskedProbes(shared.risk);
+    this.presumedParts = new PresumedParts(shared, pace, scan, ranges);
     this.maxBytes = shared.slicing.sliceBytes();
   }
 
@@ -199,7 +201,7 @@ final class SliceFinder {
               part, sqlBytes, Encoding.TTB, overdue ? null : leastTime, RowTotals.NONE);
       Optional<Size> presumed =
           barred || (probes == 0 && !risked.isWorthAnother(size))
-              ? shared.presumed.of(size, scan)
+              ? shared.presumed.of(size, scan, hasPassed)
               : Optional.empty();
       size = presumed.orElse(size);
       Size shown =
@@ -226,13 +228,14 @@ final class SliceFinder {
       if (probes == 0
           ? shared.needsNoProbe(size, roomBytes)
           : size.bound().bytes() <= roomBytes && !doubtful) {
-        return accept(size);
+        return presumed.isPresent() ? acceptPresumed(size, roomBytes) : accept(size);
       }
       pace.checkTime();
       if (presumed.isPresent()) {
-        if (!narrowForPresumed(size, roomBytes)) {
+        double share = presumedParts.narrowing(size, roomBytes, atRestRoomBytes());
+        if (share == 1 || !narrow(share)) {
           return size.bound().bytes() <= roomBytes
-              ? accept(size)
+              ? acceptPresumed(size, roomBytes)
               : onPresumedTooLarge(size, roomBytes);
         }
       } else if (probes == 0) {
@@ -246,7 +249,7 @@ final class SliceFinder {
         if (!narrowForIdleProbe(size, ownBytes, whole)) {
           return probe(shown, roomBytes, narrowings > 0);
         }
-      } else if (isWorthAnotherProbe(overrun(shown, roomBytes))) {
+      } else if (isWorthAnotherProbe(shared.overrun(shown, roomBytes))) {
         return probe(shown, roomBytes, true);
       } else if (!narrowForSlowProbe(shown, roomBytes)) {
         return onUncuttable(shown, roomBytes);
@@ -254,17 +257,10 @@ final class SliceFinder {
     }
   }
 
-  /** Some rows are presumed of any part, so narrowing it for their sake would never end. */
-  private boolean narrowForPresumed(Size size, long roomBytes) {
-    long leastBytes =
-        shared.presumed.leastBytes(size) + shared.sizer.statementBytes(scan, sqlBytes);
-    long ownBytes =
-        Math.max(
-            QueryExecutor.presumedRoomBytes(roomBytes),
-            Math.min(Math.max(roomBytes, atRestRoomBytes()), 2 * leastBytes));
-    return size.bound().bytes() > ownBytes
-        && (double) leastBytes < AIM_OF_WHOLE * (double) ownBytes
-        && narrow(Math.max(0.5, AIM_OF_WHOLE / Math.max(1, overrun(size, ownBytes))));
+  private CompletableFuture<Long> acceptPresumed(Size size, long roomBytes) {
+    Optional<CompletableFuture<Void>> looking =
+        hasPassed ? presumedParts.readFarEnd(size, roomBytes) : Optional.empty();
+    return looking.isPresent() ? looking.get().thenApply(counted -> 0L) : accept(size);
   }
 
   /**
@@ -293,13 +289,6 @@ final class SliceFinder {
     return shared.sizer.emptyPrice(size.scan(), sqlBytes).bytes();
   }
 
-  /** How many times too many rows its bound allows. */
-  private double overrun(Size size, long roomBytes) {
-    long emptyBytes = emptyBytes(size);
-    return (double) (size.bound().bytes() - emptyBytes)
-        / (double) Math.max(1, roomBytes - emptyBytes);
-  }
-
   private boolean isWorthAnotherProbe(double overrun) {
     if (overdue || leastTime == null) {
       return false;
@@ -314,7 +303,7 @@ final class SliceFinder {
     // Each slice would pay for a long statement again.
     if (shared.sizer.statementBytes(scan, sqlBytes) > roomBytes / 2
         || emptyBytes(size) >= roomBytes
-        || !narrow(Math.min(0.5, AIM / overrun(size, roomBytes)))) {
+        || !narrow(Math.min(0.5, AIM / shared.overrun(size, roomBytes)))) {
       return false;
     }
     narrowings++;

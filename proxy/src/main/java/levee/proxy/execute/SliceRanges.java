@@ -75,6 +75,12 @@ final class SliceRanges {
     return new TimeRange(left.fromMs(), endMs - endMs % unitMs - 1);
   }
 
+  /** This share of the part, at the end that the walk reaches last. */
+  TimeRange farEnd(double share) {
+    TimeRange part = current();
+    return part.part(!latestFirst, share * (double) part.widthMs());
+  }
+
   /** Shrinks the part to at most this share, below 1, of itself. One millisecond cannot shrink. */
   boolean narrow(double factor) {
     if (!canNarrow()) {

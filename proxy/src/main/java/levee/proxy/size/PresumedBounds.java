@@ -13,7 +13,7 @@ import levee.proxy.plan.Size;
 public final class PresumedBounds {
   private static final int TIMES_EXPECTED = 3;
 
-  /** A series that was not probed begins with a part that is safe at this rate. */
+  /** A series in which no row has been found is first read in parts that are safe at this rate. */
   private static final double FIRST_PART_ROWS_PER_MS = 0.1;
 
   /** Rows may have come that Levee has not seen: one a second, and a day of them in a query. */
@@ -25,23 +25,30 @@ public final class PresumedBounds {
   /** Fewer are presumed of rows so wide that the least number would cost more than this. */
   private static final long MOST_BYTES_OF_MIN_UNSEEN = 24_000_000;
 
+  private final RowSettings settings;
   private final IndexedTables tables;
   private final QuerySizer sizer;
   private final ProbeRisk risk;
 
-  public PresumedBounds(IndexedTables tables, QuerySizer sizer, ProbeRisk risk) {
+  public PresumedBounds(
+      RowSettings settings, IndexedTables tables, QuerySizer sizer, ProbeRisk risk) {
+    this.settings = settings;
     this.tables = tables;
     this.sizer = sizer;
     this.risk = risk;
   }
 
-  /** The size of all or a part of a query with a presumed bound, unless it is to be probed. */
-  public Optional<Size> of(Size size, Scan whole) {
+  /**
+   * The size of all or a part of a query with a presumed bound, unless it is to be probed.
+   *
+   * @param endsSeen whether the series is read at, or just beside, both ends of the part first
+   */
+  public Optional<Size> of(Size size, Scan whole, boolean endsSeen) {
     if (size.probeTime() != null || risk.isProbeDue(size.scan())) {
       return Optional.empty();
     }
-    double rows = TIMES_EXPECTED * expectedRows(size) + unseenRows(size, whole);
-    return Optional.of(sizer.boundedAt(size, (long) rows));
+    double rows = TIMES_EXPECTED * expectedRows(size, endsSeen) + unseenRows(size, whole);
+    return Optional.of(sizer.boundedAt(size, (long) Math.max(rows, declaredRows(size))));
   }
 
   /** What is presumed of any part of the scan, however narrow. */
@@ -49,7 +56,7 @@ public final class PresumedBounds {
     return Math.min(MOST_BYTES_OF_MIN_UNSEEN, sizer.mostBytesInAQuantum(size, MIN_UNSEEN_ROWS));
   }
 
-  private double expectedRows(Size size) {
+  private double expectedRows(Size size, boolean endsSeen) {
     Scan scan = size.scan();
     if (size.rows().basis() == Size.Basis.COUNTED) {
       return (double) size.rows().estimate();
@@ -58,7 +65,7 @@ public final class PresumedBounds {
     double rowsPerMs = series.rowsPerFilledMs();
     if (rowsPerMs == 0) {
       rowsPerMs = risk.densestSearched(series.table());
-      if (scan.range() != null && series.isUncounted()) {
+      if (scan.range() != null && !endsSeen) {
         rowsPerMs = Math.max(rowsPerMs, FIRST_PART_ROWS_PER_MS / TIMES_EXPECTED);
       }
     }
@@ -67,6 +74,14 @@ public final class PresumedBounds {
     return Math.max(
         (double) Math.max(size.rows().estimate(), series.writtenWithin(range)),
         rowsPerMs * (double) range.widthMs());
+  }
+
+  /** An operator who has raised a table's plausible rate knows of its bursts. */
+  private double declaredRows(Size size) {
+    double rowsPerMs = settings.plausibleRowsPerMs(size.scan().schema().name());
+    return size.rows().basis() == Size.Basis.COUNTED || rowsPerMs * UNSEEN_ROW_MS <= 1
+        ? 0
+        : rowsPerMs * (double) IndexedTables.range(size.scan()).widthMs();
   }
 
   private double unseenRows(Size size, Scan whole) {

@@ -230,6 +230,39 @@ class PresumedBoundTest extends RigTest {
     assertThat(rig.crashes()).isZero();
   }
 
+  /** Uses up the table's probes on sparse series. */
+  private Wire clientAfterTheProbes(String... settings) throws IOException {
+    for (int meter = 0; meter < 5; meter++) {
+      rig.load("flow", rows("meter" + meter, 0, DAY_MS / 2, 2));
+    }
+    Wire client = rig.startCapped(60, settings).connect();
+    for (int meter = 0; meter < 5; meter++) {
+      assertThat(client.ask(query(select("meter" + meter, 0, DAY_MS))).rows()).isEqualTo(2);
+    }
+    return client;
+  }
+
+  @Test
+  void anUnprobedSeriesThatStartsLongAfterItsRangeDoesStaysWithinTheCap() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("late", 300 * DAY_MS, 10_000, 86_400));
+    try (Wire client = clientAfterTheProbes()) {
+      assertThat(client.ask(query(select("absent", 0, 310 * DAY_MS))).rows()).isZero();
+      assertThat(client.ask(query(select("late", 0, 310 * DAY_MS))).refused()).isTrue();
+    }
+    assertThat(probesOf("late")).isZero();
+    assertThat(rig.visits(visit -> visit.mentions("'absent'"))).hasSizeLessThan(100);
+    assertThat(rig.crashes()).isZero();
+  }
+
+  @Test
+  void aRaisedPlausibleRateKeepsAHiddenBurstWithinTheCap() throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter0", DAY_MS + 3_600_000, 50, 80_000));
+    try (Wire client = clientAfterTheProbes("rows.plausible_per_second", "20")) {
+      assertThat(client.ask(query(select("meter0", DAY_MS, 2 * DAY_MS))).refused()).isTrue();
+    }
+    assertThat(rig.crashes()).isZero();
+  }
+
   @Test
   void aCountedDayThatIsFilledAroundLeveeStaysWithinTheCap() throws IOException {
     rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
