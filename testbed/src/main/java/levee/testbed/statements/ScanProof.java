@@ -185,11 +185,13 @@ record ScanProof(Oracle oracle, PlantedTable table, Scan scan) {
   }
 
   private static boolean agree(List<Value> row, List<Value> other) {
-    return IntStream.range(0, row.size())
-        .allMatch(
-            i ->
-                row.get(i) instanceof Value.Real a && other.get(i) instanceof Value.Real b
-                    ? Math.abs(a.value() - b.value()) <= 1e-6 * Math.max(1, Math.abs(a.value()))
-                    : row.get(i).equals(other.get(i)));
+    return IntStream.range(0, row.size()).allMatch(i -> agree(row.get(i), other.get(i)));
+  }
+
+  private static boolean agree(Value cell, Value other) {
+    if (cell instanceof Value.Real a && other instanceof Value.Real b) {
+      return Math.abs(a.value() - b.value()) <= 1e-6 * Math.max(1, Math.abs(a.value()));
+    }
+    return cell.equals(other);
   }
 }
