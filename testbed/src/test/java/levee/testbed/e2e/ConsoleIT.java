@@ -41,7 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The console in a real browser. The tests share one Levee and one page, and so run in order. Its
  * three nodes are taps on the deployment's, and Prometheus knows nothing of the third.
  */
-@ExtendWith(Deployment.Shared.class)
+@ExtendWith(Deployment.Simulated.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ConsoleIT {

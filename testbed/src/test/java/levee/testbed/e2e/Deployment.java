@@ -52,16 +52,21 @@ final class Deployment implements AutoCloseable {
       return context
           .getRoot()
           .getStore(ExtensionContext.Namespace.GLOBAL)
-          .getOrComputeIfAbsent(version(), Shared::start, Deployment.class);
+          .getOrComputeIfAbsent(List.of(version(), realNode()), key -> start(), Deployment.class);
     }
 
     RiakVersion version() {
       return VersionOption.parse(System.getProperty("levee.riak", "1.5"));
     }
 
-    private static Deployment start(RiakVersion version) {
+    /** Its address, or nothing for a simulated one. */
+    String realNode() {
+      return System.getProperty("levee.node", "");
+    }
+
+    private Deployment start() {
       try {
-        return new Deployment(version);
+        return new Deployment(version(), realNode());
       } catch (IOException | InterruptedException e) {
         throw new IllegalStateException(e);
       }
@@ -76,6 +81,16 @@ final class Deployment implements AutoCloseable {
     }
   }
 
+  /**
+   * For tests that list one node under several addresses, which Levee sees through if it is real.
+   */
+  static final class Simulated extends Shared {
+    @Override
+    String realNode() {
+      return "";
+    }
+  }
+
   final Readings readings = new GeneratedReadings(1, 3, 150_000);
   final Station busiest = readings.stations().get(0);
   final String table = newTableName();
@@ -84,8 +99,7 @@ final class Deployment implements AutoCloseable {
   final LeveeProcess levee;
   private final StandIn standIn;
 
-  private Deployment(RiakVersion simulated) throws IOException, InterruptedException {
-    String real = System.getProperty("levee.node", "");
+  private Deployment(RiakVersion simulated, String real) throws IOException, InterruptedException {
     standIn =
         real.isEmpty()
             ? new StandIn(
