@@ -9,7 +9,10 @@ import levee.protocol.schema.Value;
 
 /** Reads a statement's bytes as Riak's lexer and parser do. Needs no schema. */
 public final class SqlParser {
-  /** Parsed rows can take forty times the size of their text, so a longer INSERT's are not read. */
+  /**
+   * Parsed rows can take forty times the size of their text, so a longer INSERT's are left to
+   * {@link LongInserts}.
+   */
   private static final int MAX_INSERT_BYTES = 128 * 1024;
 
   private SqlParser() {}
@@ -60,8 +63,7 @@ public final class SqlParser {
           return unreadInsert(tokens);
         }
         if (normalized == null) {
-          throw SqlException.dangerous(
-              SqlException.SYNTAX, "the statement has too many combining marks: write them in hex");
+          throw tooManyMarks();
         }
         lexer = new Lexer(version, normalized);
         tokens = new TokenCursor(version, lexer, limits, form);
@@ -85,6 +87,11 @@ public final class SqlParser {
   private static SqlException tooLong(SqlLimits limits) {
     return SqlException.dangerous(
         SqlException.SYNTAX, "the statement is longer than " + limits.maxBytes() + " bytes");
+  }
+
+  static SqlException tooManyMarks() {
+    return SqlException.dangerous(
+        SqlException.SYNTAX, "the statement has too many combining marks: write them in hex");
   }
 
   private static Statement unreadInsert(TokenCursor tokens) throws SqlException {
@@ -146,6 +153,12 @@ public final class SqlParser {
   private static Statement insert(TokenCursor tokens) throws SqlException {
     tokens.expect(Token.INTO);
     String table = table(tokens);
+    List<String> columns = columnsBeforeValues(tokens);
+    return new Statement.Insert(tokens.version(), table, columns, rows(tokens, false));
+  }
+
+  /** Takes an INSERT's list of columns, if it has one, and the word VALUES. */
+  static List<String> columnsBeforeValues(TokenCursor tokens) throws SqlException {
     List<String> columns = new ArrayList<>();
     if (tokens.acceptOpen()) {
       do {
@@ -154,7 +167,7 @@ public final class SqlParser {
       tokens.close();
     }
     tokens.expect(Token.VALUES);
-    return new Statement.Insert(tokens.version(), table, List.copyOf(columns), rows(tokens, false));
+    return List.copyOf(columns);
   }
 
   /**
@@ -173,7 +186,7 @@ public final class SqlParser {
     return Collections.unmodifiableList(rows);
   }
 
-  private static List<Expr> row(TokenCursor tokens, boolean counted) throws SqlException {
+  static List<Expr> row(TokenCursor tokens, boolean counted) throws SqlException {
     List<Expr> cells = new ArrayList<>();
     do {
       if (tokens.peek() == Token.NAME) {

@@ -74,18 +74,19 @@ public sealed interface Statement {
    *
    * @param columns empty if the statement names none
    * @param rows literals, or the bare names that Riak parses and then rejects. Empty if the
-   *     statement was too long to read: it may write anywhere in its table
+   *     statement is one for {@link LongInserts}
    */
   record Insert(RiakVersion version, String table, List<String> columns, List<List<Expr>> rows)
       implements Statement {
     @Override
     public boolean usesDefaultZone() {
-      return rows.stream()
-          .flatMap(List::stream)
-          .anyMatch(
-              cell ->
-                  cell instanceof Expr.Literal literal
-                      && DateStrings.usesDefaultZone(version, literal.value()));
+      return rows.isEmpty()
+          || rows.stream()
+              .flatMap(List::stream)
+              .anyMatch(
+                  cell ->
+                      cell instanceof Expr.Literal literal
+                          && DateStrings.usesDefaultZone(version, literal.value()));
     }
   }
 

@@ -117,7 +117,7 @@ class SqlParserTest {
   }
 
   @Test
-  void aLongInsertIsRecognisedButItsRowsAreNotRead() throws SqlException {
+  void aLongInsertIsRecognisedButItsRowsAreLeftForLater() throws SqlException {
     Statement unread = new Statement.Insert(RiakVersion.TS_1_5, "t", List.of(), List.of());
     assertThat(parse("INSERT INTO t VALUES (1)" + ",(1)".repeat(50_000))).isEqualTo(unread);
     assertThat(parseSmall("INSERT INTO t VALUES (1)" + ",(1)".repeat(50))).isEqualTo(unread);

@@ -3,8 +3,11 @@ package levee.protocol.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.Value;
 import org.junit.jupiter.api.Test;
 
@@ -28,6 +31,28 @@ class WriteReaderTest {
   void valuesPastTheNamedColumnsFillTheOthersInOrder() throws SqlException {
     assertThat(ticks("(symbol) VALUES ('a', 5, 1.5)"))
         .containsExactly(List.of(new Value.Int(5), new Value.Real(1.5), Value.text("a")));
+  }
+
+  @Test
+  void aLongInsertIsReadInBatchesWithItsKeysNormalised() throws SqlException {
+    String sql =
+        "INSERT INTO ticks (symbol) VALUES "
+            + "('e\u0301', '1970-01-01 02'),".repeat(9999)
+            + "('a', 7);";
+    List<List<Value>> rows = new ArrayList<>();
+    LongInserts.forEachBatch(
+        RiakVersion.TS_3_0,
+        ByteString.copyFromUtf8(sql),
+        Fixtures.TABLES.get("ticks"),
+        ZONE,
+        batch -> {
+          assertThat(batch).hasSizeLessThan(1000);
+          rows.addAll(batch);
+        });
+    assertThat(rows)
+        .hasSize(10_000)
+        .startsWith(List.of(new Value.Int(3_600_000), Value.NULL, Value.text("\u00e9")))
+        .endsWith(List.of(new Value.Int(7), Value.NULL, Value.text("a")));
   }
 
   @Test

@@ -3,7 +3,6 @@ package levee.proxy.query;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -95,6 +94,7 @@ public final class QueryRunner {
   private final Supplier<QuerySettings> settings;
   private final Parts parts;
   private final VersionChooser reader;
+  private final WriteRecorder writes;
   private final ResendDetector resends;
   private final LongSupplier clock;
 
@@ -108,6 +108,7 @@ public final class QueryRunner {
     this.reader =
         new VersionChooser(
             new StatementReader(parts.catalog(), parts.index(), settings.get().sqlLimits(), clock));
+    this.writes = new WriteRecorder(parts.catalog(), parts.index());
     this.resends = new ResendDetector(clock);
   }
 
@@ -158,23 +159,9 @@ public final class QueryRunner {
         .thenApply(Reading::statement);
   }
 
-  /**
-   * Notes the rows of a put or a delete.
-   *
-   * @param reply null if none came
-   */
-  public void onWrite(ByteBuf frame, @Nullable ReplySummary reply) {
-    if (mayHaveStored(reply)) {
-      parts.index().onWrite(frame, reply != null && reply.error() == null, parts.catalog()::cached);
-    }
-  }
-
-  /** Notes that rows of the table may have changed, by a write whose rows were not read. */
-  public void onUnreadWrite(String table, boolean deleting) {
-    if (deleting) {
-      parts.index().onDeleteFrom(table);
-    }
-    Optional.ofNullable(parts.catalog().cached(table)).ifPresent(parts.index()::onMissedWrite);
+  /** For the puts and deletes that a door relays by itself. */
+  public WriteRecorder writes() {
+    return writes;
   }
 
   /**
@@ -219,12 +206,6 @@ public final class QueryRunner {
         .handle(
             (schema, failure) ->
                 failure == null && schema.describe().equals(create.schema().describe()));
-  }
-
-  /** Of Riak's errors, only a failed put can leave some of a write's rows stored. */
-  private static boolean mayHaveStored(@Nullable ReplySummary reply) {
-    RiakError error = reply == null ? null : reply.error();
-    return error == null || error.code() == RiakError.PUT_FAILED;
   }
 
   /** One statement of one client. */
@@ -417,7 +398,7 @@ public final class QueryRunner {
       RiakError error = summary.error();
       if (error == null) {
         read.onSuccess().run();
-      } else if (mayHaveStored(summary)) {
+      } else if (WriteRecorder.mayHaveStored(summary)) {
         read.onDoubt().run();
       } else if (resent
           && error.code() == RiakError.CREATE_FAILED

@@ -3,6 +3,7 @@ package levee.proxy.query;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -14,6 +15,7 @@ import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
 import levee.protocol.sql.FormWriter;
+import levee.protocol.sql.LongInserts;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
 import levee.protocol.sql.SqlLimits;
@@ -195,12 +197,18 @@ final class StatementReader {
             ScanReader.read(select, schema, zone, cover == null ? null : cover.range()));
       } else if (statement instanceof Statement.Explain explain) {
         ScanReader.check(explain, schema, zone);
-      } else if (statement instanceof Statement.Insert insert && !insert.rows().isEmpty()) {
+      } else if (statement instanceof Statement.Insert insert && insert.rows().isEmpty()) {
+        return new ReadStatement.Unpriced(
+            statement,
+            /* valid= */ true,
+            () -> onLongInsert(insert.version(), query.sql(), schema, zone),
+            () -> index.onMissedWrite(schema));
+      } else if (statement instanceof Statement.Insert insert) {
         List<List<Value>> rows = WriteReader.rows(insert, schema, zone);
         return new ReadStatement.Unpriced(
             statement,
             /* valid= */ true,
-            () -> index.onInsert(schema, rows),
+            () -> index.onRows(schema, rows),
             () -> index.onMissedWrite(schema));
       } else if (statement instanceof Statement.Delete delete) {
         List<Value> key = WriteReader.key(delete, schema, zone);
@@ -217,6 +225,15 @@ final class StatementReader {
       return unpriced(statement, /* valid= */ false);
     }
     return unpriced(statement);
+  }
+
+  private void onLongInsert(
+      RiakVersion version, ByteString sql, TableSchema schema, ZoneOffset zone) {
+    try {
+      LongInserts.forEachBatch(version, sql, schema, zone, rows -> index.onRows(schema, rows));
+    } catch (SqlException unreadable) {
+      index.onMissedWrite(schema);
+    }
   }
 
   private ReadStatement unpriced(Statement statement) {

@@ -71,8 +71,8 @@ public final class RowIndexUpdater {
     tables.table(schema).density().onMissedWrite();
   }
 
-  /** Takes an INSERT's rows, whose cells are in the table's order. */
-  public void onInsert(TableSchema schema, List<List<Value>> rows) {
+  /** Takes the rows of an INSERT or of a put over HTTP, whose cells are in the table's order. */
+  public void onRows(TableSchema schema, List<List<Value>> rows) {
     Table table = tables.table(schema);
     Runs runs = new Runs(table, false);
     for (List<Value> row : rows) {

@@ -31,6 +31,7 @@ class FuzzTest {
         Arguments.of(ProtobufTarget.class, Seeds.bodies(false, Frames.LENGTH_BYTES)),
         Arguments.of(TtbTarget.class, Seeds.bodies(true, Frames.HEADER_BYTES)),
         Arguments.of(UrlTarget.class, UrlTarget.seeds()),
+        Arguments.of(JsonPutTarget.class, JsonPutTarget.seeds()),
         Arguments.of(SqlTarget.class, Seeds.statements()),
         Arguments.of(DateTarget.class, Seeds.dates()),
         Arguments.of(StateTarget.class, StateTarget.seeds()));

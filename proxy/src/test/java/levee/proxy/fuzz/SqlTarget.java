@@ -2,6 +2,7 @@ package levee.proxy.fuzz;
 
 import com.google.protobuf.ByteString;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,9 @@ import levee.protocol.result.ReplyWriter;
 import levee.protocol.schema.Column;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
+import levee.protocol.schema.Value;
 import levee.protocol.sql.FormWriter;
+import levee.protocol.sql.LongInserts;
 import levee.protocol.sql.ProbeFilter;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
@@ -123,7 +126,7 @@ public final class SqlTarget {
       } else if (statement instanceof Statement.Explain explain) {
         ScanReader.check(explain, table(explain.select().table()), ZONE);
       } else if (statement instanceof Statement.Insert insert) {
-        WriteReader.rows(insert, table(insert.table()), ZONE);
+        checkBatches(insert, sql, WriteReader.rows(insert, table(insert.table()), ZONE));
       } else if (statement instanceof Statement.Delete delete) {
         WriteReader.key(delete, table(delete.table()), ZONE);
       }
@@ -131,6 +134,18 @@ public final class SqlTarget {
     } catch (SqlException refused) {
       return null;
     }
+  }
+
+  /** The reader of long INSERTs must find the same rows. */
+  private static void checkBatches(
+      Statement.Insert insert, ByteString sql, List<List<Value>> rows) {
+    List<List<Value>> batched = new ArrayList<>();
+    try {
+      LongInserts.forEachBatch(insert.version(), sql, table(insert.table()), ZONE, batched::addAll);
+    } catch (SqlException refused) {
+      Messages.same(rows, List.of(), "rows that can be read whole cannot be read in batches");
+    }
+    Messages.same(batched, rows, "the batches hold other rows");
   }
 
   private static TableSchema table(String name) {

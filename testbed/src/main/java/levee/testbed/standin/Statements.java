@@ -15,6 +15,7 @@ import levee.protocol.schema.ColumnType;
 import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TableSchema;
 import levee.protocol.schema.Value;
+import levee.protocol.sql.LongInserts;
 import levee.protocol.sql.Scan;
 import levee.protocol.sql.ScanReader;
 import levee.protocol.sql.SqlException;
@@ -117,7 +118,11 @@ final class Statements {
       var unused = database.queried(alter.table());
     } else if (statement instanceof Statement.Insert insert) {
       Table table = database.queried(insert.table());
-      table.put(WriteReader.rows(insert, table.schema(), DEFAULT_ZONE));
+      if (insert.rows().isEmpty()) {
+        LongInserts.forEachBatch(version, query.sql(), table.schema(), DEFAULT_ZONE, table::put);
+      } else {
+        table.put(WriteReader.rows(insert, table.schema(), DEFAULT_ZONE));
+      }
     } else if (statement instanceof Statement.Delete delete) {
       Table table = database.queried(delete.table());
       table.delete(WriteReader.key(delete, table.schema(), DEFAULT_ZONE));

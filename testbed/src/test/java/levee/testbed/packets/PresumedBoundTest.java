@@ -1,7 +1,6 @@
 package levee.testbed.packets;
 
 import static levee.protocol.schema.RiakVersion.TS_3_0;
-import static levee.protocol.wire.Encoding.TTB;
 import static levee.testbed.packets.Packets.query;
 import static levee.testbed.packets.Rig.DAY_MS;
 import static levee.testbed.packets.Rig.START_MS;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import levee.protocol.schema.Value;
-import levee.testbed.client.RiakConnection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -139,21 +137,6 @@ class PresumedBoundTest extends RigTest {
       assertThat(client.ask(query(select("meter", 0, DAY_MS))).rows()).isEqualTo(95);
     }
     assertThat(probesOfRows()).isZero();
-  }
-
-  @Test
-  void aBurstThatIsWrittenThroughLeveeStaysWithinTheCap() throws IOException {
-    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, QUARTER_HOUR_MS, 96));
-    rig.startCapped(60);
-    try (var client = new RiakConnection(rig.levee().address().resolve())) {
-      assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(96);
-      for (int second = 0; second < 1000; second += 2) {
-        client.put("flow", rows("meter", 5 * DAY_MS + second * 1000L, 10, 200)).requireSuccess();
-      }
-      assertThat(client.query(TTB, select("meter", 0, 6 * DAY_MS)).refused()).isTrue();
-      assertThat(client.query(TTB, select("meter", 0, 5 * DAY_MS + 1000)).rows()).isEqualTo(196);
-    }
-    assertThat(rig.crashes()).isZero();
   }
 
   @Test

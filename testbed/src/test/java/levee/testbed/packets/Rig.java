@@ -106,13 +106,19 @@ final class Rig implements AutoCloseable {
     }
   }
 
-  /** Starts Levee with this budget, before a node that dies if it takes more. */
-  Rig startCapped(long freeMb, String... settings) throws IOException {
+  /** Has the node die if it takes more than this from now on. */
+  Rig cap(long freeMb) throws IOException {
     standIn.settle();
     standIn.setHeadroom(freeMb * 1_000_000);
-    return start(
-        Stream.concat(Stream.of("budget", freeMb + "MB"), Stream.of(settings))
-            .toArray(String[]::new));
+    return this;
+  }
+
+  /** Starts Levee with this budget, before a node that dies if it takes more. */
+  Rig startCapped(long freeMb, String... settings) throws IOException {
+    return cap(freeMb)
+        .start(
+            Stream.concat(Stream.of("budget", freeMb + "MB"), Stream.of(settings))
+                .toArray(String[]::new));
   }
 
   /** Starts another Levee in this one's place. */

@@ -27,6 +27,7 @@ import levee.proxy.plan.RefusalReason;
 import levee.proxy.plan.RefusedException;
 import levee.proxy.query.QueryOutcome;
 import levee.proxy.query.ReadStatement;
+import levee.proxy.query.WriteRecorder;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what each request asks for, and hands it to what deals with that. */
@@ -66,7 +67,7 @@ final class HttpRouter {
     boolean statement = route.kind() == Route.Kind.STATEMENT;
     (statement ? statements : route.kind() == Route.Kind.TS_WRITE ? writes : others).increment();
     if (login == null) {
-      return statement ? run(exchange, route, null) : relay(exchange, route);
+      return statement ? run(exchange, route, null) : relay(exchange, route, true);
     }
     if (!exchange.client().usesTls()) {
       throw new HttpError(
@@ -75,7 +76,7 @@ final class HttpRouter {
           "Riak's security is on, so this port takes only HTTPS");
     }
     if (!statement && !exchange.head().headers().contains(HttpHeaderNames.AUTHORIZATION)) {
-      return relay(exchange, route);
+      return relay(exchange, route, false);
     }
     return login.logIn(exchange).thenCompose(user -> relayOrRun(exchange, route, user));
   }
@@ -83,7 +84,7 @@ final class HttpRouter {
   private CompletableFuture<?> relayOrRun(Exchange exchange, Route route, RiakUser user) {
     return route.kind() == Route.Kind.STATEMENT
         ? runIfAdmitted(exchange, route, user)
-        : relay(exchange, route);
+        : relay(exchange, route, true);
   }
 
   /** Over HTTP, Riak checks each request's password, and the source of the client's own address. */
@@ -183,8 +184,11 @@ final class HttpRouter {
                     .thenAccept(worked -> finish(exchange, reply, worked)));
   }
 
-  private CompletableFuture<?> relay(Exchange exchange, Route route) {
-    return exchange.hold(PassThrough.HELD_BYTES).thenCompose(held -> sendInTurn(exchange, route));
+  /** A put is held whole, to read its rows, unless its client is yet to log in. */
+  private CompletableFuture<?> relay(Exchange exchange, Route route, boolean admitted) {
+    return exchange
+        .hold(admitted && route.isPut() ? limits.frameBytes() : PassThrough.HELD_BYTES)
+        .thenCompose(held -> sendInTurn(exchange, route));
   }
 
   private CompletableFuture<?> sendInTurn(Exchange exchange, Route route) {
@@ -195,20 +199,29 @@ final class HttpRouter {
   }
 
   private CompletableFuture<?> send(Exchange exchange, Route route) {
+    return (route.kind() == Route.Kind.TS_WRITE
+            ? write(exchange, route, Objects.requireNonNull(route.table()))
+            : nodes.send(exchange, route, null, route.resend()))
+        .thenAccept(reply -> finish(exchange, reply, reply.heldText().equals("Key not found")));
+  }
+
+  private CompletableFuture<NodeReply> write(Exchange exchange, Route route, String table) {
+    WriteRecorder recorder = parts.queries().writes();
+    boolean readable = route.isPut() && exchange.bodyEnded();
+    if (readable) {
+      recorder.beforeJsonPut(table, exchange.held());
+    }
     return nodes
         .send(exchange, route, null, route.resend())
         .whenComplete(
             (reply, failure) -> {
-              boolean denied =
-                  failure == null && reply.status() == HttpResponseStatus.UNAUTHORIZED.code();
-              if (route.kind() == Route.Kind.TS_WRITE && !denied) {
-                parts
-                    .queries()
-                    .onUnreadWrite(
-                        Objects.requireNonNull(route.table()), route.resend() == Resend.DELETE);
+              if (failure == null && readable && reply.status() == HttpResponseStatus.OK.code()) {
+                recorder.onJsonPut(table, exchange.held());
+              } else if (failure != null
+                  || reply.status() != HttpResponseStatus.UNAUTHORIZED.code()) {
+                recorder.onUnreadWrite(table, route.resend() == Resend.DELETE);
               }
-            })
-        .thenAccept(reply -> finish(exchange, reply, reply.heldText().equals("Key not found")));
+            });
   }
 
   /** A delete or a CREATE TABLE that was resent can fail because the first try has worked. */

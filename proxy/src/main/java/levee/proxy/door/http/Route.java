@@ -102,6 +102,10 @@ record Route(
     return new Route(target, Kind.OTHER, safe ? Resend.SAFE : Resend.NEVER, scan, null);
   }
 
+  boolean isPut() {
+    return kind == Kind.TS_WRITE && resend != Resend.DELETE;
+  }
+
   /** A link walk, which is any path that goes on past an object's key, runs as MapReduce. */
   private static @Nullable UnpricedKind scan(List<String> whole, String query) {
     List<String> path =

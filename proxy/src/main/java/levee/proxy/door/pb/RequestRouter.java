@@ -223,7 +223,7 @@ public final class RequestRouter {
   private CompletableFuture<?> write(ProtobufClient client, Request request, ByteBuf frame) {
     Forwarder.Review review =
         (summary, reply, resent) -> {
-          parts.queries().onWrite(frame, summary);
+          parts.queries().writes().onWrite(frame, summary);
           RiakError error = summary.error();
           // A delete that was resent and finds nothing has worked the first time.
           if (resent
@@ -234,11 +234,12 @@ public final class RequestRouter {
           }
           return completedFuture(null);
         };
+    parts.queries().writes().beforeWrite(frame);
     return forward(client, request, frame, null, review)
         .whenComplete(
             (written, failure) -> {
               if (failure != null) {
-                parts.queries().onWrite(frame, null);
+                parts.queries().writes().onWrite(frame, null);
               }
             });
   }
