@@ -95,7 +95,8 @@ public final class Admission {
     synchronized (lock) {
       Placement placement = router.place(claim, lane);
       Reason obstacle = placement.obstacle();
-      if (obstacle == null && dispatcher.waiting() == 0 && !yields(claim)) {
+      if (obstacle == null
+          && (!claim.needsWorker() || (dispatcher.waiting() == 0 && !yields(claim)))) {
         return CompletableFuture.completedFuture(
             new Grant.Granted(reserve(claim, lane, placement.node())));
       }
@@ -134,6 +135,7 @@ public final class Admission {
       Placement placement = router.place(claim, lane);
       Reason obstacle = placement.obstacle();
       if (obstacle == null
+          && claim.needsWorker()
           && (yields(claim) || (lane == Lane.SMALL ? small : large).blocks(claim))) {
         obstacle = Reason.QUEUED_BEHIND;
       }
@@ -410,7 +412,7 @@ public final class Admission {
 
   private Reservation reserve(Claim claim, Lane lane, NodeLedger coordinator) {
     Price price = claim.price();
-    coordinator.workers.take(price, lane);
+    coordinator.workers.add(claim, lane, 1);
     addTerms(claim, lane, coordinator, nodes.size(), 1);
     if (lane == Lane.SMALL) {
       coordinator.memory.chargeSmall(price.bytes());
@@ -448,7 +450,7 @@ public final class Admission {
   /** What lingers depends on the price that was {@code used}, and not on the one reserved. */
   private void free(Reservation reservation, Price used, long now) {
     NodeLedger coordinator = nodes.get(reservation.node());
-    coordinator.workers.free(reservation.price(), reservation.lane);
+    coordinator.workers.add(reservation.claim, reservation.lane, -1);
     if (shared != null && reservation.lane == Lane.LARGE) {
       shared.settle(reservation, used);
       if (!used.equals(NOTHING)) {
@@ -460,8 +462,12 @@ public final class Admission {
       coordinator.memory.releaseSmall(reservation.price().bytes());
     }
     IntToLongFunction seenBytes = leftovers.release(reservation.charges);
-    leftovers.add(
-        coordinator.index, used, reservation.footprint(), reservation.lane, seenBytes, now);
+    if (reservation.claim.needsWorker()) {
+      leftovers.add(
+          coordinator.index, used, reservation.footprint(), reservation.lane, seenBytes, now);
+    } else {
+      leftovers.addWithoutWorkers(coordinator.index, used, seenBytes, now);
+    }
   }
 
   private void dispatch(long now) {

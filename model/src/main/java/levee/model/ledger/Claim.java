@@ -46,7 +46,9 @@ public record Claim(
     /** The same, but ahead of first steps, so that few large queries are under way at a time. */
     NEXT_STEP,
     /** On a node that runs next to nothing else, since it is a probe and its time is its result. */
-    QUIET;
+    QUIET,
+    /** At once if its memory fits, since it is no SELECT, and so needs none of the workers. */
+    NO_WORKER;
 
     /** Whether it is one of a large query's steps. */
     public boolean isStep() {
@@ -88,6 +90,10 @@ public record Claim(
 
   Duration maxStall(AdmissionLimits limits) {
     return maxStall.orElse(limits.workers().maxStall());
+  }
+
+  boolean needsWorker() {
+    return turn != Turn.NO_WORKER;
   }
 
   /** What it may take on its node beyond its price. */

@@ -50,6 +50,17 @@ final class Leftovers {
     }
   }
 
+  /** For a statement that no worker ran. It neither leaves a heap in one, nor frees any. */
+  void addWithoutWorkers(int sentTo, Price used, IntToLongFunction seenBytes, long nowNanos) {
+    NodeMemory memory = nodes.get(sentTo).memory;
+    if (isLittle(used)) {
+      memory.lingerSmall(used.bytes(), nowNanos);
+    } else {
+      memory.lingerLarge(used.bytes(), seenBytes.applyAsLong(sentTo), nowNanos);
+    }
+    nodes.forEach(node -> node.memory.refresh(nowNanos));
+  }
+
   /** What fades of one that used little is in its instance's figure for small queries. */
   void addOfPeer(
       PeerView.Query used, Footprint footprint, IntToLongFunction seenBytes, long nowNanos) {

@@ -72,9 +72,11 @@ final class NodeChooser {
             obstacle == null && lane == Lane.SMALL ? behindBounds(node, claim) : Reason.MEMORY_BUSY;
       }
     }
-    obstacle = obstacle == null ? node.workers.obstacle(claim, lane) : obstacle;
-    if (obstacle == null && lane == Lane.LARGE && largeHeldBack.getAsBoolean()) {
-      obstacle = Reason.QUEUED_BEHIND;
+    if (obstacle == null && claim.needsWorker()) {
+      obstacle = node.workers.obstacle(claim, lane);
+      if (obstacle == null && lane == Lane.LARGE && largeHeldBack.getAsBoolean()) {
+        obstacle = Reason.QUEUED_BEHIND;
+      }
     }
     return new Placement(node, obstacle, limiting);
   }

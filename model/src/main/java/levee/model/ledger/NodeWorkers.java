@@ -80,15 +80,14 @@ final class NodeWorkers {
     quiet += change;
   }
 
-  void take(Price price, Lane lane) {
-    add(price, lane, 1);
+  /** Takes a worker for the claim if it needs one, or with a sign of -1 frees it. */
+  void add(Claim claim, Lane lane, int sign) {
+    if (claim.needsWorker()) {
+      add(claim.price(), lane, sign);
+    }
   }
 
-  void free(Price price, Lane lane) {
-    add(price, lane, -1);
-  }
-
-  private void add(Price price, Lane lane, int sign) {
+  void add(Price price, Lane lane, int sign) {
     if (lane == Lane.SMALL) {
       small += sign;
       smallStallNanos += sign * price.stallNanos();

@@ -115,12 +115,13 @@ final class PeerCharges {
       return true;
     }
     NodeLedger coordinator = nodes.get(own.node());
-    coordinator.workers.free(own.price(), Lane.LARGE);
+    coordinator.workers.add(own.claim, Lane.LARGE, -1);
     var unused = leftovers.release(own.charges);
     coordinator.memory.addExcess(Lane.LARGE, -own.claim.excessBytes());
     Reason obstacle = router.placeOn(coordinator, own.claim, Lane.LARGE).obstacle();
     coordinator.memory.addExcess(Lane.LARGE, own.claim.excessBytes());
-    own.charges = take(own.node(), own.price(), nowNanos);
+    coordinator.workers.add(own.claim, Lane.LARGE, 1);
+    own.charges = charge(own.node(), own.price(), nowNanos);
     // Giving way is for claims that have not had their turn yet.
     return obstacle == null || obstacle == Reason.QUEUED_BEHIND;
   }
@@ -135,15 +136,17 @@ final class PeerCharges {
 
   private Mirror start(Query query, long nowNanos) {
     changes++;
-    return new Mirror(query, take(query.node(), query.price(), nowNanos));
+    for (NodeLedger node : nodes) {
+      if (coordinates(node, query.node())) {
+        node.workers.add(query.price(), Lane.LARGE, 1);
+      }
+    }
+    return new Mirror(query, charge(query.node(), query.price(), nowNanos));
   }
 
-  private List<NodeMemory.Charge> take(int sentTo, Price price, long nowNanos) {
+  private List<NodeMemory.Charge> charge(int sentTo, Price price, long nowNanos) {
     List<NodeMemory.Charge> charges = new ArrayList<>(nodes.size());
     for (NodeLedger node : nodes) {
-      if (coordinates(node, sentTo)) {
-        node.workers.take(price, Lane.LARGE);
-      }
       charges.add(
           node.memory.chargeLarge(bytesOn(node, sentTo, price), price.workNanos(), nowNanos));
     }
@@ -153,7 +156,7 @@ final class PeerCharges {
   private void end(Mirror mirror, Query used, long nowNanos) {
     for (NodeLedger node : nodes.subList(0, mirror.charges.size())) {
       if (coordinates(node, mirror.query.node())) {
-        node.workers.free(mirror.query.price(), Lane.LARGE);
+        node.workers.add(mirror.query.price(), Lane.LARGE, -1);
       }
     }
     IntToLongFunction seenBytes = leftovers.release(mirror.charges);

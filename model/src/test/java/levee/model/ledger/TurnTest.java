@@ -2,6 +2,7 @@ package levee.model.ledger;
 
 import static levee.model.ledger.Claim.Turn.FIRST_STEP;
 import static levee.model.ledger.Claim.Turn.NEXT_STEP;
+import static levee.model.ledger.Claim.Turn.NO_WORKER;
 import static levee.model.ledger.Claim.Turn.QUIET;
 import static levee.model.ledger.Rig.denied;
 import static levee.model.ledger.Rig.granted;
@@ -28,6 +29,30 @@ class TurnTest {
     probe.release(Ending.REPLIED);
     rig.advance(20);
     granted(later);
+  }
+
+  @Test
+  void aClaimThatNeedsNoWorkerWaitsOnlyForMemory() {
+    granted(rig.ask(100, NO_WORKER));
+    granted(rig.ask(100, NO_WORKER));
+    rig.run(100);
+    rig.run(100);
+    assertThat(rig.ask(100)).isNotDone();
+
+    granted(rig.ask(400, NO_WORKER));
+    assertThat(rig.ask(400, NO_WORKER)).isNotDone();
+    assertThat(denied(rig.ask(2000, NO_WORKER)).reason()).isEqualTo(Reason.NEVER_FITS);
+  }
+
+  @Test
+  void aClaimThatNeedsNoWorkerChangesNoWorkersHeap() {
+    rig.run(600).release(Ending.REPLIED);
+    long keptBytes = rig.admission.keptBytes();
+    for (long megabytes : new long[] {1, 20, 100, 1, 20, 100}) {
+      granted(rig.ask(megabytes, NO_WORKER)).release(Ending.REPLIED);
+    }
+    rig.advance(20);
+    assertThat(rig.admission.keptBytes()).isPositive().isEqualTo(keptBytes);
   }
 
   @Test

@@ -34,16 +34,20 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
   /** What any statement leaves there. The estimate moves in such steps, and so seldom. */
   private static final long MIN_KEPT_BYTES = 260_000;
 
+  private static final long KEPT_PER_SQL_BYTE = 35;
+
   private final class Call implements ReplyReceiver.Flow {
     final ReplyKind kind;
     final boolean ttb;
+    final int requestBytes;
     final ReplyScanner scanner;
     final ReplyReceiver receiver;
     final CompletableFuture<ReplySummary> ended = new CompletableFuture<>();
 
-    Call(ReplyKind kind, boolean ttb, ReplyReceiver receiver) {
+    Call(ReplyKind kind, ByteBuf request, ReplyReceiver receiver) {
       this.kind = kind;
-      this.ttb = ttb;
+      this.ttb = Frames.code(request) == MessageCode.TTB;
+      this.requestBytes = request.readableBytes();
       this.scanner = new ReplyScanner(kind);
       this.receiver = receiver;
     }
@@ -122,7 +126,7 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
       request.release();
       return failedFuture(NodeException.unsent("the node closed the connection", null));
     }
-    Call started = new Call(kind, Frames.code(request) == MessageCode.TTB, receiver);
+    Call started = new Call(kind, request, receiver);
     call = started;
     timeout.start();
     var unused = channel.write(request, channel.voidPromise());
@@ -209,7 +213,7 @@ final class NodeConnection extends ChannelInboundHandlerAdapter {
 
   private void noteKept(Call ended, ReplySummary summary) {
     if (ended.kind == ReplyKind.QUERY) {
-      long bytes = keptAfter(summary, ended.ttb);
+      long bytes = Math.max(keptAfter(summary, ended.ttb), KEPT_PER_SQL_BYTE * ended.requestBytes);
       long rounded = (bytes / MIN_KEPT_BYTES + 1) * MIN_KEPT_BYTES;
       setKept(isBloated() ? Math.max(keptBytes, rounded) : rounded);
     }

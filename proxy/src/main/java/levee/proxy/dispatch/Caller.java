@@ -5,8 +5,11 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import levee.model.cost.Price;
 import levee.model.ledger.Claim;
+import levee.model.ledger.Footprint;
 import levee.model.ledger.Priority;
+import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.RiakUser;
 import levee.proxy.cluster.ServiceAccount;
@@ -131,6 +134,23 @@ public record Caller(
         deadlineNanos,
         left,
         progress);
+  }
+
+  /** A claim on this caller's terms. */
+  public Claim claim(
+      RiakVersion version, Price price, Price bound, Claim.Turn turn, Footprint footprint) {
+    return new Claim(
+        price,
+        bound,
+        turn,
+        address,
+        priority,
+        threshold,
+        maxStall,
+        preferredNode,
+        deadlineNanos,
+        footprint,
+        version);
   }
 
   public boolean hasLeft() {

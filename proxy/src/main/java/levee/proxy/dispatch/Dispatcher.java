@@ -97,39 +97,13 @@ public final class Dispatcher {
   private Grant.@Nullable Denied obstacle(
       RiakVersion version, Price price, Claim.Turn turn, Caller caller) {
     return admission
-        .preview(claim(version, price, price, turn, Footprint.UNKNOWN, caller))
+        .preview(caller.claim(version, price, price, turn, Footprint.UNKNOWN))
         .obstacle();
   }
 
   private static Claim claim(PricedQuery query, Caller caller) {
-    return claim(
-        query.scan().version(),
-        query.price(),
-        query.bound(),
-        query.turn(),
-        query.footprint(),
-        caller);
-  }
-
-  private static Claim claim(
-      RiakVersion version,
-      Price price,
-      Price bound,
-      Claim.Turn turn,
-      Footprint footprint,
-      Caller caller) {
-    return new Claim(
-        price,
-        bound,
-        turn,
-        caller.address(),
-        caller.priority(),
-        caller.threshold(),
-        caller.maxStall(),
-        caller.preferredNode(),
-        caller.deadlineNanos(),
-        footprint,
-        version);
+    return caller.claim(
+        query.scan().version(), query.price(), query.bound(), query.turn(), query.footprint());
   }
 
   private CompletableFuture<Dispatch> onGrant(

@@ -17,13 +17,15 @@ import levee.proxy.metrics.Metrics;
 import levee.proxy.plan.RefusedException;
 import org.jspecify.annotations.Nullable;
 
-/** Relays requests that have no price: each goes straight to its client's node. */
+/**
+ * Relays requests that scan nothing. Each goes to its client's node, at once unless it is a {@link
+ * LongStatement}.
+ */
 public final class Forwarder {
   /**
    * A request as its client sent it.
    *
    * @param frame gives the request anew for each try
-   * @param version the only one whose nodes may be sent it, or null if any may
    */
   public record Forwarded(
       Supplier<ByteBuf> frame,
@@ -31,7 +33,7 @@ public final class Forwarder {
       ReplyKind kind,
       Resend resend,
       ReplyRelay.Hold hold,
-      @Nullable RiakVersion version) {}
+      Destination destination) {}
 
   /** Looks at a reply that has ended, before what is held of it is written. */
   @FunctionalInterface
@@ -69,7 +71,7 @@ public final class Forwarder {
     ReplyRelay relay = new ReplyRelay(sink, request.hold());
     return withRetries(
             connections,
-            request.version(),
+            request.destination(),
             request.resend(),
             (node, resent) ->
                 connections
@@ -92,9 +94,11 @@ public final class Forwarder {
 
   /** Tries a request on its client's node, and on others as far as that is safe. */
   public <T> CompletableFuture<T> withRetries(
-      NodeConnections connections, @Nullable RiakVersion version, Resend resend, Try<T> request) {
-    Retries retries = retries(connections, version, resend);
-    return retries.firstNode().thenCompose(node -> send(request, node, retries));
+      NodeConnections connections, Destination destination, Resend resend, Try<T> request) {
+    Retries retries = retries(connections, destination.version(), resend);
+    LongStatement statement = destination.statement();
+    Try<T> admitted = statement == null ? request : statement.reserving(request);
+    return retries.firstNode().thenCompose(node -> send(admitted, node, retries));
   }
 
   private static <T> CompletableFuture<T> send(Try<T> request, int node, Retries retries) {

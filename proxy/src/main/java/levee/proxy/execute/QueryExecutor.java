@@ -13,6 +13,7 @@ import levee.model.ledger.Admission;
 import levee.model.ledger.Grant;
 import levee.protocol.merge.NodeCrashes;
 import levee.protocol.schema.Quantum;
+import levee.protocol.schema.RiakVersion;
 import levee.protocol.schema.TimeRange;
 import levee.protocol.sql.Scan;
 import levee.proxy.cluster.RiakException;
@@ -124,6 +125,21 @@ public final class QueryExecutor {
         request.query().cover() != null && NodeCrashes.ofStatement(scan).isPresent();
     Scan read = coveredInSlices ? inOwnQuantum(scan) : scan;
     return new Execution(this, request, read, caller, settings, policy);
+  }
+
+  /** Prices a statement that neither scans nor writes rows. Null if it is too short to matter. */
+  public @Nullable LongStatement prepareIfLong(
+      RiakVersion version, int sqlBytes, Caller caller, QuerySettings settings) {
+    if (sqlBytes < LongStatement.MIN_BYTES) {
+      return null;
+    }
+    Policy policy = settings.policy(null, caller.address());
+    return new LongStatement(
+        admission,
+        version,
+        sqlBytes,
+        caller.ranked(policy.priority(), policy.threshold()),
+        !settings.access(null, caller.address()).observing());
   }
 
   /**

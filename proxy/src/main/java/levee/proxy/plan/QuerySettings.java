@@ -47,7 +47,7 @@ public record QuerySettings(
   }
 
   /** Every rule that matches applies, and a later one overrides an earlier. */
-  public Policy policy(String table, InetAddress client) {
+  public Policy policy(@Nullable String table, InetAddress client) {
     Policy policy = base;
     for (int i = 0; i < rules.size(); i++) {
       if (rules.get(i).matches(table, client, formId)) {

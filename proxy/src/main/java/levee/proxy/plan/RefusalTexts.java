@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Words a scan's refusals: the reason, the range as read, the figures, and what the client can do.
  */
-record RefusalTexts(Scan scan, Capacity capacity) {
+public record RefusalTexts(Scan scan, Capacity capacity) {
   /** As seconds these are the years 2001 to 2286; as milliseconds, January to April 1970. */
   private static final TimeRange LIKELY_SECONDS = new TimeRange(1_000_000_000L, 9_999_999_999L);
 
@@ -63,6 +63,16 @@ record RefusalTexts(Scan scan, Capacity capacity) {
             denial.availableBytes()),
         denial.detail(),
         denial.retryAfter().isZero() ? shorten(size) : retry(denial.retryAfter()));
+  }
+
+  /** For a statement that has no scan, and is priced by its text. */
+  public static Refusal longStatement(Grant.Denied denial) {
+    Refusal.Figures figures = figures(denial.predictedBytes(), denial.availableBytes());
+    String advice =
+        denial.retryAfter().isZero() ? "Send a shorter statement." : retry(denial.retryAfter());
+    String text =
+        "%s. A statement this long%s. %s".formatted(denial.detail(), words("", figures), advice);
+    return Refusal.of(RefusalReason.of(denial.reason()), text).with(figures);
   }
 
   private String shorten(Size size) {

@@ -97,8 +97,8 @@ public record Explanation(
     return unscanned(refusal.table(), "refuse", refusal.reason().label(), refusal.text());
   }
 
-  static Explanation ofUnpriced() {
-    return unscanned(null, "admit", "not_a_select", "only a SELECT is priced; Riak answers this");
+  static Explanation ofRelayed() {
+    return unscanned(null, "admit", "not_a_select", "it scans nothing; Riak answers this");
   }
 
   private static Explanation unscanned(

@@ -1,7 +1,7 @@
 package levee.proxy.query;
 
-import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.RiakError;
+import levee.proxy.execute.Destination;
 import levee.proxy.plan.Refusal;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +21,11 @@ public sealed interface QueryOutcome {
   record Forbidden(RiakError error, String table) implements QueryOutcome {}
 
   /**
-   * A statement that came over HTTP and has no price. Its door is to pass it to a node's HTTP port.
+   * A statement that came over HTTP and scans nothing. Its door is to pass it to a node's HTTP
+   * port.
    *
    * @param read null if Levee would have refused it, but only observes
-   * @param version of the nodes that may be sent it
    */
-  record PassOn(ReadStatement.@Nullable Unpriced read, RiakVersion version)
+  record PassOn(ReadStatement.@Nullable Relayed read, Destination destination)
       implements QueryOutcome {}
 }

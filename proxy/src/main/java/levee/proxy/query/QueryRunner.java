@@ -36,8 +36,10 @@ import levee.proxy.dispatch.Caller;
 import levee.proxy.dispatch.PricedQuery;
 import levee.proxy.dispatch.QueryProgress;
 import levee.proxy.execute.Assessment;
+import levee.proxy.execute.Destination;
 import levee.proxy.execute.Execution;
 import levee.proxy.execute.Forwarder;
+import levee.proxy.execute.LongStatement;
 import levee.proxy.execute.QueryExecutor;
 import levee.proxy.execute.QueryRequest;
 import levee.proxy.execute.ReplyRelay;
@@ -130,13 +132,24 @@ public final class QueryRunner {
         .thenCompose(
             reading -> {
               ReadStatement read = reading.statement();
+              QuerySettings terms = settings.get().forForm(reading.form());
+              if (read instanceof ReadStatement.Relayed relayed && !relayed.isWrite()) {
+                LongStatement statement =
+                    parts
+                        .executor()
+                        .prepareIfLong(reading.version(), query.sql().size(), caller, terms);
+                return completedFuture(
+                    Optional.ofNullable(statement)
+                        .flatMap(LongStatement::objection)
+                        .map(Explanation::ofRejected)
+                        .orElseGet(Explanation::ofRelayed));
+              }
               if (!(read instanceof ReadStatement.Select select)) {
                 return completedFuture(
                     read instanceof ReadStatement.Rejected rejected
                         ? Explanation.ofRejected(rejected.refusal())
-                        : Explanation.ofUnpriced());
+                        : Explanation.ofRelayed());
               }
-              QuerySettings terms = settings.get().forForm(reading.form());
               String table = select.scan().schema().name();
               if (terms.access(table, caller.address()).denied()) {
                 return completedFuture(Explanation.ofRejected(Access.denial().about(table)));
@@ -167,16 +180,24 @@ public final class QueryRunner {
   /**
    * What has come of reading a coverage request's SQL, which can do the same harm as in a query.
    *
-   * @param version of the nodes that may be asked
-   * @param objection why none may be asked
+   * @param objection why no node may be asked
    */
-  public record PlanReading(RiakVersion version, Optional<Refusal> objection) {}
+  public record PlanReading(Destination destination, Optional<Refusal> objection) {}
 
   public CompletableFuture<PlanReading> readPlan(Request.CoveragePlan plan, Caller caller) {
     Caller waiting = caller.until(clock.getAsLong() + settings.get().maxWait().toNanos());
     return reader
         .read(new Request.Query(Encoding.TTB, plan.sql(), null), waiting)
-        .thenApply(reading -> new PlanReading(reading.version(), objection(reading, plan.table())));
+        .thenApply(
+            reading -> {
+              RiakVersion version = reading.version();
+              LongStatement statement =
+                  parts
+                      .executor()
+                      .prepareIfLong(version, plan.sql().size(), waiting, settings.get());
+              return new PlanReading(
+                  new Destination(version, statement), objection(reading, plan.table()));
+            });
   }
 
   private static Optional<Refusal> objection(Reading reading, String table) {
@@ -282,18 +303,19 @@ public final class QueryRunner {
       if (read instanceof ReadStatement.Select select) {
         return select(select.scan());
       }
-      if (read instanceof ReadStatement.Unpriced unpriced) {
+      if (read instanceof ReadStatement.Relayed relayed) {
+        Destination destination = destination(version, relayed);
         if (request.json()) {
-          return completedFuture(new QueryOutcome.PassOn(unpriced, version));
+          return completedFuture(new QueryOutcome.PassOn(relayed, destination));
         }
         return relay(
-                version,
-                Resend.of(unpriced.statement()),
-                (summary, reply, resent) -> review(unpriced, summary, reply, resent || triedBefore))
+                destination,
+                Resend.of(relayed.statement()),
+                (summary, reply, resent) -> review(relayed, summary, reply, resent || triedBefore))
             .whenComplete(
                 (outcome, failure) -> {
                   if (failure != null) {
-                    unpriced.onDoubt().run();
+                    relayed.onDoubt().run();
                   }
                 });
       }
@@ -306,9 +328,21 @@ public final class QueryRunner {
         return completedFuture(refuse(refusal));
       }
       parts.log().wouldRefuse(refusal, origin());
+      Destination destination = new Destination(version, null);
       return request.json()
-          ? completedFuture(new QueryOutcome.PassOn(null, version))
-          : relay(version, Resend.NEVER, Forwarder.Review.NONE);
+          ? completedFuture(new QueryOutcome.PassOn(null, destination))
+          : relay(destination, Resend.NEVER, Forwarder.Review.NONE);
+    }
+
+    /** A write is never refused for memory, and never waits for it. */
+    private Destination destination(RiakVersion version, ReadStatement.Relayed read) {
+      int sqlBytes = request.query().sql().size();
+      LongStatement statement =
+          read.isWrite() ? null : parts.executor().prepareIfLong(version, sqlBytes, caller, terms);
+      if (statement != null && !statement.isEnforced()) {
+        statement.objection().ifPresent(refusal -> parts.log().wouldRefuse(refusal, origin()));
+      }
+      return new Destination(version, statement);
     }
 
     private CompletableFuture<QueryOutcome> select(Scan scan) {
@@ -378,7 +412,7 @@ public final class QueryRunner {
     }
 
     private CompletableFuture<QueryOutcome> relay(
-        RiakVersion version, Resend resend, Forwarder.Review review) {
+        Destination destination, Resend resend, Forwarder.Review review) {
       var forwarded =
           new Forwarder.Forwarded(
               request.frame(),
@@ -386,7 +420,7 @@ public final class QueryRunner {
               ReplyKind.QUERY,
               resend,
               ReplyRelay.Hold.SMALL,
-              version);
+              destination);
       return parts
           .forwarder()
           .forward(forwarded, caller.connections(), sink, review)
@@ -394,7 +428,7 @@ public final class QueryRunner {
     }
 
     private CompletableFuture<?> review(
-        ReadStatement.Unpriced read, ReplySummary summary, ReplyRelay reply, boolean resent) {
+        ReadStatement.Relayed read, ReplySummary summary, ReplyRelay reply, boolean resent) {
       RiakError error = summary.error();
       if (error == null) {
         read.onSuccess().run();

@@ -18,8 +18,12 @@ public sealed interface ReadStatement {
    * @param onSuccess notes what it has changed
    * @param onDoubt notes that it may have changed rows, if nobody knows whether it worked
    */
-  record Unpriced(Statement statement, boolean valid, Runnable onSuccess, Runnable onDoubt)
-      implements ReadStatement {}
+  record Relayed(Statement statement, boolean valid, Runnable onSuccess, Runnable onDoubt)
+      implements ReadStatement {
+    boolean isWrite() {
+      return statement instanceof Statement.Insert || statement instanceof Statement.Delete;
+    }
+  }
 
   /** The client may not read the table, so it is told only what Riak would tell it. */
   record Forbidden(RiakError error, String table) implements ReadStatement {}

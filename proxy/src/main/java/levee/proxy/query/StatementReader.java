@@ -110,7 +110,7 @@ final class StatementReader {
     }
     String table = tableToCheck(statement);
     if (table == null) {
-      return completedFuture(unpriced(statement));
+      return completedFuture(relayed(statement));
     }
     return inTime(catalog.schema(table, caller.preferredNode()), caller)
         .thenCompose(
@@ -128,7 +128,7 @@ final class StatementReader {
                   statement instanceof Statement.CreateTable && Catalog.isMissingTable(failure);
               return statement instanceof Statement.Select || (strict && !isNew)
                   ? withoutAnswer(failure, table, caller)
-                  : unpriced(statement);
+                  : relayed(statement);
             })
         .thenCompose(read -> ifPermitted(version, read, table, caller));
   }
@@ -198,21 +198,21 @@ final class StatementReader {
       } else if (statement instanceof Statement.Explain explain) {
         ScanReader.check(explain, schema, zone);
       } else if (statement instanceof Statement.Insert insert && insert.rows().isEmpty()) {
-        return new ReadStatement.Unpriced(
+        return new ReadStatement.Relayed(
             statement,
             /* valid= */ true,
             () -> onLongInsert(insert.version(), query.sql(), schema, zone),
             () -> index.onMissedWrite(schema));
       } else if (statement instanceof Statement.Insert insert) {
         List<List<Value>> rows = WriteReader.rows(insert, schema, zone);
-        return new ReadStatement.Unpriced(
+        return new ReadStatement.Relayed(
             statement,
             /* valid= */ true,
             () -> index.onRows(schema, rows),
             () -> index.onMissedWrite(schema));
       } else if (statement instanceof Statement.Delete delete) {
         List<Value> key = WriteReader.key(delete, schema, zone);
-        return new ReadStatement.Unpriced(
+        return new ReadStatement.Relayed(
             statement, /* valid= */ true, () -> index.onDelete(schema, key), () -> {});
       } else if (statement instanceof Statement.CreateTable) {
         return new ReadStatement.Rejected(
@@ -222,9 +222,9 @@ final class StatementReader {
       if (strict || e.harmful() || statement instanceof Statement.Select) {
         return new ReadStatement.Rejected(refusal(e).about(schema.name()));
       }
-      return unpriced(statement, /* valid= */ false);
+      return relayed(statement, /* valid= */ false);
     }
-    return unpriced(statement);
+    return relayed(statement);
   }
 
   private void onLongInsert(
@@ -236,11 +236,11 @@ final class StatementReader {
     }
   }
 
-  private ReadStatement unpriced(Statement statement) {
-    return unpriced(statement, !(statement instanceof Statement.Other));
+  private ReadStatement relayed(Statement statement) {
+    return relayed(statement, !(statement instanceof Statement.Other));
   }
 
-  private ReadStatement unpriced(Statement statement, boolean valid) {
+  private ReadStatement relayed(Statement statement, boolean valid) {
     Runnable change = () -> {};
     if (statement instanceof Statement.CreateTable create) {
       change = () -> catalog.forget(create.table());
@@ -248,7 +248,7 @@ final class StatementReader {
       change =
           () -> Optional.ofNullable(catalog.cached(insert.table())).ifPresent(index::onMissedWrite);
     }
-    return new ReadStatement.Unpriced(statement, valid, change, change);
+    return new ReadStatement.Relayed(statement, valid, change, change);
   }
 
   private static boolean coversQuantum(Cover cover, TableSchema schema) {

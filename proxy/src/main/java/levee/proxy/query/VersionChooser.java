@@ -80,8 +80,8 @@ record VersionChooser(StatementReader reader) {
     if (read instanceof ReadStatement.Rejected rejected) {
       return rejected.isForItsSql();
     }
-    return read instanceof ReadStatement.Unpriced unpriced
-        ? !unpriced.valid()
+    return read instanceof ReadStatement.Relayed relayed
+        ? !relayed.valid()
         : read instanceof ReadStatement.Forbidden;
   }
 

@@ -40,9 +40,9 @@ public final class WriteRecorder {
     }
   }
 
-  /** The same, for a put over HTTP. */
-  public void beforeJsonPut(String table, ByteString body) {
-    if (body.size() > LARGE_PUT_BYTES) {
+  /** The same, for a put over HTTP of which this much has come. */
+  public void beforeJsonPut(String table, ByteString start) {
+    if (start.size() > LARGE_PUT_BYTES) {
       var unused = catalog.schema(table);
     }
   }

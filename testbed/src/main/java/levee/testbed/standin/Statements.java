@@ -88,6 +88,7 @@ final class Statements {
   /** Over HTTP. A SELECT takes the memory that it would in protobuf, and keeps its columns. */
   Result answerInJson(Statement statement, ByteString sql)
       throws SqlException, InterruptedException {
+    workers.parse(sql.size(), mailbox);
     Result result = execute(statement, new Request.Query(Encoding.PROTOBUF, sql, null));
     if (!hasColumnForEachCell(result)) {
       throw new Rejection(RiakError.GENERAL, "the result cannot be written in JSON");

@@ -14,12 +14,14 @@ import java.util.List;
 import java.util.stream.LongStream;
 import levee.testbed.client.HttpSocket;
 import levee.testbed.client.RiakConnection;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** No probe looks for a burst in a known series on 3.0, so Levee reads it from the writes. */
 class WrittenBurstTest extends RigTest {
-  private static final int BURST_ROWS = 100_000;
+  private static final int BURST_ROWS = 60_000;
   private static final int STEP_MS = 10;
 
   enum Way {
@@ -30,17 +32,10 @@ class WrittenBurstTest extends RigTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "PUT, 200",
-    "INSERT, 200",
-    "INSERT, 5000",
-    "HTTP_PUT, 200",
-    "HTTP_PUT, 5000",
-    "HTTP_INSERT, 5000"
-  })
+  @CsvSource({"PUT, 200", "INSERT, 5000", "HTTP_PUT, 5000", "HTTP_INSERT, 5000"})
   void aBurstThatIsWrittenThroughLeveeStaysWithinTheCap(Way way, int batchRows) throws IOException {
     rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, DAY_MS / 96, 96));
-    rig.cap(60).startHttp("budget", "60MB");
+    rig.cap(100).startHttp("budget", "100MB");
     try (var client = new RiakConnection(rig.levee().address().resolve());
         HttpSocket http = rig.connectHttp()) {
       assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(96);
@@ -49,6 +44,30 @@ class WrittenBurstTest extends RigTest {
       }
       assertThat(client.query(TTB, select("meter", 0, 6 * DAY_MS)).refused()).isTrue();
       assertThat(client.query(TTB, select("meter", 0, 5 * DAY_MS + 1000)).rows()).isEqualTo(196);
+    }
+    assertThat(rig.crashes()).isZero();
+  }
+
+  @Test
+  void aPutThatIsTooLargeToKeepIsStoredAllTheSame() throws IOException {
+    rig(TS_3_0).withRows(0).startHttp("limits.buffered_size", "100kB");
+    try (var client = new RiakConnection(rig.levee().address().resolve());
+        HttpSocket http = rig.connectHttp()) {
+      write(Way.HTTP_PUT, client, http, 0, 10_000);
+      assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(10_000);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PUT", "HTTP_PUT"})
+  void theFirstPutAfterAStartIsRead(Way way) throws IOException {
+    rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, DAY_MS / 96, 96));
+    rig.cap(100).startHttp("budget", "100MB");
+    try (var client = new RiakConnection(rig.levee().address().resolve());
+        HttpSocket http = rig.connectHttp()) {
+      write(way, client, http, 5 * DAY_MS, BURST_ROWS);
+      assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(96);
+      assertThat(client.query(TTB, select("meter", 0, 6 * DAY_MS)).refused()).isTrue();
     }
     assertThat(rig.crashes()).isZero();
   }

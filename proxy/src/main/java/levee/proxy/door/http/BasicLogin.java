@@ -19,6 +19,7 @@ import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.NodeConnections;
 import levee.proxy.cluster.RiakUser;
 import levee.proxy.door.LoginCheck;
+import levee.proxy.execute.Destination;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.ReplyRelay;
 import levee.proxy.execute.Resend;
@@ -71,7 +72,7 @@ final class BasicLogin {
             ReplyKind.SINGLE,
             Resend.SAFE,
             ReplyRelay.Hold.WHOLE,
-            null);
+            Destination.ANY_NODE);
     return forwarder
         .forward(
             login,

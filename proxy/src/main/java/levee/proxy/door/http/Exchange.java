@@ -25,6 +25,7 @@ import levee.proxy.door.BufferBudget;
 import levee.proxy.door.ClientLimits;
 import levee.proxy.plan.Formats;
 import levee.proxy.plan.RefusalReason;
+import org.jspecify.annotations.Nullable;
 
 /** One request, and the way to answer it. */
 final class Exchange {
@@ -39,6 +40,7 @@ final class Exchange {
   private final ClientLimits limits;
   private final BufferBudget budget;
   private ByteString held = ByteString.EMPTY;
+  private @Nullable ByteString kept;
   private long chargedBytes;
   private long readBytes;
   private boolean invited;
@@ -136,7 +138,7 @@ final class Exchange {
                     return;
                   }
                   held = held.concat(bytes);
-                  if (charge() && !bodyEnded() && held.size() <= maxBytes) {
+                  if (charge(held) && !bodyEnded() && held.size() <= maxBytes) {
                     holdMore(maxBytes, done);
                   } else {
                     done.complete(true);
@@ -144,8 +146,8 @@ final class Exchange {
                 });
   }
 
-  private boolean charge() {
-    long more = Math.max(0, held.size() - FREE_BYTES) - chargedBytes;
+  private boolean charge(ByteString body) {
+    long more = Math.max(0, body.size() - FREE_BYTES) - chargedBytes;
     boolean taken = budget.take(more);
     chargedBytes += taken ? more : 0;
     return taken;
@@ -153,6 +155,16 @@ final class Exchange {
 
   ByteString held() {
     return held;
+  }
+
+  /** Keeps a copy of the body as the rest of it streams by, unless that uses up the budget. */
+  void keepBody() {
+    kept = held;
+  }
+
+  /** All of the body, if it has been kept. */
+  @Nullable ByteString keptBody() {
+    return bodyEnded() ? kept : null;
   }
 
   /** Whether all of the body has been read. */
@@ -178,6 +190,10 @@ final class Exchange {
             bytes -> {
               readBytes += bytes.size();
               requireWithinLimit(readBytes);
+              if (kept != null) {
+                ByteString longer = kept.concat(bytes);
+                kept = charge(longer) ? longer : null;
+              }
               return bytes;
             });
   }

@@ -3,6 +3,7 @@ package levee.proxy.door.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import com.google.protobuf.ByteString;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpStatusClass;
@@ -20,6 +21,7 @@ import levee.proxy.dispatch.Caller;
 import levee.proxy.door.ClientLimits;
 import levee.proxy.door.LoginCheck;
 import levee.proxy.door.UnpricedKind;
+import levee.proxy.execute.Destination;
 import levee.proxy.execute.QueryRequest;
 import levee.proxy.execute.Resend;
 import levee.proxy.metrics.Metrics;
@@ -67,7 +69,7 @@ final class HttpRouter {
     boolean statement = route.kind() == Route.Kind.STATEMENT;
     (statement ? statements : route.kind() == Route.Kind.TS_WRITE ? writes : others).increment();
     if (login == null) {
-      return statement ? run(exchange, route, null) : relay(exchange, route, true);
+      return statement ? run(exchange, route, null) : relay(exchange, route);
     }
     if (!exchange.client().usesTls()) {
       throw new HttpError(
@@ -76,7 +78,7 @@ final class HttpRouter {
           "Riak's security is on, so this port takes only HTTPS");
     }
     if (!statement && !exchange.head().headers().contains(HttpHeaderNames.AUTHORIZATION)) {
-      return relay(exchange, route, false);
+      return relay(exchange, route);
     }
     return login.logIn(exchange).thenCompose(user -> relayOrRun(exchange, route, user));
   }
@@ -84,7 +86,7 @@ final class HttpRouter {
   private CompletableFuture<?> relayOrRun(Exchange exchange, Route route, RiakUser user) {
     return route.kind() == Route.Kind.STATEMENT
         ? runIfAdmitted(exchange, route, user)
-        : relay(exchange, route, true);
+        : relay(exchange, route);
   }
 
   /** Over HTTP, Riak checks each request's password, and the source of the client's own address. */
@@ -125,11 +127,11 @@ final class HttpRouter {
         .run(QueryRequest.forJson(exchange.held()), caller, sink)
         .thenCompose(
             outcome ->
-                outcome instanceof QueryOutcome.PassOn unpriced
-                    ? passOn(exchange, route, unpriced, caller)
+                outcome instanceof QueryOutcome.PassOn relayed
+                    ? passOn(exchange, route, relayed, caller)
                         .exceptionallyCompose(
                             failure ->
-                                isForGoneVersion(failure, unpriced, connections)
+                                isForGoneVersion(failure, relayed, connections)
                                     ? runHeld(exchange, route, user).thenAccept(done -> {})
                                     : failedFuture(failure))
                     : completedFuture(outcome)
@@ -143,7 +145,7 @@ final class HttpRouter {
     return Failures.unwrap(failure) instanceof RefusedException refused
         && refused.refusal().reason() == RefusalReason.NO_NODE
         && !left.isEmpty()
-        && !left.contains(statement.version());
+        && !left.contains(statement.destination().version());
   }
 
   private void render(Exchange exchange, QueryOutcome outcome, @Nullable RiakError error) {
@@ -160,14 +162,14 @@ final class HttpRouter {
 
   private CompletableFuture<Void> passOn(
       Exchange exchange, Route route, QueryOutcome.PassOn outcome, Caller caller) {
-    ReadStatement.Unpriced read = outcome.read();
+    ReadStatement.Relayed read = outcome.read();
     if (read == null) {
       return nodes
-          .send(exchange, route, outcome.version(), Resend.NEVER)
+          .send(exchange, route, outcome.destination(), Resend.NEVER)
           .thenAccept(NodeReply::finish);
     }
     return nodes
-        .send(exchange, route, outcome.version(), Resend.of(read.statement()))
+        .send(exchange, route, outcome.destination(), Resend.of(read.statement()))
         .whenComplete(
             (reply, failure) -> {
               if (failure != null || HttpStatusClass.SERVER_ERROR.contains(reply.status())) {
@@ -184,11 +186,8 @@ final class HttpRouter {
                     .thenAccept(worked -> finish(exchange, reply, worked)));
   }
 
-  /** A put is held whole, to read its rows, unless its client is yet to log in. */
-  private CompletableFuture<?> relay(Exchange exchange, Route route, boolean admitted) {
-    return exchange
-        .hold(admitted && route.isPut() ? limits.frameBytes() : PassThrough.HELD_BYTES)
-        .thenCompose(held -> sendInTurn(exchange, route));
+  private CompletableFuture<?> relay(Exchange exchange, Route route) {
+    return exchange.hold(PassThrough.HELD_BYTES).thenCompose(held -> sendInTurn(exchange, route));
   }
 
   private CompletableFuture<?> sendInTurn(Exchange exchange, Route route) {
@@ -201,22 +200,25 @@ final class HttpRouter {
   private CompletableFuture<?> send(Exchange exchange, Route route) {
     return (route.kind() == Route.Kind.TS_WRITE
             ? write(exchange, route, Objects.requireNonNull(route.table()))
-            : nodes.send(exchange, route, null, route.resend()))
+            : nodes.send(exchange, route, Destination.ANY_NODE, route.resend()))
         .thenAccept(reply -> finish(exchange, reply, reply.heldText().equals("Key not found")));
   }
 
   private CompletableFuture<NodeReply> write(Exchange exchange, Route route, String table) {
     WriteRecorder recorder = parts.queries().writes();
-    boolean readable = route.isPut() && exchange.bodyEnded();
-    if (readable) {
+    if (route.isPut()) {
+      exchange.keepBody();
       recorder.beforeJsonPut(table, exchange.held());
     }
     return nodes
-        .send(exchange, route, null, route.resend())
+        .send(exchange, route, Destination.ANY_NODE, route.resend())
         .whenComplete(
             (reply, failure) -> {
-              if (failure == null && readable && reply.status() == HttpResponseStatus.OK.code()) {
-                recorder.onJsonPut(table, exchange.held());
+              ByteString body = exchange.keptBody();
+              if (failure == null
+                  && body != null
+                  && reply.status() == HttpResponseStatus.OK.code()) {
+                recorder.onJsonPut(table, body);
               } else if (failure != null
                   || reply.status() != HttpResponseStatus.UNAUTHORIZED.code()) {
                 recorder.onUnreadWrite(table, route.resend() == Resend.DELETE);

@@ -14,11 +14,11 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.IntPredicate;
-import levee.protocol.schema.RiakVersion;
 import levee.proxy.cluster.Connector;
 import levee.proxy.cluster.Failures;
 import levee.proxy.cluster.HttpConnection;
 import levee.proxy.cluster.NodeException;
+import levee.proxy.execute.Destination;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.Resend;
 import org.jspecify.annotations.Nullable;
@@ -46,13 +46,13 @@ final class PassThrough {
    * is yet to be finished. It is held back if it may mean that an earlier try has worked.
    */
   CompletableFuture<NodeReply> send(
-      Exchange exchange, Route route, @Nullable RiakVersion version, Resend resend) {
+      Exchange exchange, Route route, Destination destination, Resend resend) {
     HttpRequest head = forNode(exchange, route);
     boolean whole = exchange.bodyEnded();
 
     return forwarder.withRetries(
         exchange.client().connections(),
-        version,
+        destination,
         whole ? resend : Resend.NEVER,
         (node, resent) ->
             connect(exchange, node)
@@ -88,7 +88,7 @@ final class PassThrough {
     identify(head, exchange);
     return forwarder.withRetries(
         exchange.client().connections(),
-        null,
+        Destination.ANY_NODE,
         Resend.SAFE,
         (node, resent) ->
             connect(exchange, node)

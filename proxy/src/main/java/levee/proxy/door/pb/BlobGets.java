@@ -23,6 +23,7 @@ import levee.protocol.wire.RiakError;
 import levee.proxy.cluster.Catalog;
 import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.dispatch.Caller;
+import levee.proxy.execute.Destination;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.ReplyRelay;
 import levee.proxy.execute.Resend;
@@ -76,7 +77,7 @@ public record BlobGets(Catalog catalog, Forwarder forwarder) {
             ReplyKind.SINGLE,
             Resend.SAFE,
             ReplyRelay.Hold.WHOLE,
-            null);
+            Destination.ANY_NODE);
     Forwarder.Review inProtobuf =
         (summary, reply, resent) -> {
           RiakError error = summary.error();

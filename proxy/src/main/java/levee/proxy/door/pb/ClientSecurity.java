@@ -14,6 +14,7 @@ import levee.protocol.wire.ReplyKind;
 import levee.proxy.cluster.ConnectionChoice;
 import levee.proxy.cluster.TrustCheck;
 import levee.proxy.door.LoginCheck;
+import levee.proxy.execute.Destination;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.ReplyRelay;
 import levee.proxy.execute.Resend;
@@ -68,7 +69,7 @@ public final class ClientSecurity {
             ReplyKind.SINGLE,
             Resend.SAFE,
             ReplyRelay.Hold.WHOLE,
-            null),
+            Destination.ANY_NODE),
         client.connections(),
         client,
         (summary, reply, resent) -> {

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
-import levee.protocol.schema.RiakVersion;
 import levee.protocol.wire.Coverage;
 import levee.protocol.wire.Encoding;
 import levee.protocol.wire.Frames;
@@ -28,6 +27,7 @@ import levee.proxy.door.LoginCheck;
 import levee.proxy.door.RelaySettings;
 import levee.proxy.door.UnpricedKind;
 import levee.proxy.door.UnpricedLimiters;
+import levee.proxy.execute.Destination;
 import levee.proxy.execute.Forwarder;
 import levee.proxy.execute.QueryRequest;
 import levee.proxy.execute.ReplyRelay;
@@ -150,7 +150,7 @@ public final class RequestRouter {
           .run(
               UnpricedKind.of(other.code()),
               client,
-              () -> forward(client, request, frame, null, Forwarder.Review.NONE));
+              () -> forward(client, request, frame, Destination.ANY_NODE, Forwarder.Review.NONE));
     }
     if (request instanceof Request.Other && request.code() == MessageCode.TS_GET) {
       return parts
@@ -159,20 +159,20 @@ public final class RequestRouter {
               client,
               caller(client, Topology.NONE),
               frame,
-              () -> forward(client, request, frame, null, Forwarder.Review.NONE));
+              () -> forward(client, request, frame, Destination.ANY_NODE, Forwarder.Review.NONE));
     }
     if (request instanceof Request.CoveragePlan plan) {
       return parts
           .queries()
           .readPlan(plan, caller(client, Topology.NONE))
           .thenCompose(
-              read -> forwardUnless(read.objection(), client, request, frame, read.version()));
+              read -> forwardUnless(read.objection(), client, request, frame, read.destination()));
     }
     Optional<Refusal> objection =
         request instanceof Request.Malformed malformed
             ? Optional.of(Refusal.of(RefusalReason.HARMFUL, malformed.error()))
             : Optional.empty();
-    return forwardUnless(objection, client, request, frame, null);
+    return forwardUnless(objection, client, request, frame, Destination.ANY_NODE);
   }
 
   /** The objection says why a request that is no statement must not reach a node. */
@@ -181,7 +181,7 @@ public final class RequestRouter {
       ProtobufClient client,
       Request request,
       ByteBuf frame,
-      @Nullable RiakVersion version) {
+      Destination destination) {
     if (objection.isPresent()) {
       if (!settings.get().queries().access(null, client.address()).observing()) {
         return failedFuture(new RefusedException(objection.get()));
@@ -192,7 +192,7 @@ public final class RequestRouter {
         client,
         request,
         frame,
-        version,
+        destination,
         (summary, reply, resent) -> {
           if (summary.error() == null) {
             onSuccess(client, request, frame, reply);
@@ -205,7 +205,7 @@ public final class RequestRouter {
       ProtobufClient client,
       Request request,
       ByteBuf frame,
-      @Nullable RiakVersion version,
+      Destination destination,
       Forwarder.Review review) {
     ReplyRelay.Hold hold =
         request.replyKind() == ReplyKind.STREAM ? ReplyRelay.Hold.NOTHING : ReplyRelay.Hold.SMALL;
@@ -216,7 +216,7 @@ public final class RequestRouter {
             request.replyKind(),
             Resend.of(request),
             Coverage.isRequest(request.code()) ? ReplyRelay.Hold.WHOLE : hold,
-            version);
+            destination);
     return parts.forwarder().forward(forwarded, client.connections(), client, review);
   }
 
@@ -235,7 +235,7 @@ public final class RequestRouter {
           return completedFuture(null);
         };
     parts.queries().writes().beforeWrite(frame);
-    return forward(client, request, frame, null, review)
+    return forward(client, request, frame, Destination.ANY_NODE, review)
         .whenComplete(
             (written, failure) -> {
               if (failure != null) {
