@@ -6,7 +6,7 @@ import levee.protocol.schema.RiakVersion;
 public record StatementCost(long bytes, long nanos) {
   private static final long NANOS_PER_SQL_BYTE = 900;
 
-  private static final long BYTES_PER_SHORTEST_TOKEN = 750;
+  private static final long BYTES_PER_SHORTEST_TOKEN = 900;
 
   /** Riak's lexer makes lists of a statement, and copies them. Measured on 1 MB literals. */
   static StatementCost of(RiakVersion version, int sqlBytes) {

@@ -32,7 +32,7 @@ class LongStatementTest extends RigTest {
         HttpSocket http = rig.connectHttp()) {
       for (String sql : List.of(explain, junk(900_000))) {
         assertThat(client.ask(query(sql)).error().message())
-            .contains("too large", "predicted 675 MB", "Send a shorter statement");
+            .contains("too large", "predicted 810 MB", "Send a shorter statement");
         assertThat(http.query(sql).status()).isEqualTo(422);
       }
       String padded = "SHOW TABLES" + " ".repeat(50_000);
@@ -63,7 +63,7 @@ class LongStatementTest extends RigTest {
     List<Wire> clients = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
       clients.add(rig.connect());
-      clients.get(i).send(query("SHOW TABLES" + " ".repeat(160_000)));
+      clients.get(i).send(query("SHOW TABLES" + " ".repeat(130_000)));
     }
     for (Wire client : clients) {
       try (client) {
