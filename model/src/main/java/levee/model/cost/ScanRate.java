@@ -11,6 +11,19 @@ public final class ScanRate {
 
   private static final double QUANTUM_NANOS = 170_000;
 
+  /**
+   * The configured rate is that of rows with this many columns or more. The time of a narrower row
+   * falls with its columns, down to that of some that it does not have.
+   */
+  private static final int WIDE_COLUMNS = 12;
+
+  private static final double COLUMNS_OF_OVERHEAD = 3.4;
+
+  /**
+   * The fastest that a quantum was found empty, on the node whose scans the default rate covers.
+   */
+  private static final double FASTEST_QUANTUM_NANOS = 130_000;
+
   /** Riak reads this many quanta of one query at once. */
   private static final int PARALLEL_QUANTA = 20;
 
@@ -32,14 +45,18 @@ public final class ScanRate {
   private volatile long leastNanos = FIXED_NANOS;
   private volatile double usualDelayNanos = 2 * FIXED_NANOS;
 
-  /** The rate is the fastest of the reference node, or more. */
+  /** The rate is the fastest at which the reference node passes over wide rows, or more. */
   public ScanRate(double rowsPerSecond) {
     configuredPerNano = rowsPerSecond / 1e9;
   }
 
-  /** The most rows that a probe of this time can have passed over. */
-  public long mostRows(long nanos, long quanta) {
-    return (long) Math.ceil(perNano(quanta) * (double) scanNanos(nanos));
+  /** The most rows that a probe of this time can have passed over, in a table of these columns. */
+  public long mostRows(long nanos, long quanta, int columns) {
+    return (long) Math.ceil(perNano(quanta) * timesFaster(columns) * (double) scanNanos(nanos));
+  }
+
+  private static double timesFaster(int columns) {
+    return Math.max(1, (WIDE_COLUMNS + COLUMNS_OF_OVERHEAD) / (columns + COLUMNS_OF_OVERHEAD));
   }
 
   /** No row is read while a statement is parsed and planned, which is most of the fastest probe. */
@@ -65,7 +82,8 @@ public final class ScanRate {
    */
   private double perNano(long quanta) {
     double speedUp =
-        Math.min(QUANTUM_NANOS / quantumNanos, (double) Math.min(PARALLEL_QUANTA, 2 * quanta));
+        Math.min(
+            FASTEST_QUANTUM_NANOS / quantumNanos, (double) Math.min(PARALLEL_QUANTA, 2 * quanta));
     return Math.max(measuredPerNano, configuredPerNano * Math.max(1, speedUp));
   }
 
@@ -101,15 +119,15 @@ public final class ScanRate {
   }
 
   /** By how much a probe of known rows ran faster than the rate allows for; at most 1 if not. */
-  public double excess(long nanos, long quanta, long rows) {
+  public double excess(long nanos, long quanta, int columns, long rows) {
     return rows < TELLING_ROWS
         ? 0
-        : MARGIN * (double) rows / (double) Math.max(1, mostRows(nanos, quanta));
+        : MARGIN * (double) rows / (double) Math.max(1, mostRows(nanos, quanta, columns));
   }
 
   /** For a probe with an {@link #excess}. */
-  public void raise(long nanos, long rows) {
-    measuredPerNano =
-        Math.max(measuredPerNano, MARGIN * (double) rows / (double) Math.max(1, scanNanos(nanos)));
+  public void raise(long nanos, int columns, long rows) {
+    double perNano = (double) rows / (double) Math.max(1, scanNanos(nanos));
+    measuredPerNano = Math.max(measuredPerNano, MARGIN * perNano / timesFaster(columns));
   }
 }

@@ -125,8 +125,9 @@ public final class BusySeriesProber {
             asked.toMs() + Math.min(Long.MAX_VALUE - 1 - asked.toMs(), MAX_LIFE_NANOS / 1_000_000));
     Scan all = SlicePlan.allRowsOf(scan.range() == null ? scan : scan.over(range));
     ScanRate rate = parts.rate();
+    int columns = scan.schema().columns().size();
     Duration expected = parts.sizer().expectedProbeTime(parts.sizer().size(all, 0, Encoding.TTB));
-    if (rate.mostRows(expected.toNanos(), all.quanta()) > mostRows / 2) {
+    if (rate.mostRows(expected.toNanos(), all.quanta(), columns) > mostRows / 2) {
       return CompletableFuture.completedFuture(false);
     }
     long startNanos = clock.getAsLong();
@@ -138,7 +139,7 @@ public final class BusySeriesProber {
               if (!(probe instanceof Probe.Timed timed)) {
                 return false;
               }
-              long rows = rate.mostRows(timed.time().toNanos(), all.quanta());
+              long rows = rate.mostRows(timed.time().toNanos(), all.quanta(), columns);
               parts.bounds().put(series, range, rows, startNanos, mostRows);
               return rows <= mostRows / 4 * 3;
             });

@@ -162,7 +162,8 @@ public final class Prober {
     Size.Rows expected = sizer.size(SlicePlan.allRowsOf(scan), 0, Encoding.TTB).rows();
     return expected.isGuess()
         || (turn == Claim.Turn.QUIET && expected.evident() < FEW_ROWS)
-        || rate.mostRows(time.toNanos(), scan.quanta()) < expected.evident();
+        || rate.mostRows(time.toNanos(), scan.quanta(), scan.schema().columns().size())
+            < expected.evident();
   }
 
   private static Probe slower(Probe.Timed first, Probe second) {
@@ -258,15 +259,14 @@ public final class Prober {
    */
   void onRowsKnown(Scan scan, Duration probeTime, long rows) {
     Filters filters = filtersOf(scan);
-    long quanta = scan.quanta();
-    rate.onDelay(probeTime.toNanos(), quanta, rows);
+    rate.onDelay(probeTime.toNanos(), scan.quanta(), rows);
     ProbeFilter filter =
         filters.checked != null
             ? filters.checked
             : filters.candidates.stream().findFirst().orElse(null);
     if (filter == null
         || !ProbeRisk.isHarmless(scan)
-        || rate.excess(probeTime.toNanos(), quanta, rows) <= 1
+        || excess(scan, probeTime, rows) <= 1
         || confirming.getAndSet(true)) {
       return;
     }
@@ -277,22 +277,26 @@ public final class Prober {
             .thenAccept(
                 probe -> {
                   if (probe instanceof Probe.Timed timed) {
-                    onConfirmed(filters, filter, timed.time().toNanos(), quanta, rows);
+                    onConfirmed(filters, filter, scan, timed.time(), rows);
                   }
                 })
             .whenComplete((done, failure) -> confirming.set(false));
   }
 
+  private double excess(Scan scan, Duration time, long rows) {
+    return rate.excess(time.toNanos(), scan.quanta(), scan.schema().columns().size(), rows);
+  }
+
   private void onConfirmed(
-      Filters filters, ProbeFilter filter, long nanos, long quanta, long rows) {
-    double excess = rate.excess(nanos, quanta, rows);
+      Filters filters, ProbeFilter filter, Scan scan, Duration time, long rows) {
+    double excess = excess(scan, time, rows);
     if (excess > SKIPPING_EXCESS) {
       LOG.warn(
           "a probe's time does not rise with its rows, so the filter {} is not used again", filter);
       filters.candidates.remove(filter);
       filters.checked = null;
     } else if (excess > 1) {
-      rate.raise(nanos, rows);
+      rate.raise(time.toNanos(), scan.schema().columns().size(), rows);
     }
   }
 }

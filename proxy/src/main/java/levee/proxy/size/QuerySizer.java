@@ -340,7 +340,9 @@ public final class QuerySizer {
                 atMost(counted, Math.max(RowWidths.unseen(scan), WIDTH_ALLOWANCE * rowBytes())));
       }
       long probed =
-          probeTime == null ? Long.MAX_VALUE : rate.mostRows(probeTime.toNanos(), scan.quanta());
+          probeTime == null
+              ? Long.MAX_VALUE
+              : rate.mostRows(probeTime.toNanos(), scan.quanta(), scan.schema().columns().size());
       long rows = Math.min(probed, standing.rows(series, scan));
       if (rows != Long.MAX_VALUE) {
         // Wide rows take longer to read, so the worst case for a given time is many narrow ones.

@@ -49,12 +49,19 @@ class WrittenBurstTest extends RigTest {
   }
 
   @Test
-  void aPutThatIsTooLargeToKeepIsStoredAllTheSame() throws IOException {
-    rig(TS_3_0).withRows(0).startHttp("limits.buffered_size", "100kB");
+  void aPutThatIsTooLargeToKeepIsStoredAndEndsTheTrustInCounts() throws IOException {
+    rig(1).withRows(0).startHttp("limits.buffered_size", "100kB", "rows.trust_counts", "on");
     try (var client = new RiakConnection(rig.levee().address().resolve());
         HttpSocket http = rig.connectHttp()) {
+      assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isZero();
+      int probes = rig.visits(Tap.Visit::isProbe).size();
+      write(Way.HTTP_PUT, client, http, 0, 100);
+      assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(100);
+      assertThat(rig.visits(Tap.Visit::isProbe)).hasSize(probes);
+
       write(Way.HTTP_PUT, client, http, 0, 10_000);
       assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(10_000);
+      assertThat(rig.visits(Tap.Visit::isProbe)).hasSizeGreaterThan(probes);
     }
   }
 
