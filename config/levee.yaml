@@ -188,7 +188,8 @@ rows:
   #  vibration: 1000
   # How long a count is relied on.
   max_age: 1d
-  # The fastest that a node is taken to pass over rows, until Levee finds that it is faster.
+  # The fastest that a node is taken to pass over rows of 12 columns or more, until Levee finds
+  # that it is faster. Narrower rows are taken to be up to 3.5 times as fast.
   scan_rows_per_second: 2_500_000
 
 slicing:

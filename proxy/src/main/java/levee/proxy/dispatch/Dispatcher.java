@@ -30,8 +30,8 @@ import levee.proxy.cluster.ReplyReceiver;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reserves, sends and settles. Its futures complete on the caller's event loop. They fail only on a
- * bug, or with a {@link CancellationException} if the caller left before the query was sent.
+ * Reserves, sends and settles. Its futures complete on the caller's event loop. A query's fail only
+ * on a bug, or with a {@link CancellationException} if the caller left before the query was sent.
  */
 public final class Dispatcher {
   /**
@@ -84,6 +84,44 @@ public final class Dispatcher {
         .send();
   }
 
+  /**
+   * Reserves memory for a statement that is no SELECT, while the caller sends it by its own means.
+   *
+   * @param checked false to charge it on its preferred node, fitting or not
+   * @param send takes the node, and ends with the reply
+   * @param refusal gives the failure if there is no room
+   */
+  public <T> CompletableFuture<T> sendWithoutWorker(
+      Claim claim,
+      Caller caller,
+      boolean checked,
+      Function<Integer, CompletableFuture<T>> send,
+      Function<Grant.Denied, RuntimeException> refusal) {
+    CompletableFuture<Grant> grant =
+        checked
+            ? caller.resume(admission.request(claim))
+            : completedFuture(new Grant.Granted(admission.charge(claim, claim.preferredNode())));
+    return grant.thenCompose(
+        answer -> {
+          if (!(answer instanceof Grant.Granted granted)) {
+            throw refusal.apply((Grant.Denied) answer);
+          }
+          return completedFuture(granted.reservation().node())
+              .thenCompose(send)
+              .whenComplete((reply, failure) -> granted.reservation().release(ending(failure)));
+        });
+  }
+
+  private static Ending ending(@Nullable Throwable failure) {
+    if (failure == null) {
+      return Ending.REPLIED;
+    }
+    return Failures.unwrap(failure) instanceof NodeException lost
+            && lost.kind() == NodeException.Kind.UNSENT
+        ? Ending.UNSENT
+        : Ending.NODE_LOST;
+  }
+
   /** Whether one more step of a large query, which may take this much, would be sent at once. */
   public boolean hasRoomFor(RiakVersion version, Price bound, Caller caller) {
     return obstacle(version, bound, Claim.Turn.FIRST_STEP, caller) == null;
@@ -94,7 +132,7 @@ public final class Dispatcher {
     return obstacle(version, price, Claim.Turn.BY_PRICE, caller);
   }
 
-  private Grant.@Nullable Denied obstacle(
+  public Grant.@Nullable Denied obstacle(
       RiakVersion version, Price price, Claim.Turn turn, Caller caller) {
     return admission
         .preview(caller.claim(version, price, price, turn, Footprint.UNKNOWN))

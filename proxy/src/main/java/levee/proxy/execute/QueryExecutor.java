@@ -135,7 +135,7 @@ public final class QueryExecutor {
     }
     Policy policy = settings.policy(null, caller.address());
     return new LongStatement(
-        admission,
+        dispatcher,
         version,
         sqlBytes,
         caller.ranked(policy.priority(), policy.threshold()),

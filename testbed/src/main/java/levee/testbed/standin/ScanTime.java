@@ -1,6 +1,6 @@
 package levee.testbed.standin;
 
-/** The least time that a real node took to pass over rows, even when its filter rejected all. */
+/** The time that a real node usually takes to pass over rows, even when its filter rejects all. */
 final class ScanTime {
   private static final long QUERY_NANOS = 300_000;
   private static final long QUANTUM_NANOS = 170_000;

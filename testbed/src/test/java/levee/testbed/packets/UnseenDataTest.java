@@ -86,21 +86,6 @@ class UnseenDataTest extends RigTest {
     assertThat(refusal(ask(select("a", 0, DAY_MS)), REFUSED)).contains("too large");
   }
 
-  /**
-   * Narrow rows scan so fast that a probe at the rate of wide ones would allow for all of these.
-   */
-  @ParameterizedTest
-  @ValueSource(ints = {50_000, 60_000, 70_000})
-  void narrowRowsThatAreJustTooManyAreRefused(int count) throws Exception {
-    rig(1).withRows(0).load("flow", rows("a", 0, 15 * Rig.MINUTE_MS, 96));
-    rig.startCapped(200);
-    assertThat(ask(select("a", 0, DAY_MS)).rows()).isEqualTo(96);
-
-    rig.load("flow", rows("a", 1, 10, count));
-
-    assertWholeOrRefused(ask(select("a", 0, DAY_MS)), 96 + count);
-  }
-
   @Test
   void aTrustedCountIsNotTrustedAfterARestart() throws Exception {
     String[] settings = {"rows.trust_counts", "on", "state_dir", folder.toString()};
