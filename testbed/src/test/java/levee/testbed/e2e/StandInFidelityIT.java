@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import levee.protocol.wire.Encoding;
+import levee.protocol.wire.RiakError;
 import levee.testbed.client.Reply;
 import levee.testbed.client.RiakConnection;
 import levee.testbed.rivers.Loader;
@@ -34,8 +35,7 @@ class StandInFidelityIT {
             deployment.select("station, COUNT(*)", 30) + " GROUP BY station",
             deployment.select("time, temperature", 2) + " ORDER BY temperature DESC, time",
             deployment.select("time, quality", 2) + " ORDER BY quality, time DESC LIMIT 9 OFFSET 4",
-            deployment.select("level / 0", 1),
-            deployment.select("*", 40_000));
+            deployment.select("level / 0", 1));
     try (var standIn =
             new StandIn(
                 new StandInSettings(StandInSettings.Limits.RAISED, 0, 1)
@@ -50,6 +50,12 @@ class StandInFidelityIT {
               .as("%s: %s", sql, riaks.error())
               .isEqualTo(riaks);
         }
+        // This is past the highest max_quanta_span. The error names the node's own.
+        String tooWide = deployment.select("*", 80_000);
+        RiakError riaks = real.query(encoding, tooWide).error();
+        assertThat(simulated.query(encoding, tooWide).error())
+            .isEqualTo(
+                new RiakError(riaks.code(), riaks.message().replaceFirst("max \\d+", "max 5000")));
       }
     }
   }
