@@ -11,12 +11,10 @@ public final class ScanRate {
 
   private static final double QUANTUM_NANOS = 170_000;
 
-  /**
-   * The configured rate is that of rows with this many columns or more. The time of a narrower row
-   * falls with its columns, down to that of some that it does not have.
-   */
+  /** The configured rate is that of rows with this many columns or more. */
   private static final int WIDE_COLUMNS = 12;
 
+  /** A row takes the time of its columns, and of this many more. */
   private static final double COLUMNS_OF_OVERHEAD = 3.4;
 
   /**
