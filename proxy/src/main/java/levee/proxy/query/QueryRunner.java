@@ -133,13 +133,9 @@ public final class QueryRunner {
             reading -> {
               ReadStatement read = reading.statement();
               QuerySettings terms = settings.get().forForm(reading.form());
-              if (read instanceof ReadStatement.Relayed relayed && !relayed.isWrite()) {
-                LongStatement statement =
-                    parts
-                        .executor()
-                        .prepareIfLong(reading.version(), query.sql().size(), caller, terms);
+              if (read instanceof ReadStatement.Relayed relayed) {
                 return completedFuture(
-                    Optional.ofNullable(statement)
+                    Optional.ofNullable(priced(relayed, reading.version(), query, caller, terms))
                         .flatMap(LongStatement::objection)
                         .map(Explanation::ofRejected)
                         .orElseGet(Explanation::ofRelayed));
@@ -163,6 +159,18 @@ public final class QueryRunner {
                           Explanation.of(
                               plan, execution.upstream(plan), assessment.availableBytes()));
             });
+  }
+
+  /** Null if it is short, or a write: those are never refused for memory, and never wait for it. */
+  private @Nullable LongStatement priced(
+      ReadStatement.Relayed read,
+      RiakVersion version,
+      Request.Query query,
+      Caller caller,
+      QuerySettings terms) {
+    return read.isWrite()
+        ? null
+        : parts.executor().prepareIfLong(version, query.sql().size(), caller, terms);
   }
 
   /** Reads a statement as {@link #run} would. Any thread may ask. */
@@ -334,11 +342,8 @@ public final class QueryRunner {
           : relay(destination, Resend.NEVER, Forwarder.Review.NONE);
     }
 
-    /** A write is never refused for memory, and never waits for it. */
     private Destination destination(RiakVersion version, ReadStatement.Relayed read) {
-      int sqlBytes = request.query().sql().size();
-      LongStatement statement =
-          read.isWrite() ? null : parts.executor().prepareIfLong(version, sqlBytes, caller, terms);
+      LongStatement statement = priced(read, version, request.query(), caller, terms);
       if (statement != null && !statement.isEnforced()) {
         statement.objection().ifPresent(refusal -> parts.log().wouldRefuse(refusal, origin()));
       }
