@@ -21,7 +21,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** No probe looks for a burst in a known series on 3.0, so Levee reads it from the writes. */
 class WrittenBurstTest extends RigTest {
-  private static final int BURST_ROWS = 60_000;
   private static final int STEP_MS = 10;
 
   enum Way {
@@ -32,14 +31,20 @@ class WrittenBurstTest extends RigTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"PUT, 200", "INSERT, 5000", "HTTP_PUT, 5000", "HTTP_INSERT, 5000"})
-  void aBurstThatIsWrittenThroughLeveeStaysWithinTheCap(Way way, int batchRows) throws IOException {
+  @CsvSource({
+    "PUT, 200, 100000, 60",
+    "INSERT, 5000, 60000, 100",
+    "HTTP_PUT, 5000, 60000, 100",
+    "HTTP_INSERT, 5000, 60000, 100"
+  })
+  void aBurstThatIsWrittenThroughLeveeStaysWithinTheCap(
+      Way way, int batchRows, int burstRows, long freeMb) throws IOException {
     rig(TS_3_0).withRows(0).load("flow", rows("meter", 0, DAY_MS / 96, 96));
-    rig.cap(100).startHttp("budget", "100MB");
+    rig.cap(freeMb).startHttp("budget", freeMb + "MB");
     try (var client = new RiakConnection(rig.levee().address().resolve());
         HttpSocket http = rig.connectHttp()) {
       assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(96);
-      for (long row = 0; row < BURST_ROWS; row += batchRows) {
+      for (long row = 0; row < burstRows; row += batchRows) {
         write(way, client, http, 5 * DAY_MS + row * STEP_MS, batchRows);
       }
       assertThat(client.query(TTB, select("meter", 0, 6 * DAY_MS)).refused()).isTrue();
@@ -72,7 +77,7 @@ class WrittenBurstTest extends RigTest {
     rig.cap(100).startHttp("budget", "100MB");
     try (var client = new RiakConnection(rig.levee().address().resolve());
         HttpSocket http = rig.connectHttp()) {
-      write(way, client, http, 5 * DAY_MS, BURST_ROWS);
+      write(way, client, http, 5 * DAY_MS, 60_000);
       assertThat(client.query(TTB, select("meter", 0, DAY_MS)).rows()).isEqualTo(96);
       assertThat(client.query(TTB, select("meter", 0, 6 * DAY_MS)).refused()).isTrue();
     }
